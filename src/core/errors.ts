@@ -1,0 +1,53 @@
+/** Stable codes, described in docs/library.md. Later releases may add more. */
+export type ErrorCode =
+  | "INVALID_OPTION"
+  | "INVALID_CONFIG"
+  | "INVALID_VOCABULARY"
+  | "INVALID_DATASET"
+  | "INVALID_MODEL"
+  | "INVALID_BAG"
+  | "OFFLINE"
+  | "DOWNLOAD_FAILED"
+  | "CHECKSUM_MISMATCH"
+  | "FILE_NOT_FOUND"
+  | "FILE_UNREADABLE"
+  | "FILE_UNWRITABLE"
+  | "EMPTY_FILE"
+  | "UNSUPPORTED_FORMAT"
+  | "DAMAGED_IMAGE"
+  | "IMAGE_TOO_LARGE"
+  | "CLOSED"
+  | "INTERNAL";
+
+/** An error as plain data, for JSON and for crossing between threads. */
+export interface ErrorRecord {
+  code: ErrorCode;
+  message: string;
+}
+
+export class FewtagsError extends Error {
+  override readonly name = "FewtagsError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function toErrorRecord(error: unknown): ErrorRecord {
+  return { code: error instanceof FewtagsError ? error.code : "INTERNAL", message: messageOf(error) };
+}
+
+/** Names why the file system refused to read `path`. */
+export function readError(path: string, cause: unknown): FewtagsError {
+  const { code } = cause as NodeJS.ErrnoException;
+  if (code === "ENOENT" || code === "ENOTDIR") {
+    return new FewtagsError("FILE_NOT_FOUND", `no such file or folder: ${path}`, { cause });
+  }
+  return new FewtagsError("FILE_UNREADABLE", `cannot read ${path}: ${messageOf(cause)}`, { cause });
+}

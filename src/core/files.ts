@@ -1,0 +1,45 @@
+import { randomUUID } from "node:crypto";
+import { access, mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
+import { decodeBuffer } from "encoding-sniffer";
+import { FewtagsError, messageOf, readError } from "./errors.js";
+
+/** The path of a file that ships in the package. */
+export function packagePath(relative: string): string {
+  return fileURLToPath(new URL(`../../${relative}`, import.meta.url));
+}
+
+export function exists(path: string): Promise<boolean> {
+  return access(path).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Reads UTF-8, or the encoding that a byte-order mark names. */
+export async function readText(path: string, maxMegabytes: number): Promise<string> {
+  try {
+    if ((await stat(path)).size > maxMegabytes * 1e6) throw new Error(`it is over the limit of ${maxMegabytes} MB`);
+    return decodeBuffer(await readFile(path), { defaultEncoding: "utf-8", maxBytes: 3 });
+  } catch (cause) {
+    throw readError(path, cause);
+  }
+}
+
+/** Writes through a rename, so that no reader ever sees half a file. Makes the folder if needed. */
+export async function writeWhole(path: string, data: string | Uint8Array | Iterable<Uint8Array>): Promise<void> {
+  const draft = `${dirname(path)}/.${randomUUID()}.tmp`;
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(draft, data);
+    await rename(draft, path);
+  } catch (cause) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw new FewtagsError("FILE_UNWRITABLE", `cannot write ${path}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export function bytesOf(view: ArrayBufferView): Uint8Array {
+  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+}

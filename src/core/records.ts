@@ -1,0 +1,53 @@
+/** `[x, y, width, height]`, as fractions of the upright photo, from its top left. */
+export type Box = [x: number, y: number, width: number, height: number];
+
+/** A photo squashed to the model's square. */
+export interface Pixels {
+  size: number;
+  /** [size, size, 3], sRGB. */
+  data: Uint8Array;
+}
+
+/** A photo as a set of instances: the whole photo, then its regions. */
+export interface Bag {
+  /** Patches along each side of the photo. */
+  grid: number;
+  dim: number;
+  regions: number;
+  /** [1 + regions, dim], row-major, unit-length rows. Row 0 is the whole photo. */
+  instances: Float32Array;
+  /** [grid, grid]: the region that owns each patch, from 0. */
+  owners: Uint8Array;
+}
+
+/** Turns pixels into a serialised bag. */
+export interface BagEncoder {
+  /** Names everything that shapes the bags: model, precision and bag format. */
+  readonly id: string;
+  /** The side of the square that `encode` expects. */
+  readonly size: number;
+  encode(pixels: Pixels, signal?: AbortSignal): Promise<Uint8Array>;
+}
+
+export type Precision = "int8" | "fp32";
+
+export interface Tag {
+  /** The same in every language and release. For your own words, the word. */
+  id: string;
+  name: string;
+  /** The estimated probability that the tag is true of the photo. */
+  confidence: number;
+  /** Null when the tag covers over 90% of the photo. */
+  box: Box | null;
+  /** From nearest to farthest. */
+  parents: string[];
+  aliases: string[];
+}
+
+/** What fewtags is doing besides tagging. Later releases may add types. */
+export type TaggerEvent =
+  | { type: "download"; name: string; doneBytes: number; totalBytes: number }
+  | { type: "words"; done: number; total: number }
+  | { type: "notice"; message: string };
+
+export type Listener = (event: TaggerEvent) => void;

@@ -1,0 +1,49 @@
+import { readFile, realpath, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { digestOf, sha256OfFile } from "../core/digest.js";
+import { FewtagsError, messageOf } from "../core/errors.js";
+import { exists, writeWhole } from "../core/files.js";
+import { readTensorIndex, type TensorFile } from "../core/safetensors.js";
+import type { Model, ModelOptions } from "./model.js";
+import type { Tower } from "./tower.js";
+
+/** A tensor that only a tower of the supported architecture has. */
+const LANDMARKS = { vision_model: "head.probe", text_model: "head.weight" };
+
+/** A SigLIP model as Hugging Face Transformers saves it: config.json, model.safetensors and tokenizer.json. */
+export async function folderModel(folder: string, { cacheDir }: ModelOptions): Promise<Model> {
+  try {
+    const file = await readTensorIndex(join(folder, "model.safetensors"));
+    const config = JSON.parse(await readFile(join(folder, "config.json"), "utf8"));
+    if (config.model_type !== "siglip") throw new Error(`its model_type is "${config.model_type}", not "siglip"`);
+    // Transformers leaves a setting out of config.json when it has the default value.
+    const vision = await towerIn(file, "vision_model", config.vision_config?.num_attention_heads ?? 12, cacheDir);
+    const tower = await towerIn(file, "text_model", config.text_config?.num_attention_heads ?? 12, cacheDir);
+    const tokenizerPath = join(folder, "tokenizer.json");
+    const text = async () => {
+      if (await exists(tokenizerPath)) return { tower, tokenizerPath, padToken: config.text_config?.pad_token_id ?? 1 };
+      throw new FewtagsError("INVALID_MODEL", `a new word needs ${tokenizerPath}, which is missing`);
+    };
+    return { vision, textId: tower.id, text };
+  } catch (cause) {
+    if (cause instanceof FewtagsError) throw cause;
+    throw new FewtagsError("INVALID_MODEL", `cannot use ${folder} as a model folder: ${messageOf(cause)}`, { cause });
+  }
+}
+
+async function towerIn(file: TensorFile, prefix: Tower["prefix"], heads: number, cacheDir: string): Promise<Tower> {
+  const landmark = `${prefix}.${LANDMARKS[prefix]}`;
+  if (!(landmark in file.tensors)) throw new Error(`model.safetensors has no tensor ${landmark}`);
+  const entries = Object.entries(file.tensors).flatMap(([name, entry]) => (name.startsWith(prefix) ? [entry] : []));
+  const other = entries.find(({ dtype }) => dtype !== "F32");
+  if (other) throw new Error(`its weights are ${other.dtype}, not F32`);
+  const start = Math.min(...entries.map((entry) => entry.start));
+  const end = Math.max(...entries.map((entry) => entry.end));
+  const { size, mtimeMs, ctimeMs } = await stat(file.path);
+  if (end > size) throw new Error("model.safetensors is cut short");
+
+  // Hashing takes seconds, so it is done once for each state of the file.
+  const note = join(cacheDir, "checksums", digestOf([await realpath(file.path), size, mtimeMs, ctimeMs, prefix]));
+  if (!(await exists(note))) await writeWhole(note, await sha256OfFile(file.path, { start, end: end - 1 }));
+  return { id: await readFile(note, "utf8"), prefix, file, heads };
+}

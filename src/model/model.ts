@@ -1,0 +1,25 @@
+import type { Listener } from "../core/records.js";
+import type { Tower } from "./tower.js";
+
+export interface TextFiles {
+  tower: Tower;
+  tokenizerPath: string;
+  /** Used when the tokenizer's own file names no padding. */
+  padToken: number;
+}
+
+/** A SigLIP model whose vision tower is on disk. */
+export interface Model {
+  vision: Tower;
+  /** The SHA-256 of the text tower's tensors, which is known without fetching them. */
+  textId: string;
+  /** Finds the text tower, fetching it if need be. */
+  text(signal?: AbortSignal): Promise<TextFiles>;
+}
+
+export interface ModelOptions {
+  cacheDir: string;
+  offline?: boolean;
+  onEvent?: Listener;
+  signal?: AbortSignal;
+}

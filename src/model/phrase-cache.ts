@@ -1,0 +1,33 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { digestOf } from "../core/digest.js";
+import { bytesOf, writeWhole } from "../core/files.js";
+
+/** The texts whose mean embedding stands for a phrase. More templates measured no better. */
+export function promptsFor(phrase: string): string[] {
+  return [phrase, `a photo of a ${phrase}.`];
+}
+
+/** Phrase vectors on disk, one file each, so that any number of processes can share them. */
+export class PhraseCache {
+  readonly #folder: string;
+  readonly #dim: number;
+
+  constructor(cacheDir: string, textId: string, dim: number) {
+    this.#folder = join(cacheDir, "words", textId.slice(0, 16));
+    this.#dim = dim;
+  }
+
+  async get(phrase: string): Promise<Float32Array | undefined> {
+    const bytes = await readFile(this.#pathOf(phrase)).catch(() => undefined);
+    return bytes?.length === 4 * this.#dim ? new Float32Array(Uint8Array.from(bytes).buffer) : undefined;
+  }
+
+  set(phrase: string, vector: Float32Array): Promise<void> {
+    return writeWhole(this.#pathOf(phrase), bytesOf(vector));
+  }
+
+  #pathOf(phrase: string): string {
+    return join(this.#folder, digestOf(promptsFor(phrase.toLowerCase())));
+  }
+}

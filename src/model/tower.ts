@@ -1,0 +1,69 @@
+import { readTensor, type TensorFile } from "../core/safetensors.js";
+import type { Graph, Value } from "../onnx/graph.js";
+import type { Dense, Norm, Product } from "../onnx/products.js";
+
+/** One of SigLIP's two transformers. Plain data, so it can be sent to a worker. */
+export interface Tower {
+  /** The SHA-256 of its tensors. */
+  id: string;
+  prefix: "vision_model" | "text_model";
+  file: TensorFile;
+  heads: number;
+}
+
+export function shapeOf(tower: Tower, name: string): number[] {
+  return tower.file.tensors[`${tower.prefix}.${name}`].shape;
+}
+
+export function weightsOf(tower: Tower, name: string, row?: number): Float32Array {
+  return readTensor(tower.file, `${tower.prefix}.${name}`, row);
+}
+
+export function normOf(tower: Tower, name: string): Norm {
+  return { weight: weightsOf(tower, `${name}.weight`), bias: weightsOf(tower, `${name}.bias`) };
+}
+
+export function denseOf(tower: Tower, name: string): Dense {
+  return { name, ...normOf(tower, name) };
+}
+
+export function depthOf({ file, prefix }: Tower): number {
+  let depth = 0;
+  while (`${prefix}.encoder.layers.${depth}.mlp.fc1.weight` in file.tensors) depth++;
+  return depth;
+}
+
+/** `x + fc2(gelu(fc1(norm(x))))`. */
+export function addMlp(graph: Graph, x: Value, tower: Tower, names: { norm: string; mlp: string }, product: Product) {
+  const wide = product(graph, x, { ...denseOf(tower, `${names.mlp}.fc1`), norm: normOf(tower, names.norm) });
+  const fc2 = { ...denseOf(tower, `${names.mlp}.fc2`), unevenRows: true };
+  return graph.op("Add", [x, product(graph, graph.op("FastGelu", [wide]), fc2)]);
+}
+
+/** Adds every pre-norm block. `x` is [sequences × tokens, width], and so is the result. */
+export function addBlocks(graph: Graph, input: Value, tower: Tower, product: Product): Value {
+  const [tokens, width] = shapeOf(tower, "embeddings.position_embedding.weight");
+  let x = input;
+  for (let block = 0; block < depthOf(tower); block++) {
+    const at = `encoder.layers.${block}`;
+    const parts = ["q", "k", "v"].map((part) => denseOf(tower, `${at}.self_attn.${part}_proj`));
+    const joined = product(graph, x, {
+      name: `${at}.self_attn.qkv`,
+      weight: concatenate(parts.map((part) => part.weight)),
+      bias: concatenate(parts.map((part) => part.bias)),
+      norm: normOf(tower, `${at}.layer_norm1`),
+    });
+    const sequences = graph.reshape(joined, -1, tokens, 3 * width);
+    const qkv = graph.opWithOutputs("Split", [sequences], 3, { axis: 2, num_outputs: 3 });
+    const attended = graph.reshape(graph.op("MultiHeadAttention", qkv, { num_heads: tower.heads }), -1, width);
+    x = graph.op("Add", [x, product(graph, attended, denseOf(tower, `${at}.self_attn.out_proj`))]);
+    x = addMlp(graph, x, tower, { norm: `${at}.layer_norm2`, mlp: `${at}.mlp` }, product);
+  }
+  return x;
+}
+
+function concatenate(parts: Float32Array[]): Float32Array {
+  const joined = new Float32Array(parts.length * parts[0].length);
+  for (const [index, part] of parts.entries()) joined.set(part, index * part.length);
+  return joined;
+}

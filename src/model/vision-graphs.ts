@@ -1,0 +1,79 @@
+import { dot, rowOf } from "../math/vectors.js";
+import { Graph } from "../onnx/graph.js";
+import { floatProduct, layerNorm, type Product } from "../onnx/products.js";
+import { addBlocks, addMlp, denseOf, normOf, shapeOf, type Tower, weightsOf } from "./tower.js";
+
+export interface VisionShape {
+  /** Pixels along each side of the input. */
+  size: number;
+  /** Patches along each side. */
+  grid: number;
+  width: number;
+}
+
+export function visionShape(tower: Tower): VisionShape {
+  const [width, , patch] = shapeOf(tower, "embeddings.patch_embedding.weight");
+  const grid = Math.sqrt(shapeOf(tower, "embeddings.position_embedding.weight")[0]);
+  return { size: grid * patch, grid, width };
+}
+
+/**
+ * From `pixels` [size, size, 3] to what the pooling head needs of each patch: its attention `logits`
+ * [patches, heads] and `values` [patches, width]. `affinity` [patches, patches] holds the cosines of the values.
+ */
+export function backboneGraph(tower: Tower, product: Product): Graph {
+  const { size, grid, width } = visionShape(tower);
+  const patch = size / grid;
+  const graph = new Graph();
+  const bytes = graph.op("Cast", [graph.input("pixels", [size, size, 3], "uint8")], { to: 1 });
+  const scaled = graph.op("Sub", [graph.op("Div", [bytes, graph.scalar(127.5)]), graph.scalar(1)]);
+  // The patch convolution is a product over (channel, row, column).
+  const tiles = graph.transpose(graph.reshape(scaled, grid, patch, grid, patch, 3), 0, 2, 4, 1, 3);
+  const embedded = floatProduct(graph, graph.reshape(tiles, grid * grid, -1), denseOf(tower, "embeddings.patch_embedding"));
+  const positions = graph.constant(weightsOf(tower, "embeddings.position_embedding.weight"), [grid * grid, width]);
+  const last = addBlocks(graph, graph.op("Add", [embedded, positions]), tower, product);
+  const tokens = layerNorm(graph, last, normOf(tower, "post_layernorm"));
+
+  const [weight, bias] = ["weight", "bias"].map((part) => weightsOf(tower, `head.attention.in_proj_${part}`));
+  const toValues = { weight: weight.slice(2 * width * width), bias: bias.slice(2 * width) };
+  const values = product(graph, tokens, { name: "head.values", ...toValues, unevenRows: true });
+  graph.output("logits", floatProduct(graph, tokens, probeLayer(tower, weight, bias)));
+  graph.output("values", values);
+  graph.output("tokens", tokens);
+  const directions = graph.unit(values);
+  graph.output("affinity", graph.op("Gemm", [directions, directions], { transB: 1 }));
+  return graph;
+}
+
+/** The head's query is constant, so it folds into the key weights. The key bias cancels in the softmax. */
+function probeLayer(tower: Tower, weight: Float32Array, bias: Float32Array) {
+  const probe = weightsOf(tower, "head.probe");
+  const width = probe.length;
+  const headWidth = width / tower.heads;
+  const folded = new Float32Array(tower.heads * width);
+  for (let channel = 0; channel < width; channel++) {
+    const query = (dot(rowOf(weight, channel, width), probe) + bias[channel]) / Math.sqrt(headWidth);
+    const [keys, row] = [rowOf(weight, width + channel, width), rowOf(folded, Math.floor(channel / headWidth), width)];
+    for (let i = 0; i < width; i++) row[i] += query * keys[i];
+  }
+  return { name: "head.logits", weight: folded, bias: new Float32Array(tower.heads) };
+}
+
+/**
+ * The pooling head with its attention confined by `masks` [instances, patches], where 1 marks a member.
+ * Gives unit-length `embeddings` [instances, width]; a mask of every patch gives the model's own photo embedding.
+ */
+export function poolingGraph(tower: Tower, product: Product): Graph {
+  const { grid, width } = visionShape(tower);
+  const patches = grid * grid;
+  const graph = new Graph();
+  const logits = graph.reshape(graph.transpose(graph.input("logits", [patches, tower.heads]), 1, 0), -1, 1, patches);
+  const values = graph.reshape(graph.input("values", [patches, width]), patches, tower.heads, -1);
+  const outside = graph.op("Sub", [graph.input("masks", ["instances", patches]), graph.scalar(1)]);
+  const attention = graph.op("Softmax", [graph.op("Add", [logits, graph.op("Mul", [outside, graph.scalar(1e9)])])]);
+  const byHead = graph.op("MatMul", [attention, graph.transpose(values, 1, 0, 2)]);
+  const pooled = graph.reshape(graph.transpose(byHead, 1, 0, 2), -1, width);
+  const attended = product(graph, pooled, { ...denseOf(tower, "head.attention.out_proj"), unevenRows: true });
+  graph.output("embeddings", graph.unit(addMlp(graph, attended, tower, { norm: "head.layernorm", mlp: "head.mlp" }, product)));
+  return graph;
+}

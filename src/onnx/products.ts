@@ -1,0 +1,96 @@
+import type { Graph, Value } from "./graph.js";
+
+export interface Norm {
+  weight: Float32Array;
+  bias: Float32Array;
+}
+
+/** `y = norm(x) Wᵀ + bias`. */
+export interface Dense {
+  /** Identifies the layer between a calibration run and the graph that uses it. */
+  name: string;
+  /** [outputs, inputs], row-major. */
+  weight: Float32Array;
+  bias: Float32Array;
+  /** A layer norm applied first. */
+  norm?: Norm;
+  /** Set when some rows of the input are far larger than others, so that one 8-bit scale cannot serve them all. */
+  unevenRows?: boolean;
+}
+
+/** Adds a dense layer to a graph, in some precision. `x` is [rows, inputs]. */
+export type Product = (graph: Graph, x: Value, layer: Dense) => Value;
+
+export function layerNorm(graph: Graph, x: Value, norm: Norm | undefined): Value {
+  if (!norm) return x;
+  return graph.op("LayerNormalization", [x, graph.constant(norm.weight), graph.constant(norm.bias)], { epsilon: 1e-6 });
+}
+
+export const floatProduct: Product = (graph, x, { weight, bias, norm }) => {
+  const matrix = graph.constant(weight, [bias.length, weight.length / bias.length]);
+  return graph.op("Gemm", [layerNorm(graph, x, norm), matrix, graph.constant(bias)], { transB: 1 });
+};
+
+/** A float product that also outputs the largest magnitude of each input channel, under the layer's name. */
+export const observedProduct: Product = (graph, x, layer) => {
+  const input = layerNorm(graph, x, layer.norm);
+  graph.output(layer.name, graph.reduce("Max", graph.op("Abs", [input]), 0));
+  return floatProduct(graph, input, { ...layer, norm: undefined });
+};
+
+/**
+ * Eight-bit products. `maxima` comes from `observedProduct`. Weights lie within ±`weightLimit`: 127, or 63 for
+ * processors whose 16-bit partial sums would saturate.
+ */
+export function int8Product(maxima: Record<string, Float32Array>, weightLimit: number): Product {
+  return (graph, x, layer) => {
+    const smoothing = smoothingOf(layer, maxima[layer.name]);
+    const { codes, scales } = quantiseWeights(layer, smoothing, weightLimit);
+    const [matrix, columnScales] = [graph.constant(codes, [smoothing.length, scales.length]), graph.constant(scales)];
+    const bias = graph.constant(layer.bias);
+    const divided = (values: Float32Array) => values.map((value, c) => value / smoothing[c]);
+    const smooth = layer.norm
+      ? layerNorm(graph, x, { weight: divided(layer.norm.weight), bias: divided(layer.norm.bias) })
+      : graph.op("Mul", [x, graph.constant(smoothing.map((value) => 1 / value))]);
+    if (!layer.unevenRows) return graph.op("DynamicQuantizeMatMul", [smooth, matrix, columnScales, "", bias]);
+
+    const extremes = [graph.reduce("Max", smooth, 1), graph.op("Neg", [graph.reduce("Min", smooth, 1)])];
+    const rowScales = graph.op("Mul", [graph.op("Max", [...extremes, graph.scalar(1e-12)]), graph.scalar(1 / 127)]);
+    const flatScales = graph.reshape(rowScales, -1);
+    const zero = graph.constant(Uint8Array.of(128), []);
+    const zeros = graph.op("Expand", [zero, graph.op("Shape", [flatScales])]);
+    const rows = graph.op("QuantizeLinear", [smooth, flatScales, zeros], { axis: 0 });
+    const product = graph.op("MatMulIntegerToFloat", [rows, matrix, graph.scalar(1), columnScales, zero]);
+    return graph.op("Add", [graph.op("Mul", [product, rowScales]), bias]);
+  };
+}
+
+/** SmoothQuant (Xiao et al., 2023) with α = ½: channel c of the input is divided by √(max|x_c| / max|w_c|). */
+function smoothingOf({ weight }: Dense, inputMaxima: Float32Array): Float32Array {
+  const inputs = inputMaxima.length;
+  const weightMaxima = new Float32Array(inputs).fill(1e-5);
+  for (let start = 0; start < weight.length; start += inputs) {
+    for (let c = 0; c < inputs; c++) weightMaxima[c] = Math.max(weightMaxima[c], Math.abs(weight[start + c]));
+  }
+  // A channel that was silent on the samples may fire on another photo, so none counts as quieter than the median.
+  const floor = Math.max(inputMaxima.toSorted()[inputs >> 1], 1e-5);
+  return inputMaxima.map((largest, c) => Math.sqrt(Math.max(largest, floor) / weightMaxima[c]));
+}
+
+/** `codes` is [inputs, outputs], with one scale for each output. */
+function quantiseWeights({ weight, bias }: Dense, smoothing: Float32Array, limit: number) {
+  const [inputs, outputs] = [smoothing.length, bias.length];
+  const codes = new Int8Array(weight.length);
+  const scales = new Float32Array(outputs);
+  for (let output = 0; output < outputs; output++) {
+    const start = output * inputs;
+    let largest = 1e-12;
+    for (let c = 0; c < inputs; c++) largest = Math.max(largest, Math.abs(weight[start + c] * smoothing[c]));
+    scales[output] = largest / limit;
+    const gain = limit / largest;
+    for (let c = 0; c < inputs; c++) {
+      codes[c * outputs + output] = Math.floor(weight[start + c] * smoothing[c] * gain + 0.5);
+    }
+  }
+  return { codes, scales };
+}
