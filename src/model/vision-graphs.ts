@@ -39,7 +39,6 @@ export function backboneGraph(tower: Tower, product: Product): Graph {
   const values = product(graph, tokens, { name: "head.values", ...toValues, unevenRows: true });
   graph.output("logits", floatProduct(graph, tokens, probeLayer(tower, weight, bias)));
   graph.output("values", values);
-  graph.output("tokens", tokens);
   const directions = graph.unit(values);
   graph.output("affinity", graph.op("Gemm", [directions, directions], { transB: 1 }));
   return graph;

@@ -1,5 +1,5 @@
 import { create, toBinary } from "@bufbuild/protobuf";
-import { AttributeProto_AttributeType, ModelProtoSchema, NodeProtoSchema, OperatorSetIdProtoSchema, TensorProtoSchema, ValueInfoProtoSchema, TensorProto_DataLocation, TensorProto_DataType } from "onnx-buf";
+import { AttributeProto_AttributeType, ModelProtoSchema, TensorProto_DataLocation, TensorProto_DataType } from "onnx-buf";
 import { bytesOf } from "../core/files.js";
 
 /** The name of a tensor inside a graph. */
@@ -121,10 +121,10 @@ export class Graph {
       opsetImport: [
         { domain: "", version: 18n },
         { domain: "com.microsoft", version: 1n },
-      ].map((set) => create(OperatorSetIdProtoSchema, set)),
+      ],
       graph: {
         name: "fewtags",
-        initializer: initializer.map((tensor) => create(TensorProtoSchema, tensor)),
+        initializer,
         node: this.nodes.map(nodeProto),
         input: this.#inputs.map(({ name, type, shape }) => valueInfo(name, type, shape)),
         output: this.#outputs.map((name) => valueInfo(name, "float32")),
@@ -141,7 +141,7 @@ function nodeProto({ type, inputs, outputs, attributes }: Node) {
     return FLOAT_ATTRIBUTES.has(name) ? { name, type: FLOAT, f: value } : { name, type: INT, i: BigInt(value) };
   });
   const domain = MICROSOFT_OPERATORS.has(type) ? "com.microsoft" : "";
-  return create(NodeProtoSchema, { name: outputs[0], opType: type, domain, input: inputs, output: outputs, attribute });
+  return { name: outputs[0], opType: type, domain, input: inputs, output: outputs, attribute };
 }
 
 function valueInfo(name: string, type: ElementType, shape?: readonly (number | string)[]) {
@@ -152,5 +152,5 @@ function valueInfo(name: string, type: ElementType, shape?: readonly (number | s
         : { case: "dimParam" as const, value: size },
   }));
   const value = { elemType: DATA_TYPES[type], shape: dim && { dim } };
-  return create(ValueInfoProtoSchema, { name, type: { value: { case: "tensorType", value } } });
+  return { name, type: { value: { case: "tensorType" as const, value } } };
 }

@@ -4,7 +4,7 @@ import { elementTypeOf, type Graph, type Tensor, type TensorData } from "./graph
 type Runtime = typeof import("onnxruntime-node");
 
 export interface Session {
-  /** Blocks its thread until the results are ready. */
+  /** Blocks its thread until the results are ready. The runtime refuses inputs that lie in shared memory. */
   run(inputs: Record<string, Tensor<TensorData>>): Promise<Record<string, Tensor>>;
   release(): Promise<void>;
 }

@@ -1,0 +1,29 @@
+// Checks the built-in vocabulary, and brings the shipped vectors up to date with it.
+import { copyFile, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { cacheFolder } from "../dist/config/folders.js";
+import { packagePath } from "../dist/core/files.js";
+import { hubModel } from "../dist/model/hub-model.js";
+import { openLexicon } from "../dist/tagger/lexicon.js";
+import { threadCount } from "../dist/tagger/pool.js";
+import { WordEmbedder } from "../dist/tagger/word-embedder.js";
+import { builtIn } from "../dist/vocabulary/built-in.js";
+import { problemsOf } from "../dist/vocabulary/check.js";
+
+const vocabulary = await builtIn();
+const problems = await problemsOf(vocabulary);
+if (problems.length > 0) {
+  console.error(problems.join("\n"));
+  process.exit(1);
+}
+const options = { cacheDir: cacheFolder() };
+const model = await hubModel(options);
+const embedder = new WordEmbedder(model, options, threadCount("int8"));
+const scratch = await mkdtemp(join(tmpdir(), "fewtags-"));
+for (const [name, { path }] of Object.entries(await openLexicon(model.textId, embedder, scratch))) {
+  if (path.startsWith(scratch)) await copyFile(path, packagePath(`assets/${name}.safetensors`));
+}
+await embedder.release();
+await rm(scratch, { recursive: true });
+console.log(`${vocabulary.concepts.length} concepts, no problems; the shipped vectors are up to date.`);

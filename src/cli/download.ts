@@ -1,0 +1,18 @@
+import { Command } from "commander";
+import { optionsOf, withMachineFlags } from "./options.js";
+import { print } from "./output.js";
+import { withEngine } from "./with-engine.js";
+
+export function downloadCommand(): Command {
+  const command = new Command("download")
+    .description("fetch and convert the model, so that this machine can work offline")
+    .option("--text", "also fetch the text model (1.2 GB), which words of your own need");
+  return withMachineFlags(command).action(run);
+}
+
+async function run(flags: { text?: boolean }, command: Command): Promise<void> {
+  await withEngine(await optionsOf(command), async (engine) => {
+    if (flags.text) await engine.model.text();
+    await print(`Ready to tag offline${flags.text ? ", with any words" : ""}. The cache is ${engine.cacheDir}\n`);
+  });
+}

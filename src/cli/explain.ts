@@ -1,0 +1,68 @@
+import { join, parse } from "node:path";
+import { Command } from "commander";
+import { drawHeatMap } from "../draw/heat-map.js";
+import { savePicture } from "../image/compose.js";
+import { explainPhoto } from "../tagger/explain.js";
+import type { ShortlistRow, Verdict } from "../tagger/request.js";
+import { listed, optionsOf, withChoiceFlags, withMachineFlags, withWordFlags } from "./options.js";
+import { percent, print, printable, table, warn } from "./output.js";
+import { withEngine } from "./with-engine.js";
+
+interface Flags {
+  word?: string[];
+  draw: string;
+  json?: boolean;
+}
+
+const REASONS: Record<Verdict["outcome"], (other: string) => string> = {
+  kept: () => "kept",
+  unlikely: () => "dropped: below the least confidence",
+  blocked: () => "dropped: blocked",
+  person: () => "dropped: a person explains its region better",
+  outdone: (other) => `dropped: ${other} fits the same place better`,
+  unsure: (other) => `dropped: not clearly a better fit than ${other}`,
+  "same-path": (other) => `dropped: names the same thing as ${other}`,
+  redundant: (other) => `dropped: adds little to ${other}`,
+  dull: () => "dropped: seldom worth saying",
+  limit: () => "dropped: the list is full",
+};
+
+export function explainCommand(): Command {
+  const command = new Command("explain")
+    .description("show a photo's shortlist, and why each tag was kept or dropped")
+    .argument("<photo>")
+    .option("--word <a,b>", "save a heat map for each of these words, in the vocabulary or not", listed)
+    .option("--draw <folder>", "where the heat maps go", ".")
+    .option("--json", "print JSON");
+  return withMachineFlags(withWordFlags(withChoiceFlags(command))).action(run);
+}
+
+async function run(path: string, flags: Flags, command: Command): Promise<void> {
+  const options = await optionsOf(command);
+  const { tags, warnings, shortlist, words } = await withEngine(options, (engine) => explainPhoto(engine, path, flags.word ?? [], options));
+  const heatMaps = [];
+  for (const { word, confidence, box, patches } of words) {
+    const picture = join(flags.draw, `${parse(path).name}-${word.slice(0, 40).replace(/[^\p{L}\p{M}\p{N}]+/gu, "-")}.jpg`);
+    await savePicture(picture, await drawHeatMap(path, patches, `${word} ${percent(confidence)}`));
+    heatMaps.push({ word, confidence, box, picture });
+  }
+  if (flags.json) {
+    await print(`${JSON.stringify({ path, warnings, tags, shortlist, heatMaps })}\n`);
+    return;
+  }
+  for (const warning of warnings) warn(warning);
+  const saved = heatMaps.map(({ word, confidence, picture }) => `${printable(`${word}, ${percent(confidence)}: ${picture}`)}\n`);
+  await print([describe(shortlist), ...(saved.length > 0 ? ["\nHeat maps\n", ...saved] : [])].join(""));
+}
+
+function describe(shortlist: ShortlistRow[]): string {
+  const nameOf = (id = "") => shortlist.find((row) => row.id === id)?.name ?? id;
+  const rows = shortlist.map(({ name, confidence, whole, bestRegion, outcome, because }) => [
+    name,
+    percent(confidence),
+    whole.toFixed(1),
+    bestRegion.toFixed(1),
+    REASONS[outcome](nameOf(because)),
+  ]);
+  return table([["tag", "confidence", "whole photo", "best region", "verdict"], ...rows], [1, 2, 3]);
+}

@@ -1,0 +1,63 @@
+import type { Command } from "commander";
+import { readConfig } from "../config/config-file.js";
+import { CHOICE_OPTIONS, checkOptions, MACHINE_OPTIONS, overriding } from "../config/options.js";
+import { DEFAULT_LIMIT, DEFAULT_MIN_CONFIDENCE } from "../tagger/request.js";
+import type { TaggerOptions } from "../tagger/types.js";
+import { splitList } from "../vocabulary/words.js";
+
+const SCHEMAS = { ...MACHINE_OPTIONS, ...CHOICE_OPTIONS };
+
+/** Text that is no number is passed on, so that the check can quote it. */
+export function numeric(text: string): number | string {
+  return text.trim() === "" || Number.isNaN(Number(text)) ? text : Number(text);
+}
+
+/** A list flag may be repeated. */
+export function listed(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...splitList(text, /[,，、\n]/)];
+}
+
+export function withChoiceFlags(command: Command): Command {
+  return command
+    .option("--limit <n>", `the most tags for a photo (default: ${DEFAULT_LIMIT})`, numeric)
+    .option("--min-confidence <p>", `the least confidence, from 0 to 1 (default: ${DEFAULT_MIN_CONFIDENCE})`, numeric)
+    .option("--select <method>", "diverse (default), or top for the most confident tags, alike or not");
+}
+
+export function withWordFlags(command: Command): Command {
+  return command
+    .option("--tags <a,b>", "choose among these words, not the built-in ones", listed)
+    .option("--vocabulary <file>", "choose among the words in a list, Lightroom keyword file or CSV")
+    .option("--add <a,b>", 'more words; "dog|Rex" puts Rex under dog', listed)
+    .option("--add-file <file>", "more words, from a file")
+    .option("--block <a,b>", "words never to give, nor any kind of them", listed)
+    .option("--block-file <file>", "words never to give, from a file")
+    .option("--language <code>", "names for the built-in words: en (default), de, fr, es, or a language file")
+    .option("--intimate", "allow the built-in words for nudity and underwear");
+}
+
+export function withMachineFlags(command: Command): Command {
+  return withConfigFlag(
+    command
+      .option("--model <folder>", "a SigLIP model on disk, not the default one")
+      .option("--precision <kind>", "int8 (default) or fp32")
+      .option("--threads <n>", "the most inference threads (default: one a core)", numeric)
+      .option("--offline", "never fetch anything")
+      .option("--cache-dir <folder>", "where models and word vectors are kept"),
+  );
+}
+
+export function withConfigFlag(command: Command): Command {
+  return command.option("--config <file>", "a JSON file of options, which flags override");
+}
+
+/** The tagger's options from the config file, with the command's flags laid over them. */
+export async function optionsOf(command: Command): Promise<TaggerOptions> {
+  const flags = Object.entries(command.opts()).filter(([option]) => option in SCHEMAS);
+  const flagOf = (option: string) => `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+  const given: TaggerOptions = checkOptions(Object.fromEntries(flags), SCHEMAS, flagOf);
+  const config: TaggerOptions = await readConfig(command.opts().config);
+  // A word that the config file blocks stays blocked when a flag blocks another.
+  const block = config.block && given.block ? { block: [...config.block, ...given.block] } : {};
+  return { ...overriding(config, given), ...block };
+}

@@ -1,0 +1,38 @@
+import { FewtagsError, messageOf } from "../core/errors.js";
+
+export const SOME_FAILED = 1;
+export const COULD_NOT_RUN = 2;
+
+// A failed write is reported to `print`'s callback; without a listener it would also end the process.
+process.stdout.on("error", () => {});
+
+/** Writes to standard output, and waits until it is taken. False when the reader has gone, as `head` does. */
+export function print(text: string): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    process.stdout.write(text, (cause?: NodeJS.ErrnoException | null) => {
+      if (!cause || cause.code === "EPIPE") resolve(!cause);
+      else reject(new FewtagsError("FILE_UNWRITABLE", `cannot write the output: ${messageOf(cause)}`, { cause }));
+    });
+  });
+}
+
+export function warn(message: string): void {
+  process.stderr.write(`${process.stderr.isTTY ? "\r\x1b[K" : ""}fewtags: ${printable(message)}\n`);
+}
+
+/** Spells out control characters, so that a file's name cannot drive the terminal. */
+export function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`);
+}
+
+/** Lines up columns. Those in `rightAligned` hold numbers. */
+export function table(rows: string[][], rightAligned: number[] = [], indent = ""): string {
+  const cells = rows.map((row) => row.map(printable));
+  const widths = cells[0]?.map((_, column) => cells.reduce((widest, row) => Math.max(widest, row[column].length), 0));
+  const pad = (cell: string, column: number) => (rightAligned.includes(column) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]));
+  return cells.map((row) => `${indent}${row.map(pad).join("  ").trimEnd()}\n`).join("");
+}
+
+export function percent(share: number, digits = 0): string {
+  return `${(100 * share).toFixed(digits)}%`;
+}

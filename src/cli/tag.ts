@@ -1,0 +1,81 @@
+import { stat } from "node:fs/promises";
+import { Command } from "commander";
+import { FewtagsError, messageOf, readError } from "../core/errors.js";
+import { DrawingFolder } from "../draw/drawing-folder.js";
+import { findPhotos } from "../image/find.js";
+import { openTagger } from "../tagger/tagger.js";
+import type { PhotoResult, TaggedPhoto } from "../tagger/types.js";
+import { optionsOf, withChoiceFlags, withMachineFlags, withWordFlags } from "./options.js";
+import { percent, print, printable, SOME_FAILED, table, warn } from "./output.js";
+import { Progress, showingEvents } from "./progress.js";
+
+interface Flags {
+  json?: boolean;
+  draw?: string;
+}
+
+export function tagCommand(): Command {
+  const command = new Command("tag")
+    .description("tag photos, and the photos in folders")
+    .argument("<path...>", "a photo, or a folder to search")
+    .option("--json", "print one line of JSON a photo")
+    .option("--scores", "add every tag's confidence")
+    .option("--draw <folder>", "save each photo there with its labelled boxes");
+  return withMachineFlags(withWordFlags(withChoiceFlags(command))).action(run);
+}
+
+async function run(paths: string[], flags: Flags, command: Command): Promise<void> {
+  const options = await optionsOf(command);
+  const photos = await listPhotos(paths, flags.draw);
+  const drawings = flags.draw === undefined ? undefined : await DrawingFolder.open(flags.draw, paths);
+  const tagger = await showingEvents((onEvent) => openTagger({ ...options, onEvent }));
+  const progress = new Progress("Tagging", photos.length, "photos");
+  const fail = (message: string) => {
+    process.exitCode = SOME_FAILED;
+    warn(message);
+  };
+  try {
+    for await (const result of tagger.tagMany(photos)) {
+      progress.step();
+      progress.clear();
+      if (!(await print(flags.json ? `${JSON.stringify(result)}\n` : describe(result)))) break;
+      if (result.status === "failed") fail(`${result.path}: ${result.error.message} (${result.error.code})`);
+      else if (result.path !== null) await drawings?.save(result.path, result.tags).catch((error) => fail(messageOf(error)));
+    }
+  } finally {
+    progress.stop();
+    await tagger.close();
+  }
+}
+
+/** A missing path among others is one failed photo; with nothing at all to tag, the run cannot start. */
+async function listPhotos(paths: string[], drawFolder: string | undefined): Promise<string[]> {
+  const checks = await Promise.allSettled(paths.map((path) => stat(path)));
+  if (checks.every((check) => check.status === "rejected")) throw readError(paths[0], checks[0].reason);
+  const photos: string[] = [];
+  for await (const photo of findPhotos(paths, drawFolder === undefined ? [] : [drawFolder])) photos.push(photo);
+  if (photos.length === 0) throw new FewtagsError("FILE_NOT_FOUND", `there are no photos in ${paths.join(", ")}`);
+  return photos;
+}
+
+function describe(result: PhotoResult): string {
+  if (result.status === "failed") return "";
+  const warnings = result.warnings.map((warning) => `  warning: ${printable(warning)}\n`);
+  return [`${printable(result.path ?? "")}\n`, ...warnings, describeTags(result), describeScores(result)].join("");
+}
+
+function describeTags({ tags }: TaggedPhoto): string {
+  const rows = tags.map(({ name, confidence, box, parents }) => [
+    name,
+    percent(confidence),
+    box ? `[${box.map((fraction) => fraction.toFixed(2)).join(" ")}]` : "whole photo",
+    parents.toReversed().join(" > "),
+  ]);
+  return table(rows, [1], "  ") || "  (no tags)\n";
+}
+
+function describeScores({ scores }: TaggedPhoto): string {
+  if (!scores) return "";
+  const ranked = Object.entries(scores).sort((a, b) => b[1] - a[1]);
+  return `  scores:\n${table(ranked.map(([id, confidence]) => [id, confidence.toPrecision(4)]), [], "    ")}`;
+}

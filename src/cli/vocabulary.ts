@@ -1,0 +1,40 @@
+import { Command, Option } from "commander";
+import { EXPORTERS, type ListedWord, listWords, pathTo, searchWords } from "../vocabulary/export.js";
+import { loadVocabulary } from "../vocabulary/vocabulary.js";
+import { optionsOf, withConfigFlag, withWordFlags } from "./options.js";
+import { print, printable, warn } from "./output.js";
+
+export function vocabularyCommand(): Command {
+  const json = () => new Option("--json", "print one line of JSON a word");
+  const list = new Command("list").description("list every word, below its parents (the default)").addOption(json());
+  list.action(async (flags) => show(await wordsOf(list), flags));
+
+  const search = new Command("search").description("find words by name or alias").argument("<text...>").addOption(json());
+  search.action(async (text: string[], flags) => {
+    const found = searchWords(await wordsOf(search), text.join(" "));
+    if (found.length === 0) warn(`no word holds "${text.join(" ")}"; --add or --tags takes any word`);
+    await show(found, flags);
+  });
+
+  const format = new Option("--format <form>", "the form of the file").choices(Object.keys(EXPORTERS)).default("lightroom");
+  const write = new Command("export").description("print the vocabulary as a keyword file").addOption(format);
+  write.action(async (flags: { format: keyof typeof EXPORTERS }) => {
+    await print(EXPORTERS[flags.format](await wordsOf(write)));
+  });
+
+  const command = new Command("vocabulary").description("list, search or export the words that photos can be given");
+  for (const each of [list, search, write]) command.addCommand(withConfigFlag(withWordFlags(each)), { isDefault: each === list });
+  return command;
+}
+
+async function wordsOf(command: Command): Promise<ListedWord[]> {
+  return listWords(await loadVocabulary(await optionsOf(command)));
+}
+
+async function show(words: ListedWord[], flags: { json?: boolean }): Promise<void> {
+  const lineOf = (word: ListedWord) => {
+    const aliases = word.aliases.length > 0 ? `  (${word.aliases.join(", ")})` : "";
+    return `${printable(`${pathTo(word).join(" > ")}${aliases}${word.heading ? "  [heading]" : ""}`)}\n`;
+  };
+  await print(flags.json ? EXPORTERS.json(words) : words.map(lineOf).join(""));
+}

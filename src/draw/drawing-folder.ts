@@ -1,0 +1,39 @@
+import { access, constants, mkdir } from "node:fs/promises";
+import { basename, isAbsolute, join, parse, relative, sep } from "node:path";
+import { FewtagsError, messageOf } from "../core/errors.js";
+import type { Tag } from "../core/records.js";
+import { isReplaceable, savePicture } from "../image/compose.js";
+import { drawTags } from "./boxes.js";
+
+/** Saves drawings as JPEGs, named and nested as their photos are below the paths that were given. */
+export class DrawingFolder {
+  readonly #used = new Set<string>();
+
+  private constructor(
+    private readonly folder: string,
+    private readonly roots: readonly string[],
+  ) {}
+
+  static async open(folder: string, roots: readonly string[]): Promise<DrawingFolder> {
+    try {
+      await mkdir(folder, { recursive: true });
+      await access(folder, constants.W_OK);
+    } catch (cause) {
+      throw new FewtagsError("FILE_UNWRITABLE", `cannot write in ${folder}: ${messageOf(cause)}`, { cause });
+    }
+    return new DrawingFolder(folder, roots);
+  }
+
+  /** A name that this run has used, or that belongs to a file we did not draw, gets a number. */
+  async save(photo: string, tags: readonly Tag[]): Promise<void> {
+    const isBelow = (path: string) => path !== "" && path.split(sep)[0] !== ".." && !isAbsolute(path);
+    const { dir, name } = parse(this.roots.map((root) => relative(root, photo)).find(isBelow) ?? basename(photo));
+    const picture = await drawTags(photo, tags);
+    for (let copy = 1; ; copy++) {
+      const path = join(this.folder, dir, `${name}${copy > 1 ? `-${copy}` : ""}.jpg`);
+      if (this.#used.has(path.toLowerCase()) || !(await isReplaceable(path))) continue;
+      this.#used.add(path.toLowerCase());
+      return savePicture(path, picture);
+    }
+  }
+}

@@ -1,0 +1,25 @@
+import { compose, renderText, stretch } from "../image/compose.js";
+import { type PhotoSource, renderPhoto } from "../image/decode.js";
+
+const LONGEST_SIDE = 1024;
+const CAPTION_HEIGHT = 36;
+/** Standardised scores that are drawn as coldest and hottest. The scale is fixed, so an absent word stays dark. */
+const [COLD, HOT] = [1, 5];
+
+/** The photo as a JPEG, dimmed where a word does not fit and glowing where it does. `scores` is a square grid. */
+export async function drawHeatMap(source: PhotoSource, scores: ArrayLike<number>, caption: string): Promise<Buffer> {
+  const photo = await renderPhoto(source, LONGEST_SIDE);
+  const side = Math.sqrt(scores.length);
+  const colours = Array.from(scores).flatMap((score) => {
+    const heat = Math.max(0, Math.min(1, (score - COLD) / (HOT - COLD)));
+    return [255 * Math.min(1, 2 * heat), 230 * heat ** 2, 60 * (1 - heat), 190 - 70 * heat];
+  });
+  const glow = await stretch({ width: side, height: side, data: Uint8Array.from(colours) }, photo.width, photo.height);
+  const text = await renderText(caption, 17, "#ffffff", photo.width - 10);
+  const layers = [
+    { content: photo, left: 0, top: 0 },
+    { content: glow, left: 0, top: 0 },
+    { content: text, left: 10, top: photo.height + 9 },
+  ];
+  return compose({ width: photo.width, height: photo.height + CAPTION_HEIGHT, colour: "#111111" }, layers, "jpeg");
+}

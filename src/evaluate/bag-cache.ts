@@ -1,0 +1,18 @@
+import { readFile, stat } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { digestOf } from "../core/digest.js";
+import { readError } from "../core/errors.js";
+import { writeWhole } from "../core/files.js";
+import type { BagEncoder } from "../core/records.js";
+import { decodePhoto } from "../image/decode.js";
+
+/** A photo's serialised bag, encoded once for each state of its file and kept under `cacheDir`. */
+export async function cachedBag(encoder: BagEncoder, path: string, cacheDir: string): Promise<Uint8Array> {
+  const { size, mtimeMs } = await stat(path).catch((cause) => Promise.reject(readError(path, cause)));
+  const saved = join(cacheDir, "bags", encoder.id, digestOf([resolve(path), size, mtimeMs]));
+  const known = await readFile(saved).catch(() => undefined);
+  if (known) return known;
+  const bag = await encoder.encode((await decodePhoto(path, encoder.size)).pixels);
+  await writeWhole(saved, bag);
+  return bag;
+}

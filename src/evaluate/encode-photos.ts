@@ -1,0 +1,30 @@
+import { mapAhead } from "../core/concurrency.js";
+import { type ErrorRecord, toErrorRecord } from "../core/errors.js";
+import type { LabelledPhoto } from "../datasets/dataset.js";
+import type { Engine } from "../tagger/engine.js";
+import { cachedBag } from "./bag-cache.js";
+
+export interface EncodedPhoto extends LabelledPhoto {
+  bag: Uint8Array;
+}
+
+export interface EncodedPhotos {
+  photos: EncodedPhoto[];
+  /** Those that could not be read, and are left out. */
+  failures: { path: string; error: ErrorRecord }[];
+}
+
+export async function encodePhotos(engine: Engine, photos: readonly LabelledPhoto[], onPhoto?: () => void): Promise<EncodedPhotos> {
+  const result: EncodedPhotos = { photos: [], failures: [] };
+  const encode = (photo: LabelledPhoto) =>
+    cachedBag(engine, photo.path, engine.cacheDir).then(
+      (bag) => ({ ...photo, bag }),
+      (error) => ({ path: photo.path, error: toErrorRecord(error) }),
+    );
+  for await (const outcome of mapAhead(photos, 2 * engine.threads + 2, encode)) {
+    if ("bag" in outcome) result.photos.push(outcome);
+    else result.failures.push(outcome);
+    onPhoto?.();
+  }
+  return result;
+}

@@ -1,0 +1,64 @@
+import sharp from "sharp";
+import { FewtagsError } from "../core/errors.js";
+import { exists, packagePath, writeWhole } from "../core/files.js";
+
+export interface Picture {
+  width: number;
+  height: number;
+  /** [height, width, channels]: RGB or RGBA. */
+  data: Uint8Array;
+}
+
+export interface Layer {
+  /** A picture, or an SVG document. */
+  content: Picture | string;
+  left: number;
+  top: number;
+}
+
+/** In the Exif of every picture that we make. */
+const SIGNATURE = "Drawn by fewtags";
+
+function rawOf({ width, height, data }: Picture) {
+  return { width, height, channels: (data.length / (width * height)) as 3 | 4 };
+}
+
+/** One line of text in the shipped font, so that it shows on a machine with no fonts. Cut at `maxWidth`. */
+export async function renderText(text: string, sizePx: number, colour: string, maxWidth: number): Promise<Picture> {
+  const escaped = text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`).replace(/\p{Cc}/gu, " ");
+  const font = { font: `DejaVu Sans Bold ${sizePx}`, fontfile: packagePath("assets/label-font.ttf"), dpi: 72 };
+  const image = sharp({ text: { text: `<span foreground="${colour}">${escaped}</span>`, rgba: true, ...font } });
+  const { width, height } = await image.metadata();
+  const shown = { left: 0, top: 0, width: Math.max(1, Math.min(width, maxWidth)), height };
+  return { width: shown.width, height, data: await image.extract(shown).raw().toBuffer() };
+}
+
+/** Lays pictures over a plain ground, and returns the file's bytes. */
+export function compose(ground: { width: number; height: number; colour: string }, layers: Layer[], format: "jpeg" | "png"): Promise<Buffer> {
+  const overlays = layers.map(({ content, left, top }) => ({
+    left: Math.round(left),
+    top: Math.round(top),
+    ...(typeof content === "string" ? { input: Buffer.from(content) } : { input: Buffer.from(content.data), raw: rawOf(content) }),
+  }));
+  const image = sharp({ create: { width: ground.width, height: ground.height, channels: 3, background: ground.colour } }).composite(overlays).withExif({ IFD0: { Software: SIGNATURE } });
+  return (format === "jpeg" ? image.jpeg({ quality: 88, chromaSubsampling: "4:4:4" }) : image.png()).toBuffer();
+}
+
+export function stretch(picture: Picture, width: number, height: number): Promise<Picture> {
+  const image = sharp(picture.data, { raw: rawOf(picture) }).resize(width, height, { fit: "fill" });
+  return image.raw().toBuffer().then((data) => ({ width, height, data }));
+}
+
+/** Whether a path is free, or holds a picture that `compose` made. Anything else may be someone's photo. */
+export async function isReplaceable(path: string): Promise<boolean> {
+  if (!(await exists(path))) return true;
+  const header = await sharp(path).metadata().catch(() => undefined);
+  return header?.exif?.includes(SIGNATURE) ?? false;
+}
+
+export async function savePicture(path: string, picture: Uint8Array): Promise<void> {
+  if (!(await isReplaceable(path))) {
+    throw new FewtagsError("FILE_UNWRITABLE", `${path} was not drawn by fewtags, so it will not be replaced`);
+  }
+  await writeWhole(path, picture);
+}

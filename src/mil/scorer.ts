@@ -1,0 +1,40 @@
+import { Graph } from "../onnx/graph.js";
+import { openSession, type Session } from "../onnx/session.js";
+import type { Background, Directions } from "./background.js";
+
+/** Scores instances for words. It blocks its thread. */
+export class Scorer {
+  private constructor(
+    readonly background: Background,
+    private readonly session: Session,
+  ) {}
+
+  static async open(background: Background): Promise<Scorer> {
+    const { dim, covariance, radius } = background;
+    const graph = new Graph();
+    const x = graph.input("instances", ["instances", dim]);
+    const products = graph.op("Gemm", [graph.input("words", ["words", dim]), x], { transB: 1 });
+    const variance = graph.reduce("Sum", graph.op("Mul", [graph.op("MatMul", [x, graph.constant(covariance, [dim, dim])]), x]), 1);
+    const scales = graph.op("Div", [graph.scalar(radius), graph.op("Sqrt", [graph.reshape(variance, 1, -1)])]);
+    graph.output("scores", graph.op("Mul", [products, scales]));
+    return new Scorer(background, await openSession(graph));
+  }
+
+  /**
+   * [words, instances]: z = radius · x·d / √(xᵀΣx), for instance x and direction d. That is how many standard
+   * deviations the word's cosine lies above those of everyday words, had it their usual distance from their mean.
+   */
+  async score(instances: Float32Array, words: Pick<Directions, "count" | "rows">): Promise<Float32Array> {
+    if (words.count === 0) return new Float32Array();
+    const { dim } = this.background;
+    const { scores } = await this.session.run({
+      instances: { data: instances, shape: [instances.length / dim, dim] },
+      words: { data: words.rows, shape: [words.count, dim] },
+    });
+    return scores.data;
+  }
+
+  release(): Promise<void> {
+    return this.session.release();
+  }
+}

@@ -1,0 +1,40 @@
+import { dot, mean, normalise } from "../math/vectors.js";
+import type { Entry } from "../vocabulary/vocabulary.js";
+import { stemsOf } from "../vocabulary/words.js";
+import type { Traits } from "./senses.js";
+
+/** A tag that is being considered for a photo. */
+export interface Candidate {
+  /** Its place among the vocabulary's entries. */
+  index: number;
+  entry: Entry;
+  traits: Traits;
+  logit: number;
+  /** Standardised scores: the whole photo's, then each region's. */
+  scores: Float32Array;
+  direction: Float32Array;
+}
+
+export const SHARES = { meaning: 0.45, place: 0.25, wording: 0.3 };
+
+/**
+ * The DPP's S: how alike two tags are in meaning, in where they light up, and in wording.
+ * Each part is a cosine, so their weighted mean is positive semi-definite with a unit diagonal.
+ */
+export function similarityOf(candidates: readonly Candidate[]): (a: number, b: number) => number {
+  const places = candidates.map(({ scores }) => {
+    const regions = scores.subarray(1);
+    const centre = mean(regions);
+    return normalise(regions.map((score) => score - centre));
+  });
+  const words = candidates.map(({ entry }) => new Set(stemsOf(entry.name)));
+  return (a, b) => {
+    if (a === b) return 1;
+    const shared = [...words[a]].filter((word) => words[b].has(word)).length;
+    return (
+      SHARES.meaning * dot(candidates[a].direction, candidates[b].direction) +
+      SHARES.place * dot(places[a], places[b]) +
+      (SHARES.wording * shared) / (Math.sqrt(words[a].size * words[b].size) || 1)
+    );
+  };
+}

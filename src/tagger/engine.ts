@@ -1,0 +1,101 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { cacheFolder } from "../config/folders.js";
+import { Pending } from "../core/concurrency.js";
+import { packagePath } from "../core/files.js";
+import type { BagEncoder, Pixels, Precision } from "../core/records.js";
+import { decodePhoto } from "../image/decode.js";
+import { BAG_REGIONS, BAG_VERSION } from "../mil/bag.js";
+import { folderModel } from "../model/folder-model.js";
+import { hubModel } from "../model/hub-model.js";
+import type { Model, ModelOptions } from "../model/model.js";
+import { visionShape } from "../model/vision-graphs.js";
+import { knownVisionSetup, type VisionSetup } from "../model/vision-setup.js";
+import type { VocabularyOptions } from "../vocabulary/vocabulary.js";
+import type { Judgement, Request } from "./request.js";
+import { type Lexicon, openLexicon } from "./lexicon.js";
+import { Pool, threadCount } from "./pool.js";
+import { inThread, type Thread } from "./thread.js";
+import type { MachineOptions } from "./types.js";
+import { type ReadyVocabulary, Vocabularies } from "./vocabularies.js";
+import { WordEmbedder } from "./word-embedder.js";
+
+/** A model at work in threads: pixels to bags, and bags to tags. What the tagger and the commands are built on. */
+export class Engine implements BagEncoder {
+  readonly id: string;
+  readonly size: number;
+  readonly precision: Precision;
+  readonly threads: number;
+  readonly #pool: Pool;
+  readonly #vocabularies: Vocabularies;
+  readonly #pending = new Pending();
+  readonly #closing = new AbortController();
+
+  private constructor(
+    readonly model: Model,
+    readonly cacheDir: string,
+    readonly embedder: WordEmbedder,
+    readonly lexicon: Lexicon,
+    private readonly setup: VisionSetup,
+    threads: number | undefined,
+  ) {
+    this.id = `${model.vision.id.slice(0, 16)}-${setup.arithmetic}-bag${BAG_VERSION}`;
+    this.size = visionShape(model.vision).size;
+    this.precision = setup.arithmetic === "fp32" ? "fp32" : "int8";
+    this.threads = threadCount(this.precision, threads);
+    this.#pool = new Pool(this.threads);
+    this.#vocabularies = new Vocabularies((senses) => embedder.embed(senses, this.#closing.signal));
+  }
+
+  static async open(options: MachineOptions = {}): Promise<Engine> {
+    const { offline, onEvent, signal, threads } = options;
+    const cacheDir = cacheFolder(options.cacheDir);
+    const access = { cacheDir, offline, onEvent, signal };
+    const model = await (options.model === undefined ? hubModel(access) : folderModel(options.model, access));
+    const setup = await prepareVision(model, options.precision ?? "int8", access);
+    if (setup.notice) onEvent?.({ type: "notice", message: setup.notice });
+    const embedder = new WordEmbedder(model, access, threadCount("int8", threads));
+    try {
+      const lexicon = await openLexicon(model.textId, embedder, join(cacheDir, "lexicons", model.textId.slice(0, 16)), signal);
+      signal?.throwIfAborted();
+      return new Engine(model, cacheDir, embedder, lexicon, setup, threads);
+    } finally {
+      await embedder.release();
+    }
+  }
+
+  encode(pixels: Pixels, signal?: AbortSignal): Promise<Uint8Array> {
+    return this.#pending.add(this.#pool.run((thread) => thread.call("encode", this.setup.graphs, pixels, BAG_REGIONS), signal));
+  }
+
+  vocabulary(options: VocabularyOptions): Promise<ReadyVocabulary> {
+    return this.#pending.add(this.#vocabularies.get(options));
+  }
+
+  judge(bag: Uint8Array, words: ReadyVocabulary, request: Request, signal?: AbortSignal): Promise<Judgement> {
+    const job = async (thread: Thread) => {
+      // A thread is sent a vocabulary only when it does not have it.
+      const judgement = await thread.call("judgeAgain", words.key, bag, request);
+      return judgement ?? thread.call("judge", this.lexicon, words, bag, request);
+    };
+    return this.#pending.add(this.#pool.run(job, signal));
+  }
+
+  /** Stops fetching and embedding, waits for the jobs under way, and ends the threads. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#pending.settled();
+    await Promise.all([this.#pool.close(), this.embedder.release()]);
+  }
+}
+
+async function prepareVision({ vision }: Model, precision: Precision, options: ModelOptions): Promise<VisionSetup> {
+  const known = await knownVisionSetup(vision, precision, options.cacheDir);
+  if (known) return known;
+  options.signal?.throwIfAborted();
+  options.onEvent?.({ type: "notice", message: `Converting the model to ${precision} for this machine. This happens once.` });
+  const files = (await readdir(packagePath("examples"))).filter((file) => file.endsWith(".jpg")).sort();
+  const photos = await Promise.all(files.map((file) => decodePhoto(packagePath(`examples/${file}`), visionShape(vision).size)));
+  const samples = photos.map(({ pixels }) => pixels);
+  return inThread((thread) => thread.call("setUpVision", vision, precision, options.cacheDir, samples));
+}

@@ -1,0 +1,113 @@
+import type { Bag, Tag } from "../core/records.js";
+import { dot, rankDescending, rowOf, sigmoid } from "../math/vectors.js";
+import type { Background } from "../mil/background.js";
+import { locate, patchScores } from "../mil/boxes.js";
+import type { Hierarchy } from "../vocabulary/hierarchy.js";
+import type { Entry } from "../vocabulary/vocabulary.js";
+import type { Candidate } from "./candidate.js";
+import { type Choice, chooseDiverse } from "./choose.js";
+import type { Judgement, Request, ShortlistRow, Verdict } from "./request.js";
+import { passUpwards, type Reading, type Senses } from "./senses.js";
+
+const LEAST_SHORTLIST = 40;
+const MOST_SHORTLIST = 1000;
+const EXPLAINED_ROWS = 25;
+
+/** A reading, with evidence passed up the vocabulary's declared hierarchy too. Indexed by entry. */
+interface Findings {
+  reading: Reading;
+  logits: Float64Array;
+  sources: Int32Array;
+}
+
+/** Turns bags into tags, for one vocabulary. It blocks its thread. */
+export class Judge {
+  readonly #sayable: number[];
+  readonly #declared: Pick<Hierarchy, "upwards" | "parents">;
+
+  constructor(
+    private readonly entries: readonly Entry[],
+    private readonly hierarchy: Hierarchy,
+    private readonly senses: Senses,
+    private readonly background: Background,
+  ) {
+    this.#sayable = [...entries.keys()].filter((index) => entries[index].sayable);
+    this.#declared = { upwards: hierarchy.upwards, parents: entries.map(({ parent }) => (parent < 0 ? [] : [parent])) };
+  }
+
+  async judge(bag: Bag, request: Request): Promise<Judgement> {
+    const reading = await this.senses.read(bag);
+    const logits = Float64Array.from(this.entries, ({ sense }) => reading.logits[sense]);
+    const sources = Int32Array.from(this.entries, ({ sense }) => reading.sources[sense]);
+    passUpwards(this.#declared, logits, sources);
+    const findings = { reading, logits, sources };
+    const { chosen, verdicts } = this.#choose(findings, request);
+    return {
+      tags: chosen.map(({ index }) => this.#tag(findings, index)),
+      chosen: chosen.map(({ index }) => index),
+      confidences: request.scores ? logits.map(sigmoid) : undefined,
+      wholePhoto: request.baseline ? this.#cosines(bag) : undefined,
+      shortlist: request.explain ? this.#explain(findings, verdicts, request) : undefined,
+      locations: (request.locate ?? []).map((index) => ({ ...this.#locate(findings, index), confidence: sigmoid(logits[index]) })),
+    };
+  }
+
+  #choose({ reading, logits }: Findings, request: Request): Choice {
+    const candidateAt = (index: number): Candidate => {
+      const entry = this.entries[index];
+      const { sense } = entry;
+      const [traits, direction] = [this.senses.traits[sense], this.senses.directionOf(sense)];
+      return { index, entry, traits, direction, logit: logits[index], scores: reading.scoresOf(sense) };
+    };
+    const likely = rankDescending(logits, this.#sayable.filter((index) => sigmoid(logits[index]) >= request.minConfidence));
+    if (request.select === "top") {
+      const chosen = likely.slice(0, request.limit).map(candidateAt);
+      return { chosen, verdicts: new Map(chosen.map((candidate) => [candidate, { outcome: "kept" }])) };
+    }
+    const length = Math.min(Math.max(LEAST_SHORTLIST, 5 * request.limit), MOST_SHORTLIST);
+    const siblingsOf = ({ index }: Candidate) =>
+      this.hierarchy.parents[index]
+        .flatMap((parent) => this.hierarchy.children[parent])
+        .filter((other) => other !== index && this.entries[other].sayable)
+        .map(candidateAt);
+    return chooseDiverse(likely.slice(0, length).map(candidateAt), siblingsOf, this.hierarchy, request);
+  }
+
+  #locate({ reading, sources }: Findings, index: number) {
+    const patches = patchScores(reading.bag, reading.scoresOf(sources[index]));
+    const { box, peak } = locate(patches);
+    return { box: this.senses.traits[this.entries[index].sense].scene ? null : box, peak, patches };
+  }
+
+  #tag(findings: Findings, index: number): Tag {
+    const { id, name, aliases } = this.entries[index];
+    const parents = [...this.hierarchy.ancestors(index)].map((ancestor) => this.entries[ancestor].name);
+    return { id, name, confidence: sigmoid(findings.logits[index]), box: this.#locate(findings, index).box, parents, aliases };
+  }
+
+  /** A word's vector is the background's mean, plus its direction times its distance. */
+  #cosines({ instances, dim }: Bag): Float64Array {
+    const whole = rowOf(instances, 0, dim);
+    const { mean, radius } = this.background;
+    const base = dot(whole, mean);
+    return Float64Array.from(this.entries, ({ sense }) => base + radius * this.senses.traits[sense].distinctness * dot(whole, this.senses.directionOf(sense)));
+  }
+
+  #explain({ reading, logits }: Findings, verdicts: Choice["verdicts"], request: Request): ShortlistRow[] {
+    const decided = new Map([...verdicts].map(([{ index }, verdict]) => [index, verdict]));
+    const unguarded = logits.map((logit, index) => Math.max(logit, reading.takenForPerson.get(this.entries[index].sense) ?? logit));
+    const verdictOf = (index: number): Verdict => {
+      if (this.entries[index].blocked) return { outcome: "blocked" };
+      if (sigmoid(logits[index]) >= request.minConfidence) return decided.get(index) ?? { outcome: "limit" };
+      return { outcome: sigmoid(unguarded[index]) >= request.minConfidence ? "person" : "unlikely" };
+    };
+    const words = [...this.entries.keys()].filter((index) => this.entries[index].sayable || this.entries[index].blocked);
+    return rankDescending(unguarded, words)
+      .filter((index, rank) => rank < EXPLAINED_ROWS || decided.has(index))
+      .map((index) => {
+        const { id, name, sense } = this.entries[index];
+        const [whole, ...regions] = reading.scoresOf(sense);
+        return { id, name, confidence: sigmoid(logits[index]), whole, bestRegion: Math.max(...regions), ...verdictOf(index) };
+      });
+  }
+}

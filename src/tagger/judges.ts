@@ -1,0 +1,41 @@
+import { RecentMap } from "../core/recent-map.js";
+import { type Directions, directionsOf, readBackground } from "../mil/background.js";
+import { Scorer } from "../mil/scorer.js";
+import { readVectors } from "../model/vector-file.js";
+import { builtIn } from "../vocabulary/built-in.js";
+import { hierarchyOf } from "../vocabulary/vocabulary.js";
+import { Judge } from "./judge.js";
+import type { Lexicon } from "./lexicon.js";
+import { Senses } from "./senses.js";
+import { KEPT_VOCABULARIES, type ReadyVocabulary } from "./vocabularies.js";
+
+/** One thread's judges, which share a scorer and the built-in concepts' directions. */
+export class Judges {
+  readonly #recent = new RecentMap<Judge>(KEPT_VOCABULARIES);
+
+  private constructor(
+    private readonly scorer: Scorer,
+    private readonly concepts: Directions,
+  ) {}
+
+  static async open(lexicon: Lexicon): Promise<Judges> {
+    const background = readBackground(lexicon.background);
+    return new Judges(await Scorer.open(background), directionsOf(readVectors(lexicon.concepts), background));
+  }
+
+  get(key: string): Judge | undefined {
+    return this.#recent.get(key);
+  }
+
+  async add({ key, vocabulary, vectors }: ReadyVocabulary): Promise<Judge> {
+    const base = await builtIn();
+    const senses = await Senses.open(this.scorer, base, this.concepts, vectors);
+    const judge = new Judge(vocabulary.entries, hierarchyOf(vocabulary, base), senses, this.scorer.background);
+    this.#recent.set(key, judge);
+    return judge;
+  }
+
+  release(): Promise<void> {
+    return this.scorer.release();
+  }
+}

@@ -1,0 +1,107 @@
+import { fileURLToPath } from "node:url";
+import { z } from "zod";
+import { CHOICE_OPTIONS, checkOptions, MACHINE_OPTIONS, overriding } from "../config/options.js";
+import { abortable, Gate, mapAhead, Pending } from "../core/concurrency.js";
+import { FewtagsError, toErrorRecord } from "../core/errors.js";
+import { decodePhoto, type PhotoSource } from "../image/decode.js";
+import { loadVocabulary } from "../vocabulary/vocabulary.js";
+import { Engine } from "./engine.js";
+import { requestOf } from "./request.js";
+import type { Photo, PhotoResult, TaggedPhoto, Tagger, TaggerOptions, TagOptions } from "./types.js";
+import type { ReadyVocabulary } from "./vocabularies.js";
+
+const CALL_OPTIONS = { ...CHOICE_OPTIONS, signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }) };
+const OPEN_OPTIONS = { ...CALL_OPTIONS, ...MACHINE_OPTIONS, onEvent: z.instanceof(Function, { error: "a function" }) };
+
+/** Fetches and converts the model if need be, and returns a tagger. Its options are the defaults of every call. */
+export async function openTagger(options: TaggerOptions = {}): Promise<Tagger> {
+  const { signal, ...defaults } = checkOptions(options, OPEN_OPTIONS);
+  signal?.throwIfAborted();
+  // A mistake in the words should not wait for a download.
+  await loadVocabulary(defaults);
+  const engine = await Engine.open({ ...defaults, signal });
+  try {
+    await abortable(engine.vocabulary(defaults), signal);
+    await engine.embedder.release();
+  } catch (error) {
+    await engine.close();
+    throw error;
+  }
+  return taggerOn(engine, defaults);
+}
+
+function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
+  // Twice the threads: while each infers one photo, the next is being decoded.
+  const inFlight = new Gate(2 * engine.threads);
+  const calls = new Pending();
+  let closed: Promise<void> | undefined;
+
+  function call<T>(work: () => Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+    if (closed) throw new FewtagsError("CLOSED", "this tagger is closed; open another");
+    signal?.throwIfAborted();
+    return calls.add(abortable(work(), signal));
+  }
+
+  function tagOne(photo: Photo, words: ReadyVocabulary, options: TagOptions): Promise<TaggedPhoto> {
+    const { signal } = options;
+    return inFlight.run(async () => {
+      const source = sourceOf(photo);
+      const { width, height, warnings, pixels, blank } = await decodePhoto(source, engine.size);
+      const result = { path: pathOf(photo), status: "ok" as const, width, height, warnings };
+      const { tags, confidences } = blank
+        ? { tags: [], confidences: undefined }
+        : await engine.judge(await engine.encode(pixels, signal), words, requestOf(options), signal);
+      if (!options.scores) return { ...result, tags };
+      const scores = words.vocabulary.entries.flatMap(({ id, sayable }, index) => (sayable ? [[id, confidences?.[index] ?? 0]] : []));
+      return { ...result, tags, scores: Object.fromEntries(scores) };
+    }, signal);
+  }
+
+  return {
+    precision: engine.precision,
+    threads: engine.threads,
+
+    async tag(photo, given = {}) {
+      const options = overriding(defaults, checkOptions(given, CALL_OPTIONS));
+      return call(async () => tagOne(photo, await engine.vocabulary(options), options), options.signal);
+    },
+
+    async *tagMany(photos, given = {}) {
+      const options = overriding(defaults, checkOptions(given, CALL_OPTIONS));
+      const isIterable = Symbol.iterator in Object(photos) || Symbol.asyncIterator in Object(photos);
+      if (!isIterable || typeof photos === "string" || photos instanceof Uint8Array) {
+        throw new FewtagsError("INVALID_OPTION", "tagMany takes an iterable of photos; for one photo, call tag");
+      }
+      const words = await call(() => engine.vocabulary(options), options.signal);
+      const settle = (photo: Photo): Promise<PhotoResult> =>
+        tagOne(photo, words, options).catch((error) => ({ path: pathOf(photo), status: "failed", error: toErrorRecord(error) }));
+      const results = mapAhead(photos, inFlight.size + 2, async (photo) => call(() => settle(photo), options.signal));
+      try {
+        for (;;) {
+          const next = await abortable(results.next(), options.signal);
+          if (next.done) return;
+          yield next.value;
+        }
+      } finally {
+        results.return().catch(() => {});
+      }
+    },
+
+    close() {
+      closed ??= calls.settled().then(() => engine.close());
+      return closed;
+    },
+  };
+}
+
+function pathOf(photo: Photo): string | null {
+  if (photo instanceof URL) return photo.protocol === "file:" ? fileURLToPath(photo) : photo.href;
+  return typeof photo === "string" ? photo : null;
+}
+
+function sourceOf(photo: Photo): PhotoSource {
+  if (photo instanceof ArrayBuffer) return new Uint8Array(photo);
+  if (photo instanceof URL && photo.protocol === "file:") return fileURLToPath(photo);
+  if (typeof photo === "string" || photo instanceof Uint8Array) return photo;
+  throw new FewtagsError("INVALID_OPTION", "a photo must be a path, a file: URL, or a file's bytes");
+}

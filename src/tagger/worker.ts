@@ -1,0 +1,73 @@
+import { parentPort } from "node:worker_threads";
+import { toErrorRecord } from "../core/errors.js";
+import type { Pixels } from "../core/records.js";
+import { meanRow, normalise } from "../math/vectors.js";
+import { parseBag, serialiseBag } from "../mil/bag.js";
+import { findRegions, masksOf } from "../mil/regions.js";
+import { backgroundOf, writeBackground } from "../mil/background.js";
+import type { TextFiles } from "../model/model.js";
+import { promptsFor } from "../model/phrase-cache.js";
+import type { TextEncoder } from "../model/text-encoder.js";
+import { VisionEncoder, type VisionGraphs } from "../model/vision-encoder.js";
+import { setUpVision } from "../model/vision-setup.js";
+import { Judges } from "./judges.js";
+import type { Request } from "./request.js";
+import type { Lexicon } from "./lexicon.js";
+import type { Reply } from "./thread.js";
+import type { ReadyVocabulary } from "./vocabularies.js";
+
+// A thread serves one engine, so each of these is opened by the first job that needs it, and kept.
+let vision: VisionEncoder | undefined;
+let text: TextEncoder | undefined;
+let judges: Judges | undefined;
+
+const jobs = {
+  setUpVision,
+
+  async encode(graphs: VisionGraphs, pixels: Pixels, mostRegions: number): Promise<Uint8Array> {
+    vision ??= await VisionEncoder.open(graphs);
+    const { affinity, pool } = await vision.features(pixels);
+    const grid = Math.sqrt(Math.sqrt(affinity.length));
+    const regions = Math.min(mostRegions, grid * grid);
+    const owners = findRegions(affinity, grid, regions);
+    const instances = await pool(masksOf(owners, regions));
+    return serialiseBag({ grid, dim: instances.length / (1 + regions), regions, instances, owners });
+  },
+
+  async embedPhrase(files: TextFiles, cacheDir: string, threads: number, phrase: string): Promise<Float32Array> {
+    text ??= await (await import("../model/text-encoder.js")).openTextEncoder(files, cacheDir, threads);
+    const prompts = promptsFor(phrase);
+    const embeddings = await text.embed(prompts);
+    return normalise(meanRow(embeddings, embeddings.length / prompts.length));
+  },
+
+  async saveBackground(path: string, textId: string, vectors: Float32Array, dim: number): Promise<void> {
+    await writeBackground(path, textId, await backgroundOf(vectors, dim));
+  },
+
+  async judge(lexicon: Lexicon, words: ReadyVocabulary, bag: Uint8Array, request: Request) {
+    judges ??= await Judges.open(lexicon);
+    return (await judges.add(words)).judge(parseBag(bag), request);
+  },
+
+  /** Undefined if this thread does not have the vocabulary. */
+  judgeAgain(key: string, bag: Uint8Array, request: Request) {
+    return judges?.get(key)?.judge(parseBag(bag), request);
+  },
+
+  async release(): Promise<void> {
+    for (const held of [vision, text, judges]) await held?.release();
+  },
+};
+
+export type Jobs = typeof jobs;
+
+parentPort?.on("message", async ({ name, args }: { name: keyof Jobs; args: unknown[] }) => {
+  let reply: Reply;
+  try {
+    reply = { value: await Reflect.apply(jobs[name], jobs, args) };
+  } catch (error) {
+    reply = { error: toErrorRecord(error) };
+  }
+  parentPort?.postMessage(reply);
+});

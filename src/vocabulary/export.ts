@@ -1,0 +1,60 @@
+import { stringify } from "csv-stringify/sync";
+import { builtIn } from "./built-in.js";
+import { hierarchyOf, type Vocabulary } from "./vocabulary.js";
+import { keyOf } from "./words.js";
+
+export interface ListedWord {
+  id: string;
+  name: string;
+  /** From nearest to farthest. */
+  parents: string[];
+  aliases: string[];
+  /** It only groups others, and is never given as a tag. */
+  heading: boolean;
+}
+
+/** The words that are not blocked, each before its kinds. */
+export async function listWords(vocabulary: Vocabulary): Promise<ListedWord[]> {
+  const { entries } = vocabulary;
+  const hierarchy = hierarchyOf(vocabulary, await builtIn());
+  const visit = (index: number, parents: string[]): ListedWord[] => {
+    const { id, name, aliases, sayable, blocked } = entries[index];
+    const kinds = hierarchy.children[index].flatMap((child) => visit(child, blocked ? parents : [name, ...parents]));
+    return blocked ? kinds : [{ id, name, parents, aliases, heading: !sayable }, ...kinds];
+  };
+  return entries.flatMap((_, index) => (hierarchy.parents[index].length === 0 ? visit(index, []) : []));
+}
+
+/** Those whose id, name or alias holds the text, whatever its case and accents; exact matches first. */
+export function searchWords(words: ListedWord[], text: string): ListedWord[] {
+  const plain = (name: string) => keyOf(name).normalize("NFD").replace(/\p{M}/gu, "");
+  const query = plain(text);
+  const namesOf = ({ id, name, aliases }: ListedWord) => [id, name, ...aliases].map(plain);
+  const found = words.filter((word) => namesOf(word).some((name) => name.includes(query)));
+  return found.sort((a, b) => Number(namesOf(b).includes(query)) - Number(namesOf(a).includes(query)));
+}
+
+export function pathTo({ name, parents }: ListedWord): string[] {
+  return [...parents.toReversed(), name];
+}
+
+const marked = ({ name, heading }: ListedWord) => (heading ? `[${name}]` : name);
+const lines = (rows: string[]) => rows.map((row) => `${row}\n`).join("");
+
+/** Each form reads back as a vocabulary file, but for `json`. `paths` has no place for aliases. */
+export const EXPORTERS = {
+  lightroom: (words: ListedWord[]) =>
+    lines(
+      words.flatMap((word) => {
+        const indent = "\t".repeat(word.parents.length);
+        return [indent + marked(word), ...word.aliases.map((alias) => `${indent}\t{${alias}}`)];
+      }),
+    ),
+  paths: (words: ListedWord[]) => lines(words.map((word) => [...word.parents.toReversed(), marked(word)].join("|"))),
+  csv: (words: ListedWord[]) =>
+    stringify(
+      words.map((word) => [marked(word), word.parents.toReversed().join("|"), word.aliases.join("|")]),
+      { header: true, columns: ["tag", "parent", "synonyms"], escape_formulas: true, bom: true },
+    ),
+  json: (words: ListedWord[]) => lines(words.map((word) => JSON.stringify(word))),
+};

@@ -1,0 +1,25 @@
+import { FewtagsError, messageOf } from "../core/errors.js";
+import { readText } from "../core/files.js";
+import { type Keyword, MAX_KEYWORDS, vocabularyError } from "./keyword.js";
+import { parseKeywordList } from "./keyword-list.js";
+import { bareColumn, findKeywordTable, keywordsOfTable } from "./keyword-table.js";
+
+const MAX_MEGABYTES = 5;
+
+/** Reads an owner's vocabulary in any of the forms in docs/vocabulary.md. */
+export async function readKeywordFile(path: string): Promise<Keyword[]> {
+  return parseKeywords(await readText(path, MAX_MEGABYTES), path);
+}
+
+export function parseKeywords(text: string, file: string): Keyword[] {
+  if ((text.match(/\S.*/g)?.length ?? 0) > MAX_KEYWORDS) throw vocabularyError(file, `it is over the limit of ${MAX_KEYWORDS} lines`);
+  try {
+    const isTable = /\.[ct]sv$/i.test(file);
+    const table = findKeywordTable(text, isTable ? 1 : 2) ?? (isTable ? bareColumn(text, file) : undefined);
+    const keywords = table ? keywordsOfTable(table, file) : parseKeywordList(text, file);
+    if (keywords.length === 0) throw vocabularyError(file, "it holds no keywords");
+    return keywords;
+  } catch (error) {
+    throw error instanceof FewtagsError ? error : vocabularyError(file, messageOf(error));
+  }
+}

@@ -1,0 +1,47 @@
+import { FewtagsError } from "../core/errors.js";
+import { splitList } from "./words.js";
+
+/** One entry of an owner's vocabulary. */
+export interface Keyword {
+  /** From its root down to its own name. */
+  path: string[];
+  aliases: string[];
+  prompts: string[];
+  /** It only groups others, and is never given as a tag. */
+  heading: boolean;
+}
+
+export const MAX_KEYWORDS = 50_000;
+export const MAX_DEPTH = 32;
+const MAX_NAME_LENGTH = 200;
+
+export function vocabularyError(place: string, problem: string): FewtagsError {
+  return new FewtagsError("INVALID_VOCABULARY", `${place}: ${problem}`);
+}
+
+/** Splits `a|b|c` or `a > b > c`. */
+export function pathOf(text: string): string[] {
+  return splitList(text, /\|| > /);
+}
+
+/** Checks the limits on one entry. A name in [brackets] is a heading. `place` names it in errors. */
+export function keywordAt(place: string, path: string[], details: Partial<Keyword> = {}): Keyword {
+  if (path.length === 0) throw vocabularyError(place, "there is no keyword");
+  if (path.length > MAX_DEPTH) throw vocabularyError(place, `nesting is over the limit of ${MAX_DEPTH} levels`);
+  const { aliases = [], prompts = [] } = details;
+  for (const name of [...path, ...aliases, ...prompts]) {
+    if (/[\uFFFD\p{Cc}]/u.test(name)) {
+      throw vocabularyError(place, "this is not UTF-8 text; save the file as UTF-8, or as UTF-16 with a byte-order mark");
+    }
+    if (name.length > MAX_NAME_LENGTH) {
+      throw vocabularyError(place, `"${name.slice(0, 30)}…" is over the limit of ${MAX_NAME_LENGTH} characters`);
+    }
+  }
+  const bare = path.map((name) => /^\[([^[\]]+)\]$/.exec(name)?.[1].trim() || name);
+  return { path: bare, aliases, prompts, heading: details.heading || bare.at(-1) !== path.at(-1) };
+}
+
+/** Words given in an option, each perhaps an `a|b|c` path. */
+export function keywordsOf(words: readonly string[], option: string): Keyword[] {
+  return words.filter((word) => word.trim()).map((word) => keywordAt(option, pathOf(word)));
+}

@@ -1,0 +1,190 @@
+import { FewtagsError } from "../core/errors.js";
+import { type BuiltIn, builtIn, type Naming, namesIn } from "./built-in.js";
+import { Hierarchy } from "./hierarchy.js";
+import { type Keyword, keywordsOf, MAX_KEYWORDS } from "./keyword.js";
+import { readKeywordFile } from "./keyword-file.js";
+import { keyOf, stemOf } from "./words.js";
+
+export interface VocabularyOptions {
+  /** Words to choose from, instead of the built-in vocabulary. `a|b` makes b a kind of a. */
+  tags?: readonly string[];
+  /** The path of a keyword file to choose from, instead of the built-in vocabulary. */
+  vocabulary?: string;
+  /** More words. `dog|Rex` puts Rex under dog. */
+  add?: readonly string[];
+  /** The path of a keyword file with more words. */
+  addFile?: string;
+  /** Words never to give, nor any kind of them. */
+  block?: readonly string[];
+  /** The path of a keyword file with words never to give. */
+  blockFile?: string;
+  /** The language of the built-in names: `en` (the default), `de`, `fr`, `es`, or the path of a language file. */
+  language?: string;
+  /** Allows the built-in concepts for nudity and underwear. */
+  intimate?: boolean;
+}
+
+export interface Entry extends Naming {
+  id: string;
+  /** The entry that it is declared to be a kind of, which comes earlier or later in the list; -1 for none. */
+  parent: number;
+  /** What is scored for it: a built-in concept, or past those, one of the vocabulary's `phrases`. */
+  sense: number;
+  /** False for a heading or a blocked word. */
+  sayable: boolean;
+  blocked: boolean;
+}
+
+/** The words that a photo may be given. Plain data, so it can be sent to a worker. */
+export interface Vocabulary {
+  entries: Entry[];
+  /** The prompts of each sense that is not built in. */
+  phrases: string[][];
+}
+
+export async function loadVocabulary(options: VocabularyOptions): Promise<Vocabulary> {
+  const gather = async (words: readonly string[] | undefined, option: string, file: string | undefined) => [
+    ...keywordsOf(words ?? [], option),
+    ...(file === undefined ? [] : await readKeywordFile(file)),
+  ];
+  const base = await builtIn();
+  const builder = new Builder(base, await namesIn(base, options.language ?? "en"));
+  if (options.tags === undefined && options.vocabulary === undefined) builder.addBuiltIn(options.intimate ?? false);
+  builder.add(await gather(options.tags, "tags", options.vocabulary));
+  builder.add(await gather(options.add, "add", options.addFile), true);
+  builder.block(await gather(options.block, "block", options.blockFile));
+  const { entries, phrases } = builder;
+  if (!entries.some((entry) => entry.sayable)) throw new FewtagsError("INVALID_VOCABULARY", "there are no tags to choose from");
+  if (entries.length > MAX_KEYWORDS) throw new FewtagsError("INVALID_VOCABULARY", `there are more than ${MAX_KEYWORDS} tags, which is the limit`);
+  return { entries, phrases };
+}
+
+/** Declared links, and for an entry with none, the nearest entry that the built-in hierarchy puts above it. */
+export function hierarchyOf({ entries }: Vocabulary, base: BuiltIn): Hierarchy {
+  const entryOfSense = new Map([...entries.entries()].reverse().map(([index, { sense }]) => [sense, index]));
+  const parents = entries.map(({ parent }) => parent);
+  const isBelow = (start: number, top: number) => {
+    let entry = start;
+    while (entry >= 0 && entry !== top) entry = parents[entry];
+    return entry === top;
+  };
+  for (const [index, { parent, sense }] of entries.entries()) {
+    if (parent >= 0 || sense >= base.concepts.length) continue;
+    const above = [...base.hierarchy.ancestors(sense)].flatMap((ancestor) => entryOfSense.get(ancestor) ?? []);
+    parents[index] = above.find((entry) => !isBelow(entry, index)) ?? -1;
+  }
+  return new Hierarchy(parents.map((parent) => (parent < 0 ? [] : [parent])));
+}
+
+function linkKey(name: string): string {
+  return stemOf(keyOf(name));
+}
+
+class Builder {
+  readonly entries: Entry[] = [];
+  readonly phrases: string[][] = [];
+  /** Built-in concepts by their names and aliases: exactly, and then without a plural ending. */
+  readonly #concepts = new Map<string, number>();
+  readonly #stems = new Map<string, number>();
+  readonly #entryAt = new Map<string, number>();
+  readonly #entryWithId = new Map<string, number>();
+
+  constructor(
+    private readonly base: BuiltIn,
+    private readonly names: Naming[],
+  ) {
+    for (const [concept, { name, aliases }] of names.entries()) {
+      for (const word of [name, ...aliases]) {
+        this.#concepts.set(keyOf(word), concept);
+        this.#stems.set(linkKey(word), concept);
+      }
+    }
+  }
+
+  addBuiltIn(intimate: boolean): void {
+    for (const [sense, { id, flags }] of this.base.concepts.entries()) {
+      const blocked = flags.includes("intimate") && !intimate;
+      const { name, aliases } = this.names[sense];
+      const parent = this.base.hierarchy.parents[sense][0] ?? -1;
+      this.#push({ id, name, aliases: [...aliases], parent, sense, blocked, sayable: !blocked && !flags.includes("heading") });
+    }
+  }
+
+  /** With `extending`, a path may start at any entry that is already there, not only at a root. */
+  add(keywords: Keyword[], extending = false): void {
+    const known = new Map(extending ? this.entries.flatMap((entry, index) => wordsOf(entry).map((word) => [word, index])) : []);
+    const prompts = new Map<number, string[]>();
+    const first = this.entries.length;
+    for (const { path, aliases, heading, prompts: own } of keywords) {
+      let index = -1;
+      for (const [depth, name] of path.entries()) {
+        const found = this.#entryAt.get(`${index}|${keyOf(name)}`) ?? (depth === 0 ? known.get(keyOf(name)) : undefined);
+        const id = this.#entryWithId.has(name) ? path.slice(0, depth + 1).join("|") : name;
+        index = found ?? this.#push({ id, name, aliases: [], parent: index, sense: -1, sayable: true, blocked: false });
+      }
+      const entry = this.entries[index];
+      entry.aliases = [...new Set([...entry.aliases, ...aliases])];
+      Object.assign(entry, { sayable: !heading, blocked: false });
+      if (own.length > 0) prompts.set(index, own);
+    }
+    this.#giveSenses(first, prompts);
+  }
+
+  block(keywords: Keyword[]): void {
+    // In a hierarchy of blocked words, the levels above only say where a word is.
+    const above = new Set(keywords.map(({ path }) => keyOf(path.slice(0, -1).join("|"))));
+    const names = keywords.filter(({ path }) => !above.has(keyOf(path.join("|")))).map(({ path }) => path[path.length - 1]);
+    const keys = new Set(names.map(keyOf));
+    const ids = new Map(this.base.concepts.map(({ id }, concept) => [keyOf(id), concept]));
+    const senses = new Set(names.map((name) => this.#conceptNamed(name) ?? ids.get(keyOf(name))));
+    const isNamed = (entry: Entry) =>
+      senses.has(entry.sense) ||
+      wordsOf(entry).some((word) => keys.has(word)) ||
+      [...this.base.hierarchy.ancestors(entry.sense)].some((sense) => senses.has(sense));
+    const named = keywords.length > 0 ? this.entries.map(isNamed) : [];
+    for (const [index, entry] of this.entries.entries()) {
+      for (let at = index; at >= 0; at = this.entries[at].parent) {
+        if (named[at]) Object.assign(entry, { sayable: false, blocked: true });
+      }
+    }
+  }
+
+  #giveSenses(first: number, prompts: Map<number, string[]>): void {
+    const uses = new Map<string, number>();
+    for (const { name } of this.entries.slice(first)) uses.set(keyOf(name), (uses.get(keyOf(name)) ?? 0) + 1);
+    for (let index = first; index < this.entries.length; index++) {
+      const entry = this.entries[index];
+      const isHomonym = this.base.homonyms.has(keyOf(entry.name)) || this.base.homonyms.has(linkKey(entry.name));
+      const concept = prompts.has(index) || isHomonym ? undefined : this.#conceptNamed(entry.name);
+      // A name with several senses takes its sense from its parent: "bat (animals)".
+      const isUnclear = entry.parent >= 0 && (isHomonym || (uses.get(keyOf(entry.name)) ?? 0) > 1);
+      const phrase = isUnclear ? `${entry.name} (${this.entries[entry.parent].name})` : entry.name;
+      entry.sense = concept ?? this.base.concepts.length + this.phrases.push(prompts.get(index) ?? [phrase]) - 1;
+    }
+  }
+
+  #conceptNamed(name: string): number | undefined {
+    return this.#concepts.get(keyOf(name)) ?? this.#stems.get(linkKey(name));
+  }
+
+  #push(entry: Entry): number {
+    const index = this.entries.push(entry) - 1;
+    this.#entryAt.set(`${entry.parent}|${keyOf(entry.name)}`, index);
+    this.#entryWithId.set(entry.id, index);
+    return index;
+  }
+}
+
+function wordsOf({ name, aliases }: Naming): string[] {
+  return [name, ...aliases].map(keyOf);
+}
+
+/** Finds entries by id, else by name or by the last part of a path; -1 for a word that is not there. */
+export function entryNamed({ entries }: Vocabulary): (word: string) => number {
+  const byId = new Map(entries.map(({ id }, index) => [id, index]));
+  const byName = new Map(entries.map(({ name }, index) => [keyOf(name), index]));
+  return (word) => {
+    const [{ path }] = keywordsOf([word], "word");
+    return byId.get(path.join("|")) ?? byName.get(keyOf(path[path.length - 1])) ?? -1;
+  };
+}
