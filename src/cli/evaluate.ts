@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { FewtagsError } from "../core/errors.js";
-import { readTagList, readDataset, splitOf } from "../datasets/dataset.js";
+import { readDataset, readTagList, splitOf } from "../datasets/dataset.js";
 import { type BuiltInMeasures, evaluateBuiltInTags } from "../evaluate/built-in-tags.js";
 import { encodePhotos } from "../evaluate/encode-photos.js";
 import { evaluateOwnTags, type MethodMeasures } from "../evaluate/own-tags.js";
@@ -19,7 +19,8 @@ interface Flags {
 type Rows<Measures> = Record<string, (measures: Measures) => string>;
 
 const points = (share: number | null) => (share === null ? "-" : (100 * share).toFixed(1));
-const triple = (each: PrecisionRecall | null) => (each ? [each.precision, each.recall, each.f1].map(points).join(" / ") : "-");
+const triple = (each: PrecisionRecall | null) =>
+  each ? [each.precision, each.recall, each.f1].map(points).join(" / ") : "-";
 
 const OWN_ROWS: Rows<MethodMeasures> = {
   mAP: (measures) => points(measures.mAP),
@@ -57,12 +58,17 @@ async function run(folder: string, flags: Flags, command: Command): Promise<void
   const chosen = splitOf(dataset, flags.split);
   const words = flags.names === undefined ? dataset.tags : await readTagList(flags.names);
   if (words.length !== dataset.tags.length) {
-    throw new FewtagsError("INVALID_OPTION", `${flags.names} has ${words.length} names, but the data set has ${dataset.tags.length} tags`);
+    throw new FewtagsError(
+      "INVALID_OPTION",
+      `${flags.names} has ${words.length} names, but the data set has ${dataset.tags.length} tags`,
+    );
   }
   const report = await withEngine(options, async (engine) => {
     await engine.vocabulary({ tags: words });
     const progress = new Progress("Encoding", chosen.length, "photos");
-    const { photos, failures } = await encodePhotos(engine, chosen, () => progress.step()).finally(() => progress.stop());
+    const { photos, failures } = await encodePhotos(engine, chosen, () => progress.step()).finally(() =>
+      progress.stop(),
+    );
     for (const { path, error } of failures) warn(`${path}: ${error.message} (${error.code})`);
     if (photos.length === 0) throw new FewtagsError("INVALID_DATASET", "none of the photos could be read");
     if (failures.length > 0) process.exitCode = SOME_FAILED;
@@ -84,7 +90,11 @@ async function run(folder: string, flags: Flags, command: Command): Promise<void
   await print(flags.json ? `${JSON.stringify(report)}\n` : text.join("\n"));
 }
 
-function compare<Measures>(title: string, rows: Rows<Measures>, methods: { fewtags: Measures; wholePhoto: Measures }): string {
+function compare<Measures>(
+  title: string,
+  rows: Rows<Measures>,
+  methods: { fewtags: Measures; wholePhoto: Measures },
+): string {
   const body = Object.entries(rows).map(([name, show]) => [name, show(methods.fewtags), show(methods.wholePhoto)]);
   return table([[title, "fewtags", "whole photo"], ...body], [1, 2]);
 }

@@ -39,10 +39,15 @@ export function explainCommand(): Command {
 
 async function run(path: string, flags: Flags, command: Command): Promise<void> {
   const options = await optionsOf(command);
-  const { tags, warnings, shortlist, words } = await withEngine(options, (engine) => explainPhoto(engine, path, flags.word ?? [], options));
+  const { tags, warnings, shortlist, words } = await withEngine(options, (engine) =>
+    explainPhoto(engine, path, flags.word ?? [], options),
+  );
   const heatMaps = [];
   for (const { word, confidence, box, patches } of words) {
-    const picture = join(flags.draw, `${parse(path).name}-${word.slice(0, 40).replace(/[^\p{L}\p{M}\p{N}]+/gu, "-")}.jpg`);
+    const picture = join(
+      flags.draw,
+      `${parse(path).name}-${word.slice(0, 40).replace(/[^\p{L}\p{M}\p{N}]+/gu, "-")}.jpg`,
+    );
     await savePicture(picture, await drawHeatMap(path, patches, `${word} ${percent(confidence)}`));
     heatMaps.push({ word, confidence, box, picture });
   }
@@ -51,7 +56,9 @@ async function run(path: string, flags: Flags, command: Command): Promise<void> 
     return;
   }
   for (const warning of warnings) warn(warning);
-  const saved = heatMaps.map(({ word, confidence, picture }) => `${printable(`${word}, ${percent(confidence)}: ${picture}`)}\n`);
+  const saved = heatMaps.map(
+    ({ word, confidence, picture }) => `${printable(`${word}, ${percent(confidence)}: ${picture}`)}\n`,
+  );
   await print([describe(shortlist), ...(saved.length > 0 ? ["\nHeat maps\n", ...saved] : [])].join(""));
 }
 

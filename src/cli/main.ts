@@ -14,7 +14,15 @@ const program = new Command("fewtags")
   .description(description)
   .version(version)
   .exitOverride()
-  .configureOutput({ outputError: (text) => warn(text.replace(/^error: /, "").trim().replaceAll("\n", " ")) });
+  .configureOutput({
+    outputError: (text) =>
+      warn(
+        text
+          .replace(/^error: /, "")
+          .trim()
+          .replaceAll("\n", " "),
+      ),
+  });
 for (const command of [tagCommand, explainCommand, vocabularyCommand, evaluateCommand, downloadCommand]) {
   program.addCommand(command());
 }

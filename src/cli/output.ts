@@ -29,7 +29,8 @@ export function printable(text: string): string {
 export function table(rows: string[][], rightAligned: number[] = [], indent = ""): string {
   const cells = rows.map((row) => row.map(printable));
   const widths = cells[0]?.map((_, column) => cells.reduce((widest, row) => Math.max(widest, row[column].length), 0));
-  const pad = (cell: string, column: number) => (rightAligned.includes(column) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]));
+  const pad = (cell: string, column: number) =>
+    rightAligned.includes(column) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]);
   return cells.map((row) => `${indent}${row.map(pad).join("  ").trimEnd()}\n`).join("");
 }
 

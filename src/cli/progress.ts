@@ -9,15 +9,17 @@ export class Progress {
   readonly #first: number;
   #done: number;
 
-  constructor(
-    label: string,
-    total: number,
-    unit: string,
-    done = 0,
-  ) {
+  constructor(label: string, total: number, unit: string, done = 0) {
     const format = `${label} {bar} {value}/{total} ${unit}, {rate}/s, {eta_formatted} left`;
     const style = { barCompleteChar: "█", barIncompleteChar: "░", barsize: 24, linewrap: true };
-    this.#bar = new SingleBar({ format, ...style, etaBuffer: 50, clearOnComplete: true, forceRedraw: true, stream: process.stderr });
+    this.#bar = new SingleBar({
+      format,
+      ...style,
+      etaBuffer: 50,
+      clearOnComplete: true,
+      forceRedraw: true,
+      stream: process.stderr,
+    });
     this.#bar.start(total, done, { rate: "0" });
     this.#first = done;
     this.#done = done;
@@ -59,7 +61,13 @@ export async function showingEvents<T>(work: (onEvent: Listener) => Promise<T>):
     return await work((event) => {
       if (event.type === "notice") warn(event.message);
       if (event.type === "words" && event.total > 20) {
-        show(`${event.total} words`, event.done, event.total, "words", `Learning ${event.total} new words. They are kept for next time.`);
+        show(
+          `${event.total} words`,
+          event.done,
+          event.total,
+          "words",
+          `Learning ${event.total} new words. They are kept for next time.`,
+        );
       }
       if (event.type === "download" && event.totalBytes > 1e6) {
         const [done, total] = [event.doneBytes, event.totalBytes].map((bytes) => Math.round(bytes / 1e6));

@@ -40,7 +40,8 @@ async function run(paths: string[], flags: Flags, command: Command): Promise<voi
       progress.clear();
       if (!(await print(flags.json ? `${JSON.stringify(result)}\n` : describe(result)))) break;
       if (result.status === "failed") fail(`${result.path}: ${result.error.message} (${result.error.code})`);
-      else if (result.path !== null) await drawings?.save(result.path, result.tags).catch((error) => fail(messageOf(error)));
+      else if (result.path !== null)
+        await drawings?.save(result.path, result.tags).catch((error) => fail(messageOf(error)));
     }
   } finally {
     progress.stop();
@@ -77,5 +78,9 @@ function describeTags({ tags }: TaggedPhoto): string {
 function describeScores({ scores }: TaggedPhoto): string {
   if (!scores) return "";
   const ranked = Object.entries(scores).sort((a, b) => b[1] - a[1]);
-  return `  scores:\n${table(ranked.map(([id, confidence]) => [id, confidence.toPrecision(4)]), [], "    ")}`;
+  return `  scores:\n${table(
+    ranked.map(([id, confidence]) => [id, confidence.toPrecision(4)]),
+    [],
+    "    ",
+  )}`;
 }

@@ -9,21 +9,27 @@ export function vocabularyCommand(): Command {
   const list = new Command("list").description("list every word, below its parents (the default)").addOption(json());
   list.action(async (flags) => show(await wordsOf(list), flags));
 
-  const search = new Command("search").description("find words by name or alias").argument("<text...>").addOption(json());
+  const search = new Command("search")
+    .description("find words by name or alias")
+    .argument("<text...>")
+    .addOption(json());
   search.action(async (text: string[], flags) => {
     const found = searchWords(await wordsOf(search), text.join(" "));
     if (found.length === 0) warn(`no word holds "${text.join(" ")}"; --add or --tags takes any word`);
     await show(found, flags);
   });
 
-  const format = new Option("--format <form>", "the form of the file").choices(Object.keys(EXPORTERS)).default("lightroom");
+  const format = new Option("--format <form>", "the form of the file")
+    .choices(Object.keys(EXPORTERS))
+    .default("lightroom");
   const write = new Command("export").description("print the vocabulary as a keyword file").addOption(format);
   write.action(async (flags: { format: keyof typeof EXPORTERS }) => {
     await print(EXPORTERS[flags.format](await wordsOf(write)));
   });
 
   const command = new Command("vocabulary").description("list, search or export the words that photos can be given");
-  for (const each of [list, search, write]) command.addCommand(withConfigFlag(withWordFlags(each)), { isDefault: each === list });
+  for (const each of [list, search, write])
+    command.addCommand(withConfigFlag(withWordFlags(each)), { isDefault: each === list });
   return command;
 }
 

@@ -18,7 +18,8 @@ export async function readConfig(chosen?: string): Promise<Record<string, unknow
     const content = JSON.parse(text.trim() || "{}");
     if (content?.constructor !== Object) throw new Error("it must hold a JSON object");
     const { version = CONFIG_VERSION, ...given } = content;
-    if (version !== CONFIG_VERSION) throw new Error(`it has version ${JSON.stringify(version)}, and this release reads ${CONFIG_VERSION}`);
+    if (version !== CONFIG_VERSION)
+      throw new Error(`it has version ${JSON.stringify(version)}, and this release reads ${CONFIG_VERSION}`);
     const options = checkOptions<Record<string, unknown>>(given, { ...MACHINE_OPTIONS, ...CHOICE_OPTIONS });
     for (const [option, value] of Object.entries(options)) {
       if (typeof value === "string" && (PATH_OPTIONS.includes(option) || value.endsWith(".txt"))) {

@@ -56,12 +56,16 @@ export function checkOptions<Options extends object>(
     if (issue) throw fail(`${nameOf(option)} must be ${issue.message}, not ${shown(value)}`);
   }
   const checked = Object.fromEntries(given);
-  if ("tags" in checked && "vocabulary" in checked) throw fail(`give ${nameOf("tags")} or ${nameOf("vocabulary")}, not both`);
+  if ("tags" in checked && "vocabulary" in checked)
+    throw fail(`give ${nameOf("tags")} or ${nameOf("vocabulary")}, not both`);
   return checked as Options;
 }
 
 /** Lays checked options over defaults. Either way of giving words replaces both. */
-export function overriding<Defaults extends object, Options extends object>(defaults: Defaults, options: Options): Defaults & Options {
+export function overriding<Defaults extends object, Options extends object>(
+  defaults: Defaults,
+  options: Options,
+): Defaults & Options {
   const replacesWords = "tags" in options || "vocabulary" in options;
   return { ...defaults, ...(replacesWords ? { tags: undefined, vocabulary: undefined } : {}), ...options };
 }

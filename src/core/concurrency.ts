@@ -70,7 +70,9 @@ export async function* mapAhead<In, Out>(
       // A generator queues calls of next, and answers them in order.
       while (results.length < ahead) {
         const result = items.next().then(async (item): Promise<IteratorResult<Out, void>> => {
-          return item.done || stopped ? { done: true, value: undefined } : { done: false, value: await map(item.value) };
+          return item.done || stopped
+            ? { done: true, value: undefined }
+            : { done: false, value: await map(item.value) };
         });
         result.catch(() => {});
         results.push(result);
@@ -84,4 +86,3 @@ export async function* mapAhead<In, Out>(
     items.return().catch(() => {});
   }
 }
-

@@ -38,7 +38,12 @@ export function parseTable(text: string, score: (header: string[]) => number): T
   let best: { delimiter: string; line: number; header: string[]; score: number } | undefined;
   for (const [index, content] of text.split(/\r\n|\r|\n/, HEADER_WITHIN_LINES).entries()) {
     for (const delimiter of [",", ";", "\t"]) {
-      const header = content.split(delimiter).map((cell) => cell.toLowerCase().replace(/[\s_"]+/g, " ").trim());
+      const header = content.split(delimiter).map((cell) =>
+        cell
+          .toLowerCase()
+          .replace(/[\s_"]+/g, " ")
+          .trim(),
+      );
       if (score(header) > (best?.score ?? 0)) best = { delimiter, line: index + 1, header, score: score(header) };
     }
   }

@@ -55,10 +55,16 @@ export async function readDataset(folder: string): Promise<Dataset> {
     if (!line) return [];
     try {
       const { image, split, tags, boxes, captions } = rowSchema.parse(JSON.parse(line));
-      const labels = { tags: new Set(tags.map(indexOf)), boxes: (boxes ?? []).map(({ tag, box }) => ({ tag: indexOf(tag), box })) };
+      const labels = {
+        tags: new Set(tags.map(indexOf)),
+        boxes: (boxes ?? []).map(({ tag, box }) => ({ tag: indexOf(tag), box })),
+      };
       return [{ image, path: resolve(folder, image), split, ...labels, captions: captions ?? [] }];
     } catch (cause) {
-      const problem = cause instanceof z.ZodError ? `${cause.issues[0].path.join(".")}: ${cause.issues[0].message}` : messageOf(cause);
+      const problem =
+        cause instanceof z.ZodError
+          ? `${cause.issues[0].path.join(".")}: ${cause.issues[0].message}`
+          : messageOf(cause);
       throw new FewtagsError("INVALID_DATASET", `${labelsPath}, line ${index + 1}: ${problem}`, { cause });
     }
   });

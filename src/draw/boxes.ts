@@ -17,7 +17,10 @@ const LABEL_HEIGHT = 28;
 const PADDING = 7;
 
 /** The photo with each tag's labelled box, as a JPEG. Tags of the whole photo are listed along its foot. */
-export async function drawTags(source: PhotoSource, tags: readonly Pick<Tag, "name" | "confidence" | "box">[]): Promise<Buffer> {
+export async function drawTags(
+  source: PhotoSource,
+  tags: readonly Pick<Tag, "name" | "confidence" | "box">[],
+): Promise<Buffer> {
   const photo = await renderPhoto(source, LONGEST_SIDE);
   const [width, height] = [Math.max(photo.width, SHORTEST_SIDE), Math.max(photo.height, SHORTEST_SIDE)];
   const [outlines, plates]: string[][] = [[], []];

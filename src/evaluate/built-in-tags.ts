@@ -28,19 +28,39 @@ export async function evaluateBuiltInTags(engine: Engine, photos: readonly Encod
   const { entries } = ready.vocabulary;
   const { hierarchy } = await builtIn();
   const named = entries.map(({ name, aliases }, index) => {
-    return { name, aliases, box: null, parents: [...hierarchy.ancestors(index)].map((ancestor) => entries[ancestor].name) };
+    return {
+      name,
+      aliases,
+      box: null,
+      parents: [...hierarchy.ancestors(index)].map((ancestor) => entries[ancestor].name),
+    };
   });
   const sayable = [...entries.keys()].filter((index) => entries[index].sayable);
   const judged = await Promise.all(
     photos.map(async ({ bag }) => {
       const { tags, wholePhoto = [] } = await engine.judge(bag, ready, { ...requestOf({}), baseline: true });
-      return { tags, baseline: rankDescending(wholePhoto, sayable).slice(0, DEFAULT_LIMIT).map((index) => named[index]) };
+      return {
+        tags,
+        baseline: rankDescending(wholePhoto, sayable)
+          .slice(0, DEFAULT_LIMIT)
+          .map((index) => named[index]),
+      };
     }),
   );
   const animals = new Set(named.filter((tag) => isA("animal", tag)).flatMap(({ name, aliases }) => [name, ...aliases]));
   return {
-    fewtags: measure(judged.map(({ tags }) => tags), photos, labels, animals),
-    wholePhoto: measure(judged.map(({ baseline }) => baseline), photos, labels, animals),
+    fewtags: measure(
+      judged.map(({ tags }) => tags),
+      photos,
+      labels,
+      animals,
+    ),
+    wholePhoto: measure(
+      judged.map(({ baseline }) => baseline),
+      photos,
+      labels,
+      animals,
+    ),
   };
 }
 
@@ -48,7 +68,12 @@ function isA(kind: string, { name, parents }: Said): boolean {
   return name === kind || parents.includes(kind);
 }
 
-function measure(said: Said[][], photos: readonly EncodedPhoto[], labels: readonly string[], animals: Set<string>): BuiltInMeasures {
+function measure(
+  said: Said[][],
+  photos: readonly EncodedPhoto[],
+  labels: readonly string[],
+  animals: Set<string>,
+): BuiltInMeasures {
   const rows = photos.map((photo, index) => ({
     tags: said[index],
     labels: [...photo.tags].map((tag) => labels[tag]),

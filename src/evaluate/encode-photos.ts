@@ -14,7 +14,11 @@ export interface EncodedPhotos {
   failures: { path: string; error: ErrorRecord }[];
 }
 
-export async function encodePhotos(engine: Engine, photos: readonly LabelledPhoto[], onPhoto?: () => void): Promise<EncodedPhotos> {
+export async function encodePhotos(
+  engine: Engine,
+  photos: readonly LabelledPhoto[],
+  onPhoto?: () => void,
+): Promise<EncodedPhotos> {
   const result: EncodedPhotos = { photos: [], failures: [] };
   const encode = (photo: LabelledPhoto) =>
     cachedBag(engine, photo.path, engine.cacheDir).then(

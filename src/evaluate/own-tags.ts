@@ -51,7 +51,10 @@ export async function evaluateOwnTags(engine: Engine, photos: readonly EncodedPh
       return {
         confidences: entries.map((entry) => confidences[entry]),
         cosines: entries.map((entry) => wholePhoto[entry]),
-        pairs: boxed.map((tag, i) => ({ found: locations[i], truth: boxes.flatMap((each) => (each.tag === tag ? [each.box] : [])) })),
+        pairs: boxed.map((tag, i) => ({
+          found: locations[i],
+          truth: boxes.flatMap((each) => (each.tag === tag ? [each.box] : [])),
+        })),
       };
     }),
   );
@@ -64,7 +67,10 @@ export async function evaluateOwnTags(engine: Engine, photos: readonly EncodedPh
     atHalf: pooledPrecisionRecall(tagsAbove(confidences, 0.5), truth),
   };
   const wholePhoto: MethodMeasures = {
-    ...rankingMeasures(judged.map((photo) => photo.cosines), truth),
+    ...rankingMeasures(
+      judged.map((photo) => photo.cosines),
+      truth,
+    ),
     ...boxMeasures(pairs.map((pair) => ({ ...pair, found: CENTRE }))),
     atHalf: null,
   };

@@ -34,25 +34,40 @@ export async function renderText(text: string, sizePx: number, colour: string, m
 }
 
 /** Lays pictures over a plain ground, and returns the file's bytes. */
-export function compose(ground: { width: number; height: number; colour: string }, layers: Layer[], format: "jpeg" | "png"): Promise<Buffer> {
+export function compose(
+  ground: { width: number; height: number; colour: string },
+  layers: Layer[],
+  format: "jpeg" | "png",
+): Promise<Buffer> {
   const overlays = layers.map(({ content, left, top }) => ({
     left: Math.round(left),
     top: Math.round(top),
-    ...(typeof content === "string" ? { input: Buffer.from(content) } : { input: Buffer.from(content.data), raw: rawOf(content) }),
+    ...(typeof content === "string"
+      ? { input: Buffer.from(content) }
+      : { input: Buffer.from(content.data), raw: rawOf(content) }),
   }));
-  const image = sharp({ create: { width: ground.width, height: ground.height, channels: 3, background: ground.colour } }).composite(overlays).withExif({ IFD0: { Software: SIGNATURE } });
+  const image = sharp({
+    create: { width: ground.width, height: ground.height, channels: 3, background: ground.colour },
+  })
+    .composite(overlays)
+    .withExif({ IFD0: { Software: SIGNATURE } });
   return (format === "jpeg" ? image.jpeg({ quality: 88, chromaSubsampling: "4:4:4" }) : image.png()).toBuffer();
 }
 
 export function stretch(picture: Picture, width: number, height: number): Promise<Picture> {
   const image = sharp(picture.data, { raw: rawOf(picture) }).resize(width, height, { fit: "fill" });
-  return image.raw().toBuffer().then((data) => ({ width, height, data }));
+  return image
+    .raw()
+    .toBuffer()
+    .then((data) => ({ width, height, data }));
 }
 
 /** Whether a path is free, or holds a picture that `compose` made. Anything else may be someone's photo. */
 export async function isReplaceable(path: string): Promise<boolean> {
   if (!(await exists(path))) return true;
-  const header = await sharp(path).metadata().catch(() => undefined);
+  const header = await sharp(path)
+    .metadata()
+    .catch(() => undefined);
   return header?.exif?.includes(SIGNATURE) ?? false;
 }
 

@@ -79,13 +79,19 @@ async function readHeader(source: PhotoSource): Promise<Metadata> {
     });
   const format = header.format === "heif" ? (header.compression === "av1" ? "avif" : "heic") : header.format;
   if (!["jpeg", "png", "webp", "tiff", "gif", "avif"].includes(format)) {
-    throw new FewtagsError("UNSUPPORTED_FORMAT", `${format.toUpperCase()} is not a format that fewtags reads (${FORMATS})`);
+    throw new FewtagsError(
+      "UNSUPPORTED_FORMAT",
+      `${format.toUpperCase()} is not a format that fewtags reads (${FORMATS})`,
+    );
   }
   const held = header.isProgressive || format === "gif" || format === "avif";
   const limit = held ? MAX_MEGAPIXELS_HELD : MAX_MEGAPIXELS;
   if (header.width * header.height > limit * 1e6) {
     const kind = held ? " for progressive, interlaced, GIF and AVIF files" : "";
-    throw new FewtagsError("IMAGE_TOO_LARGE", `${header.width} × ${header.height} is over the limit of ${limit} megapixels${kind}`);
+    throw new FewtagsError(
+      "IMAGE_TOO_LARGE",
+      `${header.width} × ${header.height} is over the limit of ${limit} megapixels${kind}`,
+    );
   }
   return header;
 }

@@ -3,14 +3,18 @@ import { readdir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 
 /** Formats that cannot be read are listed too, so that they are reported and not silently passed over. */
-const PHOTO_NAME = /\.(jpe?g|jpe|jfif|png|webp|tiff?|gif|avif|hei[cf]|hif|jxl|bmp|dng|cr[23w]|nef|nrw|arw|raf|orf|rw2|pef|srw|kdc)$/i;
+const PHOTO_NAME =
+  /\.(jpe?g|jpe|jfif|png|webp|tiff?|gif|avif|hei[cf]|hif|jxl|bmp|dng|cr[23w]|nef|nrw|arw|raf|orf|rw2|pef|srw|kdc)$/i;
 const JUNK_NAME = /^(\..*|@eaDir|#recycle|#snapshot|\$RECYCLE\.BIN|System Volume Information|__MACOSX|.*\.lrdata)$/is;
 
 /**
  * Lists the photos under each path, depth first and sorted by name. A path that is not a readable folder is
  * listed as it is, whatever its name, so that reading it reports the cause.
  */
-export async function* findPhotos(paths: readonly string[], skippedFolders: readonly string[] = []): AsyncGenerator<string> {
+export async function* findPhotos(
+  paths: readonly string[],
+  skippedFolders: readonly string[] = [],
+): AsyncGenerator<string> {
   const skipped = new Set(await Promise.all(skippedFolders.map((folder) => realpath(folder).catch(() => folder))));
   const visited = new Set<string>();
 
@@ -19,7 +23,8 @@ export async function* findPhotos(paths: readonly string[], skippedFolders: read
     try {
       const real = await realpath(path);
       entries = await readdir(path, { withFileTypes: true });
-      if (visited.has(real) || (!isRoot && (skipped.has(real) || entries.some(({ name }) => name === ".nomedia")))) return;
+      if (visited.has(real) || (!isRoot && (skipped.has(real) || entries.some(({ name }) => name === ".nomedia"))))
+        return;
       visited.add(real);
     } catch {
       yield path;

@@ -3,7 +3,8 @@ import type { Box } from "../core/records.js";
 export const WHOLE_PHOTO: Box = [0, 0, 1, 1];
 
 export function intersectionOverUnion(a: Box, b: Box): number {
-  const overlap = (axis: number) => Math.max(0, Math.min(a[axis] + a[axis + 2], b[axis] + b[axis + 2]) - Math.max(a[axis], b[axis]));
+  const overlap = (axis: number) =>
+    Math.max(0, Math.min(a[axis] + a[axis + 2], b[axis] + b[axis + 2]) - Math.max(a[axis], b[axis]));
   const shared = overlap(0) * overlap(1);
   return shared / (a[2] * a[3] + b[2] * b[3] - shared) || 0;
 }

@@ -25,7 +25,9 @@ export interface CaptionMeasures {
 
 /** The last word of the name, else of an alias, else of the parent, that occurs in the photo's text. */
 export function confirmingWord({ name, aliases, parent }: TagWords, words: ReadonlySet<string>): string | undefined {
-  return [name, ...aliases, parent].map((stems) => stems.at(-1)).find((word) => word && word !== "person" && words.has(word));
+  return [name, ...aliases, parent]
+    .map((stems) => stems.at(-1))
+    .find((word) => word && word !== "person" && words.has(word));
 }
 
 /** Nearly every captioned photo shows someone, so the word `person` confirms nothing and that tag is not counted. */

@@ -26,13 +26,23 @@ export function averagePrecision(scores: ArrayLike<number>, isTrue: (item: numbe
 
 /** mAP: each tag's average precision over photos, averaged over the tags that some photo has. */
 export function meanAveragePrecision(scores: ScoreTable, truth: Truth): number {
-  const ofTag = (tag: number) => averagePrecision(scores.map((row) => row[tag]), (photo) => truth[photo].has(tag));
-  return mean(range(scores[0]?.length ?? 0).map(ofTag).filter(Number.isFinite));
+  const ofTag = (tag: number) =>
+    averagePrecision(
+      scores.map((row) => row[tag]),
+      (photo) => truth[photo].has(tag),
+    );
+  return mean(
+    range(scores[0]?.length ?? 0)
+      .map(ofTag)
+      .filter(Number.isFinite),
+  );
 }
 
 /** MiAP: each photo's average precision over tags, averaged over the photos that have a tag. */
 export function meanImageAveragePrecision(scores: ScoreTable, truth: Truth): number {
-  return mean(scores.map((row, photo) => averagePrecision(row, (tag) => truth[photo].has(tag))).filter(Number.isFinite));
+  return mean(
+    scores.map((row, photo) => averagePrecision(row, (tag) => truth[photo].has(tag))).filter(Number.isFinite),
+  );
 }
 
 export function withF1(precision: number, recall: number): PrecisionRecall {
@@ -42,7 +52,10 @@ export function withF1(precision: number, recall: number): PrecisionRecall {
 /** True positives summed over photos, over all predicted tags and over all true tags. */
 export function pooledPrecisionRecall(predicted: readonly (readonly number[])[], truth: Truth): PrecisionRecall {
   const hits = mean(predicted.map((tags, photo) => tags.filter((tag) => truth[photo].has(tag)).length));
-  return withF1(hits / mean(predicted.map((tags) => tags.length)) || 0, hits / mean(truth.map((tags) => tags.size)) || 0);
+  return withF1(
+    hits / mean(predicted.map((tags) => tags.length)) || 0,
+    hits / mean(truth.map((tags) => tags.size)) || 0,
+  );
 }
 
 export function topTags(scores: ScoreTable, count: number): number[][] {

@@ -42,7 +42,11 @@ export function serialiseBag({ grid, dim, regions, instances, owners }: Bag): Ui
   at = writeNibbles(bytes, at, meanRow(instances.subarray(dim), dim));
   addNibbles(bytes, centreAt, centre);
   for (let region = 1; region <= regions; region++) {
-    at = writeNibbles(bytes, at, rowOf(instances, region, dim).map((value, i) => value - centre[i]));
+    at = writeNibbles(
+      bytes,
+      at,
+      rowOf(instances, region, dim).map((value, i) => value - centre[i]),
+    );
   }
   return bytes;
 }

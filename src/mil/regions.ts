@@ -10,7 +10,11 @@ export function findRegions(affinity: Float32Array, grid: number, count: number)
   const sums = Float64Array.from(affinity);
   const sizes = new Float64Array(patches).fill(1);
   const owners = Array.from({ length: patches }, (_, patch) => patch);
-  const borders = owners.flatMap((patch) => neighboursOf(patch, grid).filter((other) => other > patch).map((other) => [patch, other]));
+  const borders = owners.flatMap((patch) =>
+    neighboursOf(patch, grid)
+      .filter((other) => other > patch)
+      .map((other) => [patch, other]),
+  );
   const cost = (a: number, b: number) => {
     const [m, n] = [sizes[a], sizes[b]];
     return ((n / m) * sums[a * patches + a] + (m / n) * sums[b * patches + b] - 2 * sums[a * patches + b]) / (m + n);

@@ -14,7 +14,11 @@ export class Scorer {
     const graph = new Graph();
     const x = graph.input("instances", ["instances", dim]);
     const products = graph.op("Gemm", [graph.input("words", ["words", dim]), x], { transB: 1 });
-    const variance = graph.reduce("Sum", graph.op("Mul", [graph.op("MatMul", [x, graph.constant(covariance, [dim, dim])]), x]), 1);
+    const variance = graph.reduce(
+      "Sum",
+      graph.op("Mul", [graph.op("MatMul", [x, graph.constant(covariance, [dim, dim])]), x]),
+      1,
+    );
     const scales = graph.op("Div", [graph.scalar(radius), graph.op("Sqrt", [graph.reshape(variance, 1, -1)])]);
     graph.output("scores", graph.op("Mul", [products, scales]));
     return new Scorer(background, await openSession(graph));

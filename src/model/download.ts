@@ -91,7 +91,8 @@ async function complete(part: RemotePart, draft: string, dispatcher: Dispatcher,
 
 async function append(part: RemotePart, draft: string, from: number, dispatcher: Dispatcher, options: DownloadOptions) {
   const { onEvent, signal } = options;
-  const report = (doneBytes: number) => onEvent?.({ type: "download", name: part.name, doneBytes, totalBytes: part.length });
+  const report = (doneBytes: number) =>
+    onEvent?.({ type: "download", name: part.name, doneBytes, totalBytes: part.length });
   const headers = {
     range: `bytes=${part.start + from}-${part.start + part.length - 1}`,
     // fetch drops this header when a redirect leads to another origin.

@@ -22,7 +22,12 @@ function textGraph(tower: Tower): Graph {
   const graph = new Graph();
   const positions = graph.constant(weightsOf(tower, "embeddings.position_embedding.weight"), [length, width]);
   const placed = graph.op("Add", [graph.input("rows", ["texts", length, width]), positions]);
-  const states = graph.reshape(addBlocks(graph, graph.reshape(placed, -1, width), tower, floatProduct), -1, length, width);
+  const states = graph.reshape(
+    addBlocks(graph, graph.reshape(placed, -1, width), tower, floatProduct),
+    -1,
+    length,
+    width,
+  );
   const last = graph.reshape(graph.op("Gather", [states, graph.integers(length - 1)], { axis: 1 }), -1, width);
   const head = { ...denseOf(tower, "head"), norm: normOf(tower, "final_layer_norm") };
   graph.output("embeddings", graph.unit(floatProduct(graph, last, head)));

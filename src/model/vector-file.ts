@@ -14,7 +14,10 @@ export function senseKey(phrases: readonly string[]): string {
 }
 
 /** The index of a vector file, if there is one that was made with this text tower. */
-export async function findVectorFile(path: string, textId: string): Promise<(TensorFile & { keys: string[] }) | undefined> {
+export async function findVectorFile(
+  path: string,
+  textId: string,
+): Promise<(TensorFile & { keys: string[] }) | undefined> {
   const file = await readTensorIndex(path).catch(() => undefined);
   if (file?.metadata.version !== VERSION || file.metadata.text_model !== textId) return undefined;
   return { ...file, keys: file.metadata.senses.split(" ") };
@@ -57,7 +60,10 @@ export async function writeVectorFile(
     } else {
       const offset = rowOf(fresh, next++, dim).map((value, i) => value - centre[i]);
       scales[index] = largestMagnitude(offset) / 127;
-      codes.set(offset.map((value) => Math.round(value / scales[index])), index * dim);
+      codes.set(
+        offset.map((value) => Math.round(value / scales[index])),
+        index * dim,
+      );
     }
   }
   const tensors = {

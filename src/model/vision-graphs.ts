@@ -29,7 +29,11 @@ export function backboneGraph(tower: Tower, product: Product): Graph {
   const scaled = graph.op("Sub", [graph.op("Div", [bytes, graph.scalar(127.5)]), graph.scalar(1)]);
   // The patch convolution is a product over (channel, row, column).
   const tiles = graph.transpose(graph.reshape(scaled, grid, patch, grid, patch, 3), 0, 2, 4, 1, 3);
-  const embedded = floatProduct(graph, graph.reshape(tiles, grid * grid, -1), denseOf(tower, "embeddings.patch_embedding"));
+  const embedded = floatProduct(
+    graph,
+    graph.reshape(tiles, grid * grid, -1),
+    denseOf(tower, "embeddings.patch_embedding"),
+  );
   const positions = graph.constant(weightsOf(tower, "embeddings.position_embedding.weight"), [grid * grid, width]);
   const last = addBlocks(graph, graph.op("Add", [embedded, positions]), tower, product);
   const tokens = layerNorm(graph, last, normOf(tower, "post_layernorm"));
@@ -73,6 +77,9 @@ export function poolingGraph(tower: Tower, product: Product): Graph {
   const byHead = graph.op("MatMul", [attention, graph.transpose(values, 1, 0, 2)]);
   const pooled = graph.reshape(graph.transpose(byHead, 1, 0, 2), -1, width);
   const attended = product(graph, pooled, { ...denseOf(tower, "head.attention.out_proj"), unevenRows: true });
-  graph.output("embeddings", graph.unit(addMlp(graph, attended, tower, { norm: "head.layernorm", mlp: "head.mlp" }, product)));
+  graph.output(
+    "embeddings",
+    graph.unit(addMlp(graph, attended, tower, { norm: "head.layernorm", mlp: "head.mlp" }, product)),
+  );
   return graph;
 }

@@ -72,7 +72,10 @@ export async function setUpVision(
   };
   const settle = async (arithmetic: Arithmetic, graphs: VisionGraphs, miss?: number) => {
     const instead = arithmetic === "fp32" ? "fp32, which is slower" : "7-bit weights, which pass the check";
-    const notice = miss === undefined ? undefined : `The int8 output is off on this processor (cosine ${miss.toFixed(3)} to its reference); using ${instead}.`;
+    const notice =
+      miss === undefined
+        ? undefined
+        : `The int8 output is off on this processor (cosine ${miss.toFixed(3)} to its reference); using ${instead}.`;
     await writeWhole(recordOf(tower, precision, cacheDir), JSON.stringify({ arithmetic, notice }));
     return { arithmetic, graphs, notice };
   };
@@ -80,7 +83,10 @@ export async function setUpVision(
   let miss: number | undefined;
   if (precision === "int8") {
     const maxima = await calibration(tower, folder, samples);
-    for (const [arithmetic, weightLimit] of [["int8", 127], ["int7", 63]] as const) {
+    for (const [arithmetic, weightLimit] of [
+      ["int8", 127],
+      ["int7", 63],
+    ] as const) {
       const graphs = await convert(arithmetic, int8Product(maxima, weightLimit));
       const encoder = await VisionEncoder.open(graphs);
       const agreement = cosine(await encoder.embed(samples[0]), maxima[REFERENCE]);

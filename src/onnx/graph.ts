@@ -1,5 +1,10 @@
 import { create, toBinary } from "@bufbuild/protobuf";
-import { AttributeProto_AttributeType, ModelProtoSchema, TensorProto_DataLocation, TensorProto_DataType } from "onnx-buf";
+import {
+  AttributeProto_AttributeType,
+  ModelProtoSchema,
+  TensorProto_DataLocation,
+  TensorProto_DataType,
+} from "onnx-buf";
 import { bytesOf } from "../core/files.js";
 
 /** The name of a tensor inside a graph. */
@@ -27,7 +32,12 @@ const DATA_TYPES = {
   int64: TensorProto_DataType.INT64,
 };
 const FLOAT_ATTRIBUTES = new Set(["epsilon", "alpha", "beta"]);
-const MICROSOFT_OPERATORS = new Set(["DynamicQuantizeMatMul", "FastGelu", "MatMulIntegerToFloat", "MultiHeadAttention"]);
+const MICROSOFT_OPERATORS = new Set([
+  "DynamicQuantizeMatMul",
+  "FastGelu",
+  "MatMulIntegerToFloat",
+  "MultiHeadAttention",
+]);
 /** Smaller constants, such as shapes, must be inline for shape inference to read them. */
 const SMALLEST_EXTERNAL_BYTES = 4096;
 /** Weights are mapped from their file, so each starts on a boundary that every system accepts. */

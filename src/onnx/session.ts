@@ -40,7 +40,9 @@ export async function openSession(source: Graph | string, threads = 1): Promise<
         new runtime.Tensor(elementTypeOf(data), data, shape),
       ]);
       const results = Object.entries(await session.run(Object.fromEntries(feeds)));
-      return Object.fromEntries(results.map(([name, { data, dims }]) => [name, { data: data as Float32Array, shape: dims }]));
+      return Object.fromEntries(
+        results.map(([name, { data, dims }]) => [name, { data: data as Float32Array, shape: dims }]),
+      );
     },
     release: () => session.release(),
   };

@@ -5,7 +5,22 @@ import { stemsOf } from "../vocabulary/words.js";
 import { type Candidate, similarityOf } from "./candidate.js";
 import type { Request, Verdict } from "./request.js";
 
-export const CHOICE = { power: 0.15, whole: 0.0, dull: 0.6, scene: 1, sure: 0.4, rivalCosine: 0.3, tie: 0.25, overParent: -0.3, rarePenalty: 0.3, wholeShare: 0.5, hardWords: 1, sharp: 3, slack: 1, priorQ: 0 };
+export const CHOICE = {
+  power: 0.15,
+  whole: 0.0,
+  dull: 0.6,
+  scene: 1,
+  sure: 0.4,
+  rivalCosine: 0.3,
+  tie: 0.25,
+  overParent: -0.3,
+  rarePenalty: 0.3,
+  wholeShare: 0.5,
+  hardWords: 1,
+  sharp: 3,
+  slack: 1,
+  priorQ: 0,
+};
 
 export interface Choice {
   chosen: Candidate[];
@@ -32,7 +47,10 @@ export function chooseDiverse(
   const leastGain = CHOICE.slack * (minConfidence / (1 - minConfidence)) ** CHOICE.power;
   const quality = qualitiesOf(sure, hierarchy);
   const words = sure.map(({ entry }) => stemsOf(entry.name));
-  const excludes = (a: number, b: number) => (CHOICE.hardWords && words[a].some((w) => words[b].includes(w))) || sure[a].entry.sense === sure[b].entry.sense || hierarchy.sharePath(sure[a].index, sure[b].index);
+  const excludes = (a: number, b: number) =>
+    (CHOICE.hardWords && words[a].some((w) => words[b].includes(w))) ||
+    sure[a].entry.sense === sure[b].entry.sense ||
+    hierarchy.sharePath(sure[a].index, sure[b].index);
   const { picked, gains, excludedBy } = selectGreedily({ quality, similarity, excludes, limit, leastGain });
 
   const verdictOf = (item: number): Verdict => {
@@ -49,24 +67,33 @@ export function chooseDiverse(
 }
 
 /** Why a tag should give way to a look-alike or to its parent, if it should. */
-function doubtAbout(candidate: Candidate, shortlist: readonly Candidate[], siblings: Candidate[], hierarchy: Hierarchy): Verdict | undefined {
+function doubtAbout(
+  candidate: Candidate,
+  shortlist: readonly Candidate[],
+  siblings: Candidate[],
+  hierarchy: Hierarchy,
+): Verdict | undefined {
   const weights = focusOf(candidate);
   // How well another word fits the very place where this one was seen, with a handicap for being rare.
-  const fit = ({ scores, traits }: Candidate) => dot(weights, scores) - CHOICE.rarePenalty * Math.max(0, 3 - traits.prior);
-  const own = fit(candidate);
+  const fitOf = ({ scores, traits }: Candidate) =>
+    dot(weights, scores) - CHOICE.rarePenalty * Math.max(0, 3 - traits.prior);
+  const own = fitOf(candidate);
   const isLookAlike = (other: Candidate) =>
     other.entry.sense !== candidate.entry.sense &&
     other.traits.root === candidate.traits.root &&
     !hierarchy.sharePath(candidate.index, other.index) &&
     dot(candidate.direction, other.direction) > CHOICE.rivalCosine;
-  const rival = shortlist.find((other) => fit(other) > own && isLookAlike(other));
+  const rival = shortlist.find((other) => fitOf(other) > own && isLookAlike(other));
   if (rival) return { outcome: "outdone", because: rival.entry.id };
 
   const ancestors = hierarchy.ancestors(candidate.index);
   const above = [...ancestors].flatMap((index) => shortlist.find((other) => other.index === index) ?? []);
   if (above.length === 0) return undefined;
-  const fallback = above.find((parent) => own < fit(parent) + CHOICE.overParent || (candidate.logit < CHOICE.sure && parent.logit > candidate.logit + 1));
-  const tied = siblings.find((other) => fit(other) > own - CHOICE.tie && isLookAlike(other));
+  const fallback = above.find(
+    (parent) =>
+      own < fitOf(parent) + CHOICE.overParent || (candidate.logit < CHOICE.sure && parent.logit > candidate.logit + 1),
+  );
+  const tied = siblings.find((other) => fitOf(other) > own - CHOICE.tie && isLookAlike(other));
   const doubter = tied ?? fallback;
   return doubter && { outcome: "unsure", because: doubter.entry.id };
 }
@@ -81,7 +108,12 @@ function focusOf({ scores }: Candidate): Float32Array {
 
 /** q² for the DPP. The likeliest kind of a tag takes on its quality, and so is picked before it. */
 function qualitiesOf(candidates: readonly Candidate[], hierarchy: Hierarchy): number[] {
-  const quality = candidates.map(({ logit, traits, scores }) => Math.exp(CHOICE.power * (logit + CHOICE.priorQ * (traits.prior - 3) + CHOICE.whole * (scores[0] - 2))) * (traits.dull ? CHOICE.dull : 1) * (traits.scene ? CHOICE.scene : 1));
+  const quality = candidates.map(
+    ({ logit, traits, scores }) =>
+      Math.exp(CHOICE.power * (logit + CHOICE.priorQ * (traits.prior - 3) + CHOICE.whole * (scores[0] - 2))) *
+      (traits.dull ? CHOICE.dull : 1) *
+      (traits.scene ? CHOICE.scene : 1),
+  );
   const depthOf = (item: number) => hierarchy.ancestors(candidates[item].index).size;
   for (const item of [...candidates.keys()].sort((a, b) => depthOf(a) - depthOf(b))) {
     const heir = candidates.findIndex(({ index }) => hierarchy.ancestors(index).has(candidates[item].index));

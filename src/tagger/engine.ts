@@ -12,9 +12,9 @@ import type { Model, ModelOptions } from "../model/model.js";
 import { visionShape } from "../model/vision-graphs.js";
 import { knownVisionSetup, type VisionSetup } from "../model/vision-setup.js";
 import type { VocabularyOptions } from "../vocabulary/vocabulary.js";
-import type { Judgement, Request } from "./request.js";
 import { type Lexicon, openLexicon } from "./lexicon.js";
 import { Pool, threadCount } from "./pool.js";
+import type { Judgement, Request } from "./request.js";
 import { inThread, type Thread } from "./thread.js";
 import type { MachineOptions } from "./types.js";
 import { type ReadyVocabulary, Vocabularies } from "./vocabularies.js";
@@ -56,7 +56,12 @@ export class Engine implements BagEncoder {
     if (setup.notice) onEvent?.({ type: "notice", message: setup.notice });
     const embedder = new WordEmbedder(model, access, threadCount("int8", threads));
     try {
-      const lexicon = await openLexicon(model.textId, embedder, join(cacheDir, "lexicons", model.textId.slice(0, 16)), signal);
+      const lexicon = await openLexicon(
+        model.textId,
+        embedder,
+        join(cacheDir, "lexicons", model.textId.slice(0, 16)),
+        signal,
+      );
       signal?.throwIfAborted();
       return new Engine(model, cacheDir, embedder, lexicon, setup, threads);
     } finally {
@@ -65,7 +70,9 @@ export class Engine implements BagEncoder {
   }
 
   encode(pixels: Pixels, signal?: AbortSignal): Promise<Uint8Array> {
-    return this.#pending.add(this.#pool.run((thread) => thread.call("encode", this.setup.graphs, pixels, BAG_REGIONS), signal));
+    return this.#pending.add(
+      this.#pool.run((thread) => thread.call("encode", this.setup.graphs, pixels, BAG_REGIONS), signal),
+    );
   }
 
   vocabulary(options: VocabularyOptions): Promise<ReadyVocabulary> {
@@ -93,9 +100,14 @@ async function prepareVision({ vision }: Model, precision: Precision, options: M
   const known = await knownVisionSetup(vision, precision, options.cacheDir);
   if (known) return known;
   options.signal?.throwIfAborted();
-  options.onEvent?.({ type: "notice", message: `Converting the model to ${precision} for this machine. This happens once.` });
+  options.onEvent?.({
+    type: "notice",
+    message: `Converting the model to ${precision} for this machine. This happens once.`,
+  });
   const files = (await readdir(packagePath("examples"))).filter((file) => file.endsWith(".jpg")).sort();
-  const photos = await Promise.all(files.map((file) => decodePhoto(packagePath(`examples/${file}`), visionShape(vision).size)));
+  const photos = await Promise.all(
+    files.map((file) => decodePhoto(packagePath(`examples/${file}`), visionShape(vision).size)),
+  );
   const samples = photos.map(({ pixels }) => pixels);
   return inThread((thread) => thread.call("setUpVision", vision, precision, options.cacheDir, samples));
 }

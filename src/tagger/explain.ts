@@ -5,7 +5,12 @@ import { requestOf } from "./request.js";
 import type { ChoiceOptions } from "./types.js";
 
 /** A photo's tags with the shortlist behind them, and where each of `words` fits, in the vocabulary or not. */
-export async function explainPhoto(engine: Engine, source: PhotoSource, words: readonly string[], options: ChoiceOptions) {
+export async function explainPhoto(
+  engine: Engine,
+  source: PhotoSource,
+  words: readonly string[],
+  options: ChoiceOptions,
+) {
   const vocabulary = await engine.vocabulary(options);
   const { pixels, warnings, blank } = await decodePhoto(source, engine.size);
   if (blank) return { warnings, tags: [], shortlist: [], words: [] };
@@ -14,7 +19,10 @@ export async function explainPhoto(engine: Engine, source: PhotoSource, words: r
   const find = async (word: string) => {
     const isKnown = entryNamed(vocabulary.vocabulary)(word) >= 0;
     const home = isKnown ? vocabulary : await engine.vocabulary({ tags: [word], language: options.language });
-    const { locations } = await engine.judge(bag, home, { ...requestOf(options), locate: [entryNamed(home.vocabulary)(word)] });
+    const { locations } = await engine.judge(bag, home, {
+      ...requestOf(options),
+      locate: [entryNamed(home.vocabulary)(word)],
+    });
     return { word, ...locations[0] };
   };
   return { warnings, tags, shortlist, words: await Promise.all(words.map(find)) };

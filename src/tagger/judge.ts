@@ -48,7 +48,10 @@ export class Judge {
       confidences: request.scores ? logits.map(sigmoid) : undefined,
       wholePhoto: request.baseline ? this.#cosines(bag) : undefined,
       shortlist: request.explain ? this.#explain(findings, verdicts, request) : undefined,
-      locations: (request.locate ?? []).map((index) => ({ ...this.#locate(findings, index), confidence: sigmoid(logits[index]) })),
+      locations: (request.locate ?? []).map((index) => ({
+        ...this.#locate(findings, index),
+        confidence: sigmoid(logits[index]),
+      })),
     };
   }
 
@@ -59,7 +62,10 @@ export class Judge {
       const [traits, direction] = [this.senses.traits[sense], this.senses.directionOf(sense)];
       return { index, entry, traits, direction, logit: logits[index], scores: reading.scoresOf(sense) };
     };
-    const likely = rankDescending(logits, this.#sayable.filter((index) => sigmoid(logits[index]) >= request.minConfidence));
+    const likely = rankDescending(
+      logits,
+      this.#sayable.filter((index) => sigmoid(logits[index]) >= request.minConfidence),
+    );
     if (request.select === "top") {
       const chosen = likely.slice(0, request.limit).map(candidateAt);
       return { chosen, verdicts: new Map(chosen.map((candidate) => [candidate, { outcome: "kept" }])) };
@@ -82,7 +88,14 @@ export class Judge {
   #tag(findings: Findings, index: number): Tag {
     const { id, name, aliases } = this.entries[index];
     const parents = [...this.hierarchy.ancestors(index)].map((ancestor) => this.entries[ancestor].name);
-    return { id, name, confidence: sigmoid(findings.logits[index]), box: this.#locate(findings, index).box, parents, aliases };
+    return {
+      id,
+      name,
+      confidence: sigmoid(findings.logits[index]),
+      box: this.#locate(findings, index).box,
+      parents,
+      aliases,
+    };
   }
 
   /** A word's vector is the background's mean, plus its direction times its distance. */
@@ -90,24 +103,39 @@ export class Judge {
     const whole = rowOf(instances, 0, dim);
     const { mean, radius } = this.background;
     const base = dot(whole, mean);
-    return Float64Array.from(this.entries, ({ sense }) => base + radius * this.senses.traits[sense].distinctness * dot(whole, this.senses.directionOf(sense)));
+    return Float64Array.from(
+      this.entries,
+      ({ sense }) =>
+        base + radius * this.senses.traits[sense].distinctness * dot(whole, this.senses.directionOf(sense)),
+    );
   }
 
   #explain({ reading, logits }: Findings, verdicts: Choice["verdicts"], request: Request): ShortlistRow[] {
     const decided = new Map([...verdicts].map(([{ index }, verdict]) => [index, verdict]));
-    const unguarded = logits.map((logit, index) => Math.max(logit, reading.takenForPerson.get(this.entries[index].sense) ?? logit));
+    const unguarded = logits.map((logit, index) =>
+      Math.max(logit, reading.takenForPerson.get(this.entries[index].sense) ?? logit),
+    );
     const verdictOf = (index: number): Verdict => {
       if (this.entries[index].blocked) return { outcome: "blocked" };
       if (sigmoid(logits[index]) >= request.minConfidence) return decided.get(index) ?? { outcome: "limit" };
       return { outcome: sigmoid(unguarded[index]) >= request.minConfidence ? "person" : "unlikely" };
     };
-    const words = [...this.entries.keys()].filter((index) => this.entries[index].sayable || this.entries[index].blocked);
+    const words = [...this.entries.keys()].filter(
+      (index) => this.entries[index].sayable || this.entries[index].blocked,
+    );
     return rankDescending(unguarded, words)
       .filter((index, rank) => rank < EXPLAINED_ROWS || decided.has(index))
       .map((index) => {
         const { id, name, sense } = this.entries[index];
         const [whole, ...regions] = reading.scoresOf(sense);
-        return { id, name, confidence: sigmoid(logits[index]), whole, bestRegion: Math.max(...regions), ...verdictOf(index) };
+        return {
+          id,
+          name,
+          confidence: sigmoid(logits[index]),
+          whole,
+          bestRegion: Math.max(...regions),
+          ...verdictOf(index),
+        };
       });
   }
 }

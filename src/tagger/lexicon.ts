@@ -15,7 +15,12 @@ export interface Lexicon {
 }
 
 /** The shipped files if they fit this text tower and vocabulary, else ones that are made once and kept in `folder`. */
-export async function openLexicon(textId: string, embedder: WordEmbedder, folder: string, signal?: AbortSignal): Promise<Lexicon> {
+export async function openLexicon(
+  textId: string,
+  embedder: WordEmbedder,
+  folder: string,
+  signal?: AbortSignal,
+): Promise<Lexicon> {
   const placesOf = (name: string) => [packagePath("assets"), folder].map((each) => join(each, `${name}.safetensors`));
 
   async function background(): Promise<TensorFile> {

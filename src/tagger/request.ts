@@ -22,7 +22,17 @@ export interface Request {
 
 /** Why a tag was kept or dropped. `because` is the id of the tag that decided it. */
 export interface Verdict {
-  outcome: "kept" | "unlikely" | "blocked" | "person" | "outdone" | "unsure" | "same-path" | "redundant" | "dull" | "limit";
+  outcome:
+    | "kept"
+    | "unlikely"
+    | "blocked"
+    | "person"
+    | "outdone"
+    | "unsure"
+    | "same-path"
+    | "redundant"
+    | "dull"
+    | "limit";
   because?: string;
 }
 

@@ -75,9 +75,13 @@ export class Senses {
 
   async read(bag: Bag): Promise<Reading> {
     const { count } = this.concepts;
-    const [ofConcepts, ofOwn] = [await this.scorer.score(bag.instances, this.concepts), await this.scorer.score(bag.instances, this.own)];
+    const [ofConcepts, ofOwn] = [
+      await this.scorer.score(bag.instances, this.concepts),
+      await this.scorer.score(bag.instances, this.own),
+    ];
     const width = 1 + bag.regions;
-    const scoresOf = (sense: number) => (sense < count ? rowOf(ofConcepts, sense, width) : rowOf(ofOwn, sense - count, width));
+    const scoresOf = (sense: number) =>
+      sense < count ? rowOf(ofConcepts, sense, width) : rowOf(ofOwn, sense - count, width);
     const logitOfSense = (sense: number) => {
       const scores = scoresOf(sense);
       let best = scores[width - 1];
@@ -88,12 +92,15 @@ export class Senses {
     const logits = Float64Array.from(this.traits.keys(), logitOfSense);
 
     // An animal gets no evidence from a region that a person explains nearly as well, or better.
-    const person = new Float32Array(width).map((_, at) => Math.max(...this.#people.map((sense) => scoresOf(sense)[at])));
+    const person = new Float32Array(width).map((_, at) =>
+      Math.max(...this.#people.map((sense) => scoresOf(sense)[at])),
+    );
     const takenForPerson = new Map<number, number>();
     for (const [sense, { root }] of this.traits.entries()) {
       if (root !== this.#animal) continue;
       const scores = scoresOf(sense);
-      for (let at = 1; at < width; at++) if (scores[at] < person[at] + SENSE.personMargin) scores[at] = Math.min(scores[at], 0);
+      for (let at = 1; at < width; at++)
+        if (scores[at] < person[at] + SENSE.personMargin) scores[at] = Math.min(scores[at], 0);
       const logit = logitOfSense(sense);
       if (logit < logits[sense]) takenForPerson.set(sense, logits[sense]);
       logits[sense] = logit;
@@ -132,7 +139,11 @@ export class Senses {
 }
 
 /** Evidence for a concept is evidence for its parents, so a parent is never less likely than its child. */
-export function passUpwards({ upwards, parents }: Pick<Hierarchy, "upwards" | "parents">, logits: Float64Array, sources: Int32Array): void {
+export function passUpwards(
+  { upwards, parents }: Pick<Hierarchy, "upwards" | "parents">,
+  logits: Float64Array,
+  sources: Int32Array,
+): void {
   for (const child of upwards) {
     for (const parent of parents[child]) {
       if (logits[child] > logits[parent]) [logits[parent], sources[parent]] = [logits[child], sources[child]];

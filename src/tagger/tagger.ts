@@ -52,7 +52,9 @@ function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
         ? { tags: [], confidences: undefined }
         : await engine.judge(await engine.encode(pixels, signal), words, requestOf(options), signal);
       if (!options.scores) return { ...result, tags };
-      const scores = words.vocabulary.entries.flatMap(({ id, sayable }, index) => (sayable ? [[id, confidences?.[index] ?? 0]] : []));
+      const scores = words.vocabulary.entries.flatMap(({ id, sayable }, index) =>
+        sayable ? [[id, confidences?.[index] ?? 0]] : [],
+      );
       return { ...result, tags, scores: Object.fromEntries(scores) };
     }, signal);
   }
@@ -74,7 +76,11 @@ function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
       }
       const words = await call(() => engine.vocabulary(options), options.signal);
       const settle = (photo: Photo): Promise<PhotoResult> =>
-        tagOne(photo, words, options).catch((error) => ({ path: pathOf(photo), status: "failed", error: toErrorRecord(error) }));
+        tagOne(photo, words, options).catch((error) => ({
+          path: pathOf(photo),
+          status: "failed",
+          error: toErrorRecord(error),
+        }));
       const results = mapAhead(photos, inFlight.size + 2, async (photo) => call(() => settle(photo), options.signal));
       try {
         for (;;) {

@@ -22,7 +22,10 @@ export class Thread {
       this.#death ??= { code: "INTERNAL", message: `a worker thread stopped: ${messageOf(reason)}` };
       this.#settle?.({ error: this.#death });
     };
-    this.#worker.on("message", (reply: Reply) => this.#settle?.(reply)).on("error", die).on("exit", die);
+    this.#worker
+      .on("message", (reply: Reply) => this.#settle?.(reply))
+      .on("error", die)
+      .on("exit", die);
     this.#worker.unref();
   }
 

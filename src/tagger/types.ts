@@ -69,7 +69,10 @@ export interface Tagger {
   /** Rejects with a `FewtagsError` if the photo cannot be tagged. */
   tag(photo: Photo, options?: TagOptions): Promise<TaggedPhoto>;
   /** Results come in the photos' order, and a bad photo is a result. Only a few photos are taken ahead of the consumer. */
-  tagMany(photos: Iterable<Photo> | AsyncIterable<Photo>, options?: TagOptions): AsyncGenerator<PhotoResult, void, undefined>;
+  tagMany(
+    photos: Iterable<Photo> | AsyncIterable<Photo>,
+    options?: TagOptions,
+  ): AsyncGenerator<PhotoResult, void, undefined>;
   /** Finishes the calls under way, refuses new ones, and frees the threads. */
   close(): Promise<void>;
 }

@@ -25,7 +25,11 @@ export class Vocabularies {
     const key = digestOf([tags, add, block, intimate, files, await Promise.all(files.map(stateOf))]);
     const known = this.#recent.get(key);
     if (known) return known;
-    const ready = loadVocabulary(options).then(async (vocabulary) => ({ key, vocabulary, vectors: await this.embed(vocabulary.phrases) }));
+    const ready = loadVocabulary(options).then(async (vocabulary) => ({
+      key,
+      vocabulary,
+      vectors: await this.embed(vocabulary.phrases),
+    }));
     this.#recent.set(key, ready);
     ready.catch(() => this.#recent.delete(key));
     return ready;

@@ -43,7 +43,10 @@ export function builtIn(): Promise<BuiltIn> {
 
 export async function readRows(path: string): Promise<{ cells: string[]; place: string }[]> {
   return contentLines(await readText(path, MAX_FILE_MEGABYTES)).map(({ text, line }) => ({
-    cells: text.normalize("NFC").split("|").map((cell) => cell.trim()),
+    cells: text
+      .normalize("NFC")
+      .split("|")
+      .map((cell) => cell.trim()),
     place: `${basename(path)}:${line}`,
   }));
 }
@@ -59,12 +62,16 @@ export async function readBuiltIn(folder: string): Promise<BuiltIn> {
     }
   }
   const indexOf = new Map(concepts.map(({ id }, index) => [id, index]));
-  const hierarchy = new Hierarchy(concepts.map(({ parent }) => (indexOf.has(parent) ? [indexOf.get(parent) ?? 0] : [])));
+  const hierarchy = new Hierarchy(
+    concepts.map(({ parent }) => (indexOf.has(parent) ? [indexOf.get(parent) ?? 0] : [])),
+  );
   for (const index of hierarchy.upwards.toReversed()) {
     const inherited = concepts[hierarchy.parents[index][0]]?.flags ?? [];
     concepts[index].flags.push(...inherited.filter((flag) => flag === "scene" || flag === "intimate"));
   }
-  const homonyms = (await readRows(join(folder, "homonyms.txt"))).flatMap(({ cells }) => splitList(cells[0]).map(keyOf));
+  const homonyms = (await readRows(join(folder, "homonyms.txt"))).flatMap(({ cells }) =>
+    splitList(cells[0]).map(keyOf),
+  );
   return { folder, concepts, hierarchy, homonyms: new Set(homonyms) };
 }
 
@@ -80,14 +87,18 @@ export async function namesIn({ folder, concepts }: BuiltIn, language: string): 
     const known = await languagesIn(folder);
     const code = [language, language.split(/[-_]/)[0].toLowerCase()].find((each) => known.includes(each));
     if (!code) {
-      throw new FewtagsError("INVALID_OPTION", `language must be one of ${known.join(", ")}, or a .txt file, not "${language}"`);
+      throw new FewtagsError(
+        "INVALID_OPTION",
+        `language must be one of ${known.join(", ")}, or a .txt file, not "${language}"`,
+      );
     }
     path = join(folder, "languages", `${code}.txt`);
   }
   const names = new Map<string, Naming>();
   for (const { cells, place } of await readRows(path)) {
     const [id, name, aliases = ""] = cells;
-    if (!name) throw new FewtagsError("INVALID_VOCABULARY", `${place}: expected "id | name", found "${cells.join("|")}"`);
+    if (!name)
+      throw new FewtagsError("INVALID_VOCABULARY", `${place}: expected "id | name", found "${cells.join("|")}"`);
     names.set(keyOf(id), { name, aliases: splitList(aliases) });
   }
   return concepts.map(({ id, aliases }) => names.get(keyOf(id)) ?? { name: id, aliases });

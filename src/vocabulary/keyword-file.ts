@@ -12,7 +12,8 @@ export async function readKeywordFile(path: string): Promise<Keyword[]> {
 }
 
 export function parseKeywords(text: string, file: string): Keyword[] {
-  if ((text.match(/\S.*/g)?.length ?? 0) > MAX_KEYWORDS) throw vocabularyError(file, `it is over the limit of ${MAX_KEYWORDS} lines`);
+  if ((text.match(/\S.*/g)?.length ?? 0) > MAX_KEYWORDS)
+    throw vocabularyError(file, `it is over the limit of ${MAX_KEYWORDS} lines`);
   try {
     const isTable = /\.[ct]sv$/i.test(file);
     const table = findKeywordTable(text, isTable ? 1 : 2) ?? (isTable ? bareColumn(text, file) : undefined);

@@ -22,7 +22,10 @@ export function parseKeywordList(text: string, file: string): Keyword[] {
     const indent = (/^[\t ]*/.exec(content)?.[0] ?? "").replace(/(?<! ) (?! )/g, "");
     const previous = open.at(-1)?.indent ?? "";
     if (!indent.startsWith(previous) && !previous.startsWith(indent)) {
-      throw vocabularyError(place, "its indentation mixes tabs and spaces, so its parent is unclear; use tabs throughout");
+      throw vocabularyError(
+        place,
+        "its indentation mixes tabs and spaces, so its parent is unclear; use tabs throughout",
+      );
     }
     while (open.length > 0 && open[open.length - 1].indent.length >= indent.length) open.pop();
     const parent = open.at(-1)?.keyword;

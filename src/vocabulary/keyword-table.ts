@@ -34,15 +34,20 @@ export function bareColumn(text: string, file: string): Table {
 }
 
 export function keywordsOfTable({ header, rows }: Table, file: string): Keyword[] {
-  const cellsOf = ({ cells }: TableRow, role: keyof typeof COLUMNS) => columnsOf(header, role).map((column) => cells[column] ?? "");
-  const isHeader = ({ cells }: TableRow) => header.length > 1 && header.every((title, i) => keyOf(title) === keyOf(cells[i] ?? ""));
+  const cellsOf = ({ cells }: TableRow, role: keyof typeof COLUMNS) =>
+    columnsOf(header, role).map((column) => cells[column] ?? "");
+  const isHeader = ({ cells }: TableRow) =>
+    header.length > 1 && header.every((title, i) => keyOf(title) === keyOf(cells[i] ?? ""));
   let previousLevels: string[] = [];
   const entries = rows
     .filter((row) => !isHeader(row) && !/^#(\s|$)/.test(row.cells[0]))
     .map((row) => {
       const place = `${file}, line ${row.line}`;
       if (row.cells.slice(header.length).some(Boolean)) {
-        throw vocabularyError(place, "there are more cells than the header has; put quotes around a cell that holds the separator");
+        throw vocabularyError(
+          place,
+          "there are more cells than the header has; put quotes around a cell that holds the separator",
+        );
       }
       // In an outline, empty cells at the left repeat the row above.
       const own = cellsOf(row, "level").map(cleanName);
@@ -70,7 +75,8 @@ function withFullPaths(entries: { place: string; keyword: Keyword; byName: boole
     for (let top = entry; top.byName && path.length <= MAX_DEPTH; ) {
       const [parent, rival] = named.get(keyOf(path[0]))?.values() ?? [];
       if (!parent) break;
-      if (rival) throw vocabularyError(top.place, `more than one row is named "${path[0]}"; give the parent as a path, a|b`);
+      if (rival)
+        throw vocabularyError(top.place, `more than one row is named "${path[0]}"; give the parent as a path, a|b`);
       if (parent === entry) throw vocabularyError(entry.place, `"${path[0]}" is its own ancestor`);
       path = [...parent.keyword.path, ...path.slice(1)];
       top = parent;

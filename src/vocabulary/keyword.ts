@@ -31,7 +31,10 @@ export function keywordAt(place: string, path: string[], details: Partial<Keywor
   const { aliases = [], prompts = [] } = details;
   for (const name of [...path, ...aliases, ...prompts]) {
     if (/[\uFFFD\p{Cc}]/u.test(name)) {
-      throw vocabularyError(place, "this is not UTF-8 text; save the file as UTF-8, or as UTF-16 with a byte-order mark");
+      throw vocabularyError(
+        place,
+        "this is not UTF-8 text; save the file as UTF-8, or as UTF-16 with a byte-order mark",
+      );
     }
     if (name.length > MAX_NAME_LENGTH) {
       throw vocabularyError(place, `"${name.slice(0, 30)}…" is over the limit of ${MAX_NAME_LENGTH} characters`);

@@ -54,8 +54,10 @@ export async function loadVocabulary(options: VocabularyOptions): Promise<Vocabu
   builder.add(await gather(options.add, "add", options.addFile), true);
   builder.block(await gather(options.block, "block", options.blockFile));
   const { entries, phrases } = builder;
-  if (!entries.some((entry) => entry.sayable)) throw new FewtagsError("INVALID_VOCABULARY", "there are no tags to choose from");
-  if (entries.length > MAX_KEYWORDS) throw new FewtagsError("INVALID_VOCABULARY", `there are more than ${MAX_KEYWORDS} tags, which is the limit`);
+  if (!entries.some((entry) => entry.sayable))
+    throw new FewtagsError("INVALID_VOCABULARY", "there are no tags to choose from");
+  if (entries.length > MAX_KEYWORDS)
+    throw new FewtagsError("INVALID_VOCABULARY", `there are more than ${MAX_KEYWORDS} tags, which is the limit`);
   return { entries, phrases };
 }
 
@@ -106,19 +108,30 @@ class Builder {
       const blocked = flags.includes("intimate") && !intimate;
       const { name, aliases } = this.names[sense];
       const parent = this.base.hierarchy.parents[sense][0] ?? -1;
-      this.#push({ id, name, aliases: [...aliases], parent, sense, blocked, sayable: !blocked && !flags.includes("heading") });
+      this.#push({
+        id,
+        name,
+        aliases: [...aliases],
+        parent,
+        sense,
+        blocked,
+        sayable: !blocked && !flags.includes("heading"),
+      });
     }
   }
 
   /** With `extending`, a path may start at any entry that is already there, not only at a root. */
   add(keywords: Keyword[], extending = false): void {
-    const known = new Map(extending ? this.entries.flatMap((entry, index) => wordsOf(entry).map((word) => [word, index])) : []);
+    const known = new Map(
+      extending ? this.entries.flatMap((entry, index) => wordsOf(entry).map((word) => [word, index])) : [],
+    );
     const prompts = new Map<number, string[]>();
     const first = this.entries.length;
     for (const { path, aliases, heading, prompts: own } of keywords) {
       let index = -1;
       for (const [depth, name] of path.entries()) {
-        const found = this.#entryAt.get(`${index}|${keyOf(name)}`) ?? (depth === 0 ? known.get(keyOf(name)) : undefined);
+        const found =
+          this.#entryAt.get(`${index}|${keyOf(name)}`) ?? (depth === 0 ? known.get(keyOf(name)) : undefined);
         const id = this.#entryWithId.has(name) ? path.slice(0, depth + 1).join("|") : name;
         index = found ?? this.#push({ id, name, aliases: [], parent: index, sense: -1, sayable: true, blocked: false });
       }
@@ -133,7 +146,9 @@ class Builder {
   block(keywords: Keyword[]): void {
     // In a hierarchy of blocked words, the levels above only say where a word is.
     const above = new Set(keywords.map(({ path }) => keyOf(path.slice(0, -1).join("|"))));
-    const names = keywords.filter(({ path }) => !above.has(keyOf(path.join("|")))).map(({ path }) => path[path.length - 1]);
+    const names = keywords
+      .filter(({ path }) => !above.has(keyOf(path.join("|"))))
+      .map(({ path }) => path[path.length - 1]);
     const keys = new Set(names.map(keyOf));
     const ids = new Map(this.base.concepts.map(({ id }, concept) => [keyOf(id), concept]));
     const senses = new Set(names.map((name) => this.#conceptNamed(name) ?? ids.get(keyOf(name))));

@@ -23,7 +23,9 @@ export function stemOf(word: string): string {
 
 /** The words of a text, lower-cased and without plural endings. */
 export function stemsOf(text: string): string[] {
-  return (text.toLowerCase().match(/[\p{L}\p{N}]+(?:['’]\p{L}+)?/gu) ?? []).map((word) => stemOf(word.replace(/['’]s$/, "")));
+  return (text.toLowerCase().match(/[\p{L}\p{N}]+(?:['’]\p{L}+)?/gu) ?? []).map((word) =>
+    stemOf(word.replace(/['’]s$/, "")),
+  );
 }
 
 /** Splits a list such as `a, b`, dropping empty items. */

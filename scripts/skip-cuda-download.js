@@ -1,0 +1,16 @@
+// On Linux x64, onnxruntime-node's install script downloads CUDA libraries, and a failed download fails the whole
+// install. It does nothing when the files are already there, so this puts empty ones in their place first.
+import { writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+
+if (process.platform === "linux" && process.arch === "x64") {
+  for (const provider of ["cuda", "shared", "tensorrt"]) {
+    try {
+      const runtime = dirname(createRequire(import.meta.url).resolve("onnxruntime-node/package.json"));
+      writeFileSync(join(runtime, `bin/napi-v6/linux/x64/libonnxruntime_providers_${provider}.so`), "", { flag: "wx" });
+    } catch {
+      // A real library is left alone, and a runtime that is not there yet has nothing to skip.
+    }
+  }
+}
