@@ -10,25 +10,42 @@ export interface Location {
 }
 
 const CELLS_PER_PATCH = 4;
-export const BOX = { blur: 0.6, cut: 0.6, floor: 0, useMin: 1, peakBlur: 0.6 };
+/** The Gaussian's deviation, in patches. */
+const BLUR = 0.5;
+/** A box holds the cells that score this far up from the least to the peak. */
+const CUT = 0.63;
+/** What the middle of an edge loses to the centre: subjects tend to be central, and edge patches are noisy. */
+const EDGE_PENALTY = 0.6;
 const WHOLE_PHOTO_SHARE = 0.9;
 
-/** A word's score for each patch, from its scores for the bag's instances. */
-export function patchScores({ owners }: Pick<Bag, "owners">, instanceScores: ArrayLike<number>): Float32Array {
-  return Float32Array.from(owners, (region) => instanceScores[1 + region]);
+/**
+ * A word's score for each patch, from its scores for the bag's instances. Every region has attended to the whole
+ * photo and echoes it, so the part of its score that lies along the whole photo's embedding is taken away.
+ */
+export function patchScores({ owners, regions, instances, dim }: Bag, scores: ArrayLike<number>): Float32Array {
+  const whole = rowOf(instances, 0, dim);
+  const own = Array.from(
+    { length: regions },
+    (_, at) => scores[1 + at] - scores[0] * dot(whole, rowOf(instances, 1 + at, dim)),
+  );
+  return Float32Array.from(owners, (region) => own[region]);
 }
 
 /** Smooths the patches' scores on a finer grid, and bounds the connected cells around the peak that score near it. */
 export function locate(patches: Float32Array): Location {
-  const side = Math.sqrt(patches.length) * CELLS_PER_PATCH;
-  const heat = enlarge(patches, side);
+  const grid = Math.sqrt(patches.length);
+  const side = grid * CELLS_PER_PATCH;
+  const offCentre = (position: number) => ((2 * position + 1) / grid - 1) ** 2;
+  const heat = enlarge(
+    patches.map((score, at) => score - EDGE_PENALTY * (offCentre(at % grid) + offCentre(Math.floor(at / grid)))),
+    side,
+  );
   let [peak, least] = [0, Number.POSITIVE_INFINITY];
   for (let cell = 0; cell < heat.length; cell++) {
     if (heat[cell] > heat[peak]) peak = cell;
     least = Math.min(least, heat[cell]);
   }
-  if (!BOX.useMin) least = Math.min(BOX.floor, heat[peak]);
-  const cut = least + BOX.cut * (heat[peak] - least);
+  const cut = least + CUT * (heat[peak] - least);
   let [left, top, right, bottom] = [side, side, 0, 0];
   const inside = new Set([peak]);
   for (const cell of inside) {
@@ -50,7 +67,7 @@ function enlarge(patches: Float32Array, side: number): Float32Array {
   const grid = side / CELLS_PER_PATCH;
   const weights = Array.from({ length: side }, (_, cell) => {
     const at = (cell + 0.5) / CELLS_PER_PATCH - 0.5;
-    const row = new Float32Array(grid).map((_, patch) => Math.exp(-0.5 * ((patch - at) / BOX.blur) ** 2));
+    const row = new Float32Array(grid).map((_, patch) => Math.exp(-0.5 * ((patch - at) / BLUR) ** 2));
     const total = row.reduce((sum, weight) => sum + weight);
     return row.map((weight) => weight / total);
   });

@@ -1,32 +1,63 @@
+import type { Bag } from "../core/records.js";
+
+/** What is known of a word before any photo is seen. */
+export interface WordFacts {
+  /** From 1 (rare) to 5 (in many photos); may be fractional. */
+  prior: number;
+  distinctness: number;
+  /** It describes a whole photo, so no region can make up for a weak whole. */
+  scene: boolean;
+}
+
 /** What a word's confidence is computed from. None of it depends on the other words that were asked for. */
 export interface Evidence {
   /** Its standardised score on the whole photo. */
   whole: number;
   /** Its standardised score on its best region: max pooling over the bag. */
   best: number;
-  distinctness: number;
-  /** From 1 (rare) to 5 (in many photos); may be fractional. */
+  /** How far `whole` is above 4, where a word is what the photo is of. */
+  subject: number;
+  /** How much nearer than usual it lies to the mean word. A vague word scores a little on everything. */
+  vagueness: number;
   prior: number;
+  /** How far its prior is above 4: the commonest things are true far more often than the next. */
+  everyday: number;
 }
 
-/** Fitted on coco-dev's train split by `npm run fit-confidence`; see docs/method.md. */
-export const WEIGHTS = { whole: 0.85, best: 0.88, distinctness: 7, bias: -13.6 };
+/** A logistic regression on coco-dev's train split, by `npm run fit-confidence`; see docs/method.md. */
+export const WEIGHTS: Evidence = { subject: 0, whole: 0.58, best: 0.95, vagueness: -8.7, prior: 0.76, everyday: 1.13 };
+const BIAS = -10.16;
+/** Past this distance from the mean, a word is rare, not clearer. */
+const USUAL_DISTINCTNESS = 0.95;
+/** How far a scene's best region may count above its whole photo. */
+const SCENE_LEAD = 3;
+/** A large region is better evidence than one patch: this much score for each factor of e in its area. */
+const AREA_WEIGHT = 0.35;
 
-/** Log-odds for priors 1 to 5. */
-export const PRIOR_LOGITS = [-1.5, -0.7, 0, 0.75, 2.6];
-
-/** Past the usual distance, a word is rare, not clearer. */
-export function cappedDistinctness(distinctness: number): number {
-  return Math.min(distinctness, 1);
+/** What is added to each region's score for its size; 0 for a region of the mean size. */
+export function areaBonuses({ owners, regions }: Pick<Bag, "owners" | "regions">): Float32Array {
+  const sizes = new Float32Array(regions);
+  for (const region of owners) sizes[region]++;
+  return sizes.map((size) => AREA_WEIGHT * Math.log((size * regions) / owners.length));
 }
 
-export function priorLogit(prior: number): number {
-  const below = Math.min(Math.floor(prior), 4);
-  return PRIOR_LOGITS[below - 1] + (prior - below) * (PRIOR_LOGITS[below] - PRIOR_LOGITS[below - 1]);
+/** `scores` holds a word's score for the whole photo, then for each region. */
+export function evidenceOf(scores: Float32Array, bonuses: Float32Array, facts: WordFacts): Evidence {
+  const whole = scores[0];
+  let best = bonuses.length > 0 ? Number.NEGATIVE_INFINITY : whole;
+  for (let region = 0; region < bonuses.length; region++) best = Math.max(best, scores[1 + region] + bonuses[region]);
+  return {
+    whole,
+    subject: Math.max(0, whole - 4),
+    best: facts.scene ? Math.min(best, whole + SCENE_LEAD) : best,
+    vagueness: Math.max(0, USUAL_DISTINCTNESS - facts.distinctness),
+    prior: facts.prior,
+    everyday: Math.max(0, facts.prior - 4),
+  };
 }
 
 /** The log-odds that a word is true of a photo. */
-export function logitOf({ whole, best, distinctness, prior }: Evidence): number {
-  const seen = WEIGHTS.whole * whole + WEIGHTS.best * best;
-  return seen + WEIGHTS.distinctness * cappedDistinctness(distinctness) + priorLogit(prior) + WEIGHTS.bias;
+export function logitOf({ whole, subject, best, vagueness, prior, everyday }: Evidence): number {
+  const seen = WEIGHTS.whole * whole + WEIGHTS.subject * subject + WEIGHTS.best * best;
+  return BIAS + seen + WEIGHTS.vagueness * vagueness + WEIGHTS.prior * prior + WEIGHTS.everyday * everyday;
 }

@@ -19,14 +19,17 @@ export class Scorer {
       graph.op("Mul", [graph.op("MatMul", [x, graph.constant(covariance, [dim, dim])]), x]),
       1,
     );
-    const scales = graph.op("Div", [graph.scalar(radius), graph.op("Sqrt", [graph.reshape(variance, 1, -1)])]);
+    const deviations = graph.op("Sqrt", [graph.reshape(variance, 1, -1)]);
+    const shrunk = graph.op("Sqrt", [graph.op("Mul", [deviations, graph.reduce("Mean", deviations, 1)])]);
+    const scales = graph.op("Div", [graph.scalar(radius), shrunk]);
     graph.output("scores", graph.op("Mul", [products, scales]));
     return new Scorer(background, await openSession(graph));
   }
 
   /**
-   * [words, instances]: z = radius · x·d / √(xᵀΣx), for instance x and direction d. That is how many standard
-   * deviations the word's cosine lies above those of everyday words, had it their usual distance from their mean.
+   * [words, instances]: z = radius · x·d / √(σ σ̄), for instance x and direction d, where σ² = xᵀΣx and σ̄ is the
+   * bag's mean σ. That is about how many standard deviations the word's cosine lies above those of everyday words,
+   * had it their usual distance from their mean. Dividing by σ alone overrates featureless regions, whose σ is small.
    */
   async score(instances: Float32Array, words: Pick<Directions, "count" | "rows">): Promise<Float32Array> {
     if (words.count === 0) return new Float32Array();

@@ -1,6 +1,5 @@
 import { dot, mean, normalise } from "../math/vectors.js";
 import type { Entry } from "../vocabulary/vocabulary.js";
-import { stemsOf } from "../vocabulary/words.js";
 import type { Traits } from "./senses.js";
 
 /** A tag that is being considered for a photo. */
@@ -15,7 +14,7 @@ export interface Candidate {
   direction: Float32Array;
 }
 
-export const SHARES = { meaning: 0.45, place: 0.25, wording: 0.3 };
+export const SHARES = { meaning: 0.5, place: 0.3 };
 
 /**
  * The DPP's S: how alike two tags are in meaning, in where they light up, and in wording.
@@ -27,14 +26,9 @@ export function similarityOf(candidates: readonly Candidate[]): (a: number, b: n
     const centre = mean(regions);
     return normalise(regions.map((score) => score - centre));
   });
-  const words = candidates.map(({ entry }) => new Set(stemsOf(entry.name)));
-  return (a, b) => {
-    if (a === b) return 1;
-    const shared = [...words[a]].filter((word) => words[b].has(word)).length;
-    return (
-      SHARES.meaning * dot(candidates[a].direction, candidates[b].direction) +
-      SHARES.place * dot(places[a], places[b]) +
-      (SHARES.wording * shared) / (Math.sqrt(words[a].size * words[b].size) || 1)
-    );
-  };
+  return (a, b) =>
+    candidates[a] === candidates[b]
+      ? 1
+      : SHARES.meaning * dot(candidates[a].direction, candidates[b].direction) +
+        SHARES.place * dot(places[a], places[b]);
 }

@@ -1,18 +1,15 @@
 import type { Bag } from "../core/records.js";
 import { cosine, rowOf } from "../math/vectors.js";
 import { type Directions, directionsOf } from "../mil/background.js";
-import { logitOf } from "../mil/confidence.js";
+import { areaBonuses, evidenceOf, logitOf, type WordFacts } from "../mil/confidence.js";
 import type { Scorer } from "../mil/scorer.js";
 import type { BuiltIn } from "../vocabulary/built-in.js";
 import type { Hierarchy } from "../vocabulary/hierarchy.js";
 
 /** What is known of a sense before any photo is seen. */
-export interface Traits {
-  prior: number;
-  distinctness: number;
+export interface Traits extends WordFacts {
   /** The built-in concept at the top of its hierarchy; -1 when unknown. */
   root: number;
-  scene: boolean;
   /** True of many photos, but seldom worth saying. */
   dull: boolean;
 }
@@ -82,13 +79,8 @@ export class Senses {
     const width = 1 + bag.regions;
     const scoresOf = (sense: number) =>
       sense < count ? rowOf(ofConcepts, sense, width) : rowOf(ofOwn, sense - count, width);
-    const logitOfSense = (sense: number) => {
-      const scores = scoresOf(sense);
-      let best = scores[width - 1];
-      for (let region = 1; region < width; region++) if (scores[region] > best) best = scores[region];
-      const { prior, distinctness } = this.traits[sense];
-      return logitOf({ whole: scores[0], best, prior, distinctness });
-    };
+    const bonuses = areaBonuses(bag);
+    const logitOfSense = (sense: number) => logitOf(evidenceOf(scoresOf(sense), bonuses, this.traits[sense]));
     const logits = Float64Array.from(this.traits.keys(), logitOfSense);
 
     // An animal gets no evidence from a region that a person explains nearly as well, or better.

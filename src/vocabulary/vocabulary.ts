@@ -33,6 +33,8 @@ export interface Entry extends Naming {
   /** False for a heading or a blocked word. */
   sayable: boolean;
   blocked: boolean;
+  /** True when it comes from the built-in vocabulary, and not from the owner. */
+  builtIn?: boolean;
 }
 
 /** The words that a photo may be given. Plain data, so it can be sent to a worker. */
@@ -115,6 +117,7 @@ class Builder {
         parent,
         sense,
         blocked,
+        builtIn: true,
         sayable: !blocked && !flags.includes("heading"),
       });
     }
