@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { access, mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { access, mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { decodeBuffer } from "encoding-sniffer";
 import { FewtagsError, messageOf, readError } from "./errors.js";
@@ -20,8 +22,11 @@ export function exists(path: string): Promise<boolean> {
 /** Reads UTF-8, or the encoding that a byte-order mark names. */
 export async function readText(path: string, maxMegabytes: number): Promise<string> {
   try {
-    if ((await stat(path)).size > maxMegabytes * 1e6) throw new Error(`it is over the limit of ${maxMegabytes} MB`);
-    return decodeBuffer(await readFile(path), { defaultEncoding: "utf-8", maxBytes: 3 });
+    const limit = maxMegabytes * 1e6;
+    // A pipe has no size, so the reading is bounded too.
+    const bytes = (await stat(path)).size <= limit && (await buffer(createReadStream(path, { end: limit })));
+    if (!bytes || bytes.length > limit) throw new Error(`it is over the limit of ${maxMegabytes} MB`);
+    return decodeBuffer(bytes, { defaultEncoding: "utf-8", maxBytes: 3 });
   } catch (cause) {
     throw readError(path, cause);
   }

@@ -51,6 +51,9 @@ async function readExactly(file: FileHandle, position: number, length: number): 
 export function readTensor(file: TensorFile, name: string, row?: number): Float32Array {
   const entry = file.tensors[name];
   if (!entry) throw new Error(`${file.path} has no tensor ${name}`);
+  if (entry.dtype !== "F32" && entry.dtype !== "I8")
+    throw new Error(`${file.path}: ${name} is ${entry.dtype}, not F32`);
+  if (row !== undefined && !(row < entry.shape[0])) throw new Error(`${file.path}: ${name} has no row ${row}`);
   const length = entry.shape.slice(row === undefined ? 0 : 1).reduce((a, b) => a * b, 1);
   const data = entry.dtype === "I8" ? new Int8Array(length) : new Float32Array(length);
   const descriptor = openSync(file.path, "r");

@@ -8,6 +8,8 @@ export interface TableRow {
 export interface Table {
   /** Lower case, with single spaces. */
   header: string[];
+  /** The rows down to the header, which is the last of them. */
+  top: TableRow[];
   rows: TableRow[];
 }
 
@@ -15,18 +17,19 @@ export interface Table {
 const HEADER_WITHIN_LINES = 20;
 
 /** The rows of a CSV text that hold anything. Throws the parser's error, which names the line. */
-export function parseRows(text: string, delimiter: string | string[]): TableRow[] {
+function parseRows(text: string, delimiter: string): TableRow[] {
   const rows: TableRow[] = [];
-  parse(text, {
+  // The parser would count a CRLF inside quotes as two lines.
+  parse(text.replace(/\r\n?/g, "\n"), {
     delimiter,
-    record_delimiter: ["\r\n", "\n", "\r"],
     relax_column_count: true,
     relax_quotes: true,
     trim: true,
+    skip_empty_lines: true,
     skip_records_with_empty_values: true,
     on_record: (cells: string[], { lines }) => {
       // Spreadsheets keep a leading =, +, - or @ as text by putting an apostrophe before it.
-      rows.push({ cells: cells.map((cell) => cell.replace(/^'(?=[=+\-@])/, "")), line: lines });
+      rows.push({ cells: cells.map((cell) => cell.replace(/^'(?=[=+\-@＝＋－＠])/, "")), line: lines });
       return null;
     },
   });
@@ -44,10 +47,12 @@ export function parseTable(text: string, score: (header: string[]) => number): T
           .replace(/[\s_"]+/g, " ")
           .trim(),
       );
-      if (score(header) > (best?.score ?? 0)) best = { delimiter, line: index + 1, header, score: score(header) };
+      const found = { delimiter, line: index + 1, header, score: score(header) };
+      if (found.score > (best?.score ?? 0)) best = found;
     }
   }
   if (!best) return undefined;
   const { header, delimiter, line } = best;
-  return { header, rows: parseRows(text, delimiter).filter((row) => row.line > line) };
+  const rows = parseRows(text, delimiter);
+  return { header, top: rows.filter((row) => row.line <= line), rows: rows.filter((row) => row.line > line) };
 }
