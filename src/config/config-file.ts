@@ -15,19 +15,22 @@ export async function readConfig(chosen?: string): Promise<Record<string, unknow
   if (named === undefined && !(await exists(path))) return {};
   const text = await readText(path, MAX_MEGABYTES);
   try {
-    const content = JSON.parse(text.trim() || "{}");
+    const content = text.trim() ? JSON.parse(text) : {};
     if (content?.constructor !== Object) throw new Error("it must hold a JSON object");
     const { version = CONFIG_VERSION, ...given } = content;
     if (version !== CONFIG_VERSION)
       throw new Error(`it has version ${JSON.stringify(version)}, and this release reads ${CONFIG_VERSION}`);
     const options = checkOptions<Record<string, unknown>>(given, { ...MACHINE_OPTIONS, ...CHOICE_OPTIONS });
     for (const [option, value] of Object.entries(options)) {
-      if (typeof value === "string" && (PATH_OPTIONS.includes(option) || value.endsWith(".txt"))) {
+      if (typeof value === "string" && (PATH_OPTIONS.includes(option) || /\.txt$/i.test(value))) {
         options[option] = resolve(dirname(path), value.replace(/^~(?=[/\\])/, homedir));
       }
     }
     return options;
   } catch (cause) {
-    throw new FewtagsError("INVALID_CONFIG", `${path}: ${messageOf(cause).replace(/\s+/g, " ")}`, { cause });
+    const problem = messageOf(cause)
+      .replace(/\s+/g, " ")
+      .replace(/at position (\d+).*/, (_, at) => `on line ${text.slice(0, Number(at)).split(/\r\n|\r|\n/).length}`);
+    throw new FewtagsError("INVALID_CONFIG", `${path}: ${problem}`, { cause });
   }
 }

@@ -23,11 +23,15 @@ export interface Dataset {
 const MAX_MEGABYTES = 500;
 
 const name = z.string().trim().normalize().min(1);
+// Labelled boxes may stray a little past the edge.
+const fraction = z
+  .number()
+  .refine((value) => value > -0.1 && value < 1.1, "expected a fraction of the photo, not pixels");
 const rowSchema = z.object({
   image: z.string().min(1),
   split: z.string().trim().toLowerCase(),
   tags: z.array(name),
-  boxes: z.array(z.object({ tag: name, box: z.tuple([z.number(), z.number(), z.number(), z.number()]) })).nullish(),
+  boxes: z.array(z.object({ tag: name, box: z.tuple([fraction, fraction, fraction, fraction]) })).nullish(),
   captions: z.array(z.string()).nullish(),
 });
 
@@ -63,7 +67,7 @@ export async function readDataset(folder: string): Promise<Dataset> {
     } catch (cause) {
       const problem =
         cause instanceof z.ZodError
-          ? `${cause.issues[0].path.join(".")}: ${cause.issues[0].message}`
+          ? `${cause.issues[0].path.join(".") || "the row"}: ${cause.issues[0].message}`
           : messageOf(cause);
       throw new FewtagsError("INVALID_DATASET", `${labelsPath}, line ${index + 1}: ${problem}`, { cause });
     }
