@@ -1,10 +1,10 @@
 import type { Dirent } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { RAW_NAME } from "./signature.js";
 
 /** Formats that cannot be read are listed too, so that they are reported and not silently passed over. */
-const PHOTO_NAME =
-  /\.(jpe?g|jpe|jfif|png|webp|tiff?|gif|avif|hei[cf]|hif|jxl|bmp|dng|cr[23w]|nef|nrw|arw|raf|orf|rw2|pef|srw|kdc)$/i;
+const PHOTO_NAME = /\.(jpe?g|jpe|jfif|png|webp|tiff?|gif|avif|hei[cf]|hif|jxl|bmp)$/i;
 const JUNK_NAME = /^(\..*|@eaDir|#recycle|#snapshot|\$RECYCLE\.BIN|System Volume Information|__MACOSX|.*\.lrdata)$/is;
 
 /**
@@ -35,7 +35,7 @@ export async function* findPhotos(
       const child = join(path, entry.name);
       const target = entry.isSymbolicLink() ? await stat(child).catch(() => entry) : entry;
       if (target.isDirectory()) yield* walk(child, false);
-      else if (PHOTO_NAME.test(entry.name)) yield child;
+      else if (PHOTO_NAME.test(entry.name) || RAW_NAME.test(entry.name)) yield child;
     }
   }
 

@@ -1,0 +1,38 @@
+import { symlinkSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { expect, test } from "vitest";
+import { scratchFolder } from "../../test/scratch.js";
+import { findPhotos } from "./find.js";
+
+const folderOf = (...names) => scratchFolder(Object.fromEntries(names.map((name) => [name, ""])));
+
+async function found(folder, paths = ["."], skipped = []) {
+  const inFolder = (names) => names.map((name) => join(folder, name));
+  const photos = [];
+  for await (const path of findPhotos(inFolder(paths), inFolder(skipped))) photos.push(relative(folder, path));
+  return photos.map((path) => path.replaceAll(sep, "/"));
+}
+
+test("photos are listed depth first and by name, with those that will be refused", async () => {
+  const photos = ["-a [1].JPG", "a/b/c.webp", "a/d.heic", "a/e.CR3", "b.jpg/c.tif", "new\nline.png", "é.avif"];
+  expect(await found(folderOf(...photos.toReversed(), "a.xmp", "a.mov", "a.jpg.txt"))).toEqual(photos);
+});
+
+test("junk, hidden and skipped folders are passed over, unless they are named", async () => {
+  const junk = [".git", "@eaDir", "#recycle", "System Volume Information", "x.lrdata", "quiet", "drawn"];
+  const folder = folderOf("a.jpg", "._a.jpg", "quiet/.nomedia", ...junk.map((name) => `${name}/b.jpg`));
+  expect(await found(folder, ["."], ["drawn"])).toEqual(["a.jpg"]);
+  expect(await found(folder, junk, ["drawn"])).toEqual(junk.map((name) => `${name}/b.jpg`));
+});
+
+test("links are followed, a folder is read once, and a broken link is reported", async () => {
+  const folder = folderOf("in/a.jpg", "out/b.jpg");
+  for (const [link, target] of Object.entries({ loop: ".", other: "../out", "broken.jpg": "gone" })) {
+    symlinkSync(target, join(folder, "in", link));
+  }
+  expect(await found(folder, ["in", "out"])).toEqual(["in/a.jpg", "in/broken.jpg", "in/other/b.jpg"]);
+});
+
+test("a named path is listed whatever it is", async () => {
+  expect(await found(folderOf("notes.txt"), ["notes.txt", "missing"])).toEqual(["notes.txt", "missing"]);
+});
