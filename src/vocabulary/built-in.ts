@@ -3,7 +3,8 @@ import { basename, join } from "node:path";
 import { FewtagsError } from "../core/errors.js";
 import { packagePath, readText } from "../core/files.js";
 import { Hierarchy } from "./hierarchy.js";
-import { contentLines, keyOf, splitList } from "./words.js";
+import { keywordAt, vocabularyError } from "./keyword.js";
+import { cleanName, contentLines, keyOf, splitList } from "./words.js";
 
 /** One line of a topic file; vocabulary/README.md describes the columns. */
 export interface Concept {
@@ -83,7 +84,8 @@ export async function languagesIn(folder: string): Promise<string[]> {
 /** The names of the concepts in a language, given by its code (`de`, `de-CH`) or by the path of a `.txt` file. */
 export async function namesIn({ folder, concepts }: BuiltIn, language: string): Promise<Naming[]> {
   let path = language;
-  if (!language.endsWith(".txt")) {
+  const isOwn = /\.txt$/i.test(language);
+  if (!isOwn) {
     const known = await languagesIn(folder);
     const code = [language, language.split(/[-_]/)[0].toLowerCase()].find((each) => known.includes(each));
     if (!code) {
@@ -94,12 +96,16 @@ export async function namesIn({ folder, concepts }: BuiltIn, language: string): 
     }
     path = join(folder, "languages", `${code}.txt`);
   }
+  const ids = new Set(concepts.map(({ id }) => keyOf(id)));
   const names = new Map<string, Naming>();
   for (const { cells, place } of await readRows(path)) {
     const [id, name, aliases = ""] = cells;
-    if (!name)
-      throw new FewtagsError("INVALID_VOCABULARY", `${place}: expected "id | name", found "${cells.join("|")}"`);
-    names.set(keyOf(id), { name, aliases: splitList(aliases) });
+    if (!name) throw vocabularyError(place, `expected "id | name", found "${cells.join("|").slice(0, 60)}"`);
+    if (keyOf(id) === "id" && keyOf(name) === "name") continue;
+    const checked = keywordAt(place, [cleanName(name)], { aliases: splitList(aliases) });
+    // In a shipped file, `problemsOf` reports it.
+    if (isOwn && !ids.has(keyOf(id))) throw vocabularyError(place, `there is no concept "${id.slice(0, 60)}"`);
+    names.set(keyOf(id), { name: checked.path[0], aliases: checked.aliases });
   }
   return concepts.map(({ id, aliases }) => names.get(keyOf(id)) ?? { name: id, aliases });
 }

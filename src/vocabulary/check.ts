@@ -23,8 +23,11 @@ export async function problemsOf(vocabulary: BuiltIn): Promise<string[]> {
     problems.push(...faults.filter(Boolean).map((fault) => `${place}: "${id}" ${fault}`));
   }
   for (const language of await languagesIn(folder)) {
+    const named = new Set<string>();
     for (const { cells, place } of await readRows(join(folder, "languages", `${language}.txt`))) {
       if (!ids.has(cells[0])) problems.push(`${place}: there is no concept "${cells[0]}"`);
+      if (named.has(cells[0])) problems.push(`${place}: "${cells[0]}" is named twice`);
+      named.add(cells[0]);
     }
     const owners = new Map<string, string>();
     for (const [index, { name, aliases }] of (await namesIn(vocabulary, language)).entries()) {

@@ -41,19 +41,36 @@ export function pathTo({ name, parents }: ListedWord): string[] {
 const marked = ({ name, heading }: ListedWord) => (heading ? `[${name}]` : name);
 const lines = (rows: string[]) => rows.map((row) => `${row}\n`).join("");
 
+/** Quotes the lines that would be read as something else: a comment, a quoted cell, or a row of several cells. */
+function listOf(rows: string[]): string {
+  const looksLikeTable = rows.every((row) => /[,;]/.test(row));
+  const quoted = (cell: string) =>
+    looksLikeTable || /^(#(\s|$)|```|[,;]|".*"$)|[,;]$/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
+  return lines(rows.map((row) => row.replace(/[^\t]+/, quoted)));
+}
+
+/** An empty item changes no list, and keeps a cell from being read as a comment or losing its apostrophe. */
+function cellOf(names: string[]): string {
+  return names.join("|").replace(/^(?=#(\s|$)|```|'[=+\-@＝＋－＠])/, "|");
+}
+
+/** Synonyms are split at commas and semicolons, unless the cell has a `|`. */
+const synonymsOf = ({ aliases }: ListedWord) =>
+  aliases.length === 1 && /[,;]/.test(aliases[0]) ? [...aliases, ""] : aliases;
+
 /** Each form reads back as a vocabulary file, but for `json`. `paths` has no place for aliases. */
 export const EXPORTERS = {
   lightroom: (words: ListedWord[]) =>
-    lines(
+    listOf(
       words.flatMap((word) => {
         const indent = "\t".repeat(word.parents.length);
         return [indent + marked(word), ...word.aliases.map((alias) => `${indent}\t{${alias}}`)];
       }),
     ),
-  paths: (words: ListedWord[]) => lines(words.map((word) => [...word.parents.toReversed(), marked(word)].join("|"))),
+  paths: (words: ListedWord[]) => listOf(words.map((word) => [...word.parents.toReversed(), marked(word)].join("|"))),
   csv: (words: ListedWord[]) =>
     stringify(
-      words.map((word) => [marked(word), word.parents.toReversed().join("|"), word.aliases.join("|")]),
+      words.map((word) => [[marked(word)], word.parents.toReversed(), synonymsOf(word)].map(cellOf)),
       { header: true, columns: ["tag", "parent", "synonyms"], escape_formulas: true, bom: true },
     ),
   json: (words: ListedWord[]) => lines(words.map((word) => JSON.stringify(word))),

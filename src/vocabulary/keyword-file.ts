@@ -1,8 +1,8 @@
 import { FewtagsError, messageOf } from "../core/errors.js";
 import { readText } from "../core/files.js";
 import { type Keyword, MAX_KEYWORDS, vocabularyError } from "./keyword.js";
-import { parseKeywordList } from "./keyword-list.js";
-import { bareColumn, findKeywordTable, keywordsOfTable } from "./keyword-table.js";
+import { LIGHTROOM_CSV, parseKeywordList } from "./keyword-list.js";
+import { findKeywordTable, keywordsOfTable } from "./keyword-table.js";
 
 const MAX_MEGABYTES = 5;
 
@@ -16,8 +16,8 @@ export function parseKeywords(text: string, file: string): Keyword[] {
     throw vocabularyError(file, `it is over the limit of ${MAX_KEYWORDS} lines`);
   try {
     const isTable = /\.[ct]sv$/i.test(file);
-    const table = findKeywordTable(text, isTable ? 1 : 2) ?? (isTable ? bareColumn(text, file) : undefined);
-    const keywords = table ? keywordsOfTable(table, file) : parseKeywordList(text, file);
+    const table = LIGHTROOM_CSV.test(text) ? undefined : findKeywordTable(text, isTable ? 1 : 2);
+    const keywords = table ? keywordsOfTable(table, file) : parseKeywordList(text, file, isTable);
     if (keywords.length === 0) throw vocabularyError(file, "it holds no keywords");
     return keywords;
   } catch (error) {

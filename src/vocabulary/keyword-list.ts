@@ -1,25 +1,45 @@
 import { type Keyword, keywordAt, pathOf, vocabularyError } from "./keyword.js";
-import { cleanName, contentLines } from "./words.js";
+import { cleanName, contentLines, splitList } from "./words.js";
+
+/** The header of Lightroom's CSV export, whose rows are four Y/N options and then a line of its keyword list. */
+export const LIGHTROOM_CSV = /^ ?"?Include On Export"? ?[,;\t]/im;
+const LIGHTROOM_OPTIONS = /^"?([YN]?)"?[,;\t](?:[^,;\t]*[,;\t]){3}/;
+
+/** A line without what a spreadsheet puts around it. As in darktable, empty cells at the left are indentation. */
+function cellOf(content: string): { indent: string; name: string; bare: string } {
+  const start = content.search(/[^\t ,;]|$/);
+  const cell = content.slice(start).replace(/(?<![\s,;])[\s,;]+$/, "");
+  const quoted = /^"((?:[^"]|"")*)"$/.exec(cell)?.[1].replaceAll('""', '"');
+  const indent = content.slice(0, start) + (quoted?.match(/^[\t ]*/)?.[0] ?? "");
+  // One space is a slip, not a level.
+  return { indent: indent.replace(/(?<! ) (?! )/g, ""), name: cleanName(quoted ?? cell), bare: quoted ? "" : cell };
+}
 
 /**
  * Reads one keyword or `a|b|c` path a line, or a Lightroom or darktable list: depth by indentation,
- * `[x]` a heading, and `{x}` a synonym one level below its keyword.
+ * `[x]` a heading, and `{x}` a synonym one level below its keyword. In a table, every comma or semicolon separates.
  */
-export function parseKeywordList(text: string, file: string): Keyword[] {
-  const lines = contentLines(text);
-  const separated = (content: string) => /[,;]|\S\t+\S/.test(content);
-  if (lines.length > 0 && lines.every((row) => separated(row.text))) {
-    throw vocabularyError(
-      `${file}, line ${lines[0].line}`,
-      'this may be one keyword or several; put one on each line, or add a header row with a "tag" column',
-    );
-  }
+export function parseKeywordList(text: string, file: string, isTable = false): Keyword[] {
+  const all = contentLines(text);
+  const header = all.findIndex((row) => LIGHTROOM_CSV.test(row.text));
+  const lines = all
+    .slice(header + 1)
+    .map(({ text: content, line }) => {
+      const [options = "", exported] = (header >= 0 && LIGHTROOM_OPTIONS.exec(content)) || [];
+      return { ...cellOf(content.slice(options.length)), line, headings: exported === "N" ? [0] : [] };
+    })
+    .filter(({ name }) => name);
+  const separator = isTable || lines.every(({ bare }) => /[,;\t]/.test(bare)) ? /[,;\t]/ : /\t/;
   const keywords: Keyword[] = [];
   const open: { indent: string; keyword: Keyword }[] = [];
-  for (const { text: content, line } of lines) {
+  for (const { indent, name, bare, line, headings } of lines) {
     const place = `${file}, line ${line}`;
-    // One space is a slip, not a level.
-    const indent = (/^[\t ]*/.exec(content)?.[0] ?? "").replace(/(?<! ) (?! )/g, "");
+    if (separator.test(bare)) {
+      throw vocabularyError(
+        place,
+        'this may be one keyword or several; put one on each line, or add a header row such as "tag,parent,synonyms"',
+      );
+    }
     const previous = open.at(-1)?.indent ?? "";
     if (!indent.startsWith(previous) && !previous.startsWith(indent)) {
       throw vocabularyError(
@@ -29,14 +49,12 @@ export function parseKeywordList(text: string, file: string): Keyword[] {
     }
     while (open.length > 0 && open[open.length - 1].indent.length >= indent.length) open.pop();
     const parent = open.at(-1)?.keyword;
-    const name = cleanName(content);
     const synonym = /^\{(.+)\}$/.exec(name)?.[1];
-    if (synonym) {
-      if (!parent) throw vocabularyError(place, `the synonym ${name} must be indented below its keyword`);
-      parent.aliases.push(...keywordAt(place, [cleanName(synonym)]).path);
+    if (synonym && parent) {
+      for (const alias of splitList(synonym, "|")) parent.aliases.push(...keywordAt(place, [alias]).path);
       continue;
     }
-    const keyword = keywordAt(place, [...(parent?.path ?? []), ...pathOf(name)]);
+    const keyword = keywordAt(place, [...(parent?.path ?? []), ...pathOf(name)], { headings });
     keywords.push(keyword);
     open.push({ indent, keyword });
   }

@@ -1,4 +1,4 @@
-import { parseRows, parseTable, type Table, type TableRow } from "../core/table.js";
+import { parseTable, type Table, type TableRow } from "../core/table.js";
 import { type Keyword, keywordAt, MAX_DEPTH, pathOf, vocabularyError } from "./keyword.js";
 import { cleanName, keyOf, splitList } from "./words.js";
 
@@ -10,37 +10,44 @@ const COLUMNS = {
   prompts: /^prompts?$/,
 };
 
-function columnsOf(header: string[], role: keyof typeof COLUMNS): number[] {
-  return [...header.keys()].filter((column) => COLUMNS[role].test(header[column]));
+type Role = keyof typeof COLUMNS;
+const ROLES = Object.keys(COLUMNS) as Role[];
+
+function rolesOf(header: string[]): (Role | undefined)[] {
+  return header.map((title) => (title ? ROLES.find((role) => COLUMNS[role].test(title)) : undefined));
 }
 
 /** The table in a text, if it has a header that names the keywords' column and at least `leastColumns` that we know. */
 export function findKeywordTable(text: string, leastColumns: number): Table | undefined {
   return parseTable(text, (header) => {
-    const known = header.filter((cell) => Object.values(COLUMNS).some((pattern) => pattern.test(cell))).length;
-    const named = columnsOf(header, "name").length + columnsOf(header, "level").length > 0;
+    const known = rolesOf(header).filter(Boolean);
+    const named = known.includes("name") || known.includes("level");
     // Of two rows that name as many columns, the wider is the header and the narrower a title.
-    return named && known >= leastColumns ? known + Math.min(header.filter(Boolean).length, 99) / 100 : 0;
+    return named && known.length >= leastColumns ? known.length + Math.min(header.filter(Boolean).length, 99) / 100 : 0;
   });
 }
 
-/** A table with no header must have one column, since nothing says what a second would mean. */
-export function bareColumn(text: string, file: string): Table {
-  const rows = parseRows(text, [",", ";", "\t"]).map(({ cells, line }) => ({ cells: cells.filter(Boolean), line }));
-  const wide = rows.find(({ cells }) => cells.length > 1);
-  if (!wide) return { header: ["tag"], rows };
-  const problem = 'there are several columns but no header; add a row such as "tag,parent,synonyms"';
-  throw vocabularyError(`${file}, line ${wide.line}`, problem);
+/** `path` and `label` are also things in photos, so one such word below rows like its own may be no header. */
+function checkHeader({ header, top }: Table, file: string): void {
+  const [title, ...others] = header.filter((cell) => rolesOf([cell])[0]);
+  if (others.length > 0 || /^(tag|keyword)/.test(title)) return;
+  const widths = top.map(({ cells }) => cells.filter(Boolean).length);
+  if (widths.slice(0, -1).includes(widths[widths.length - 1])) {
+    const problem = `"${title}" may be a header or a keyword; start the file with a header row that has a "tag" column`;
+    throw vocabularyError(`${file}, line ${top[top.length - 1].line}`, problem);
+  }
 }
 
-export function keywordsOfTable({ header, rows }: Table, file: string): Keyword[] {
-  const cellsOf = ({ cells }: TableRow, role: keyof typeof COLUMNS) =>
-    columnsOf(header, role).map((column) => cells[column] ?? "");
+export function keywordsOfTable(table: Table, file: string): Keyword[] {
+  checkHeader(table, file);
+  const { header, rows } = table;
+  const roles = rolesOf(header);
+  const cellsOf = ({ cells }: TableRow, role: Role) => cells.filter((_, column) => roles[column] === role);
   const isHeader = ({ cells }: TableRow) =>
-    header.length > 1 && header.every((title, i) => keyOf(title) === keyOf(cells[i] ?? ""));
+    cells.filter(Boolean).length > 1 && cells.every((cell, i) => keyOf(cell) === keyOf(header[i] ?? ""));
   let previousLevels: string[] = [];
   const entries = rows
-    .filter((row) => !isHeader(row) && !/^#(\s|$)/.test(row.cells[0]))
+    .filter((row) => !isHeader(row) && !/^(#(\s|$)|```)/.test(row.cells[0]))
     .map((row) => {
       const place = `${file}, line ${row.line}`;
       if (row.cells.slice(header.length).some(Boolean)) {
@@ -55,7 +62,9 @@ export function keywordsOfTable({ header, rows }: Table, file: string): Keyword[
       previousLevels = own.map((level, i) => (i < first ? (previousLevels[i] ?? "") : level));
       const parent = pathOf(cellsOf(row, "parent")[0] ?? "");
       const path = [...parent, ...previousLevels.filter(Boolean), ...pathOf(cellsOf(row, "name")[0] ?? "")];
-      const aliases = cellsOf(row, "aliases").flatMap((cell) => splitList(cell, /[,;|\n]/));
+      const aliases = cellsOf(row, "aliases").flatMap((cell) =>
+        splitList(cell, cell.includes("|") ? /[|\n]/ : /[,;\n]/),
+      );
       const prompts = cellsOf(row, "prompts").flatMap((cell) => splitList(cell, ";"));
       return { place, keyword: keywordAt(place, path, { aliases, prompts }), byName: parent.length === 1 };
     });
@@ -73,8 +82,10 @@ function withFullPaths(entries: { place: string; keyword: Keyword; byName: boole
   return entries.map((entry) => {
     let path = entry.keyword.path;
     for (let top = entry; top.byName && path.length <= MAX_DEPTH; ) {
-      const [parent, rival] = named.get(keyOf(path[0]))?.values() ?? [];
-      if (!parent) break;
+      const namesakes = named.get(keyOf(path[0]));
+      const [parent, rival] = namesakes?.values() ?? [];
+      // A root's name is its whole path.
+      if (!parent || namesakes?.has(keyOf(path[0]))) break;
       if (rival)
         throw vocabularyError(top.place, `more than one row is named "${path[0]}"; give the parent as a path, a|b`);
       if (parent === entry) throw vocabularyError(entry.place, `"${path[0]}" is its own ancestor`);

@@ -7,8 +7,8 @@ export interface Keyword {
   path: string[];
   aliases: string[];
   prompts: string[];
-  /** It only groups others, and is never given as a tag. */
-  heading: boolean;
+  /** The names on its path that only group others and are never given as tags, in steps up: 0 is its own. */
+  headings: number[];
 }
 
 export const MAX_KEYWORDS = 50_000;
@@ -24,16 +24,16 @@ export function pathOf(text: string): string[] {
   return splitList(text, /\|| > /);
 }
 
-/** Checks the limits on one entry. A name in [brackets] is a heading. `place` names it in errors. */
+/** Checks the limits on one entry. A name in [brackets] or after a ~ is a heading. `place` names it in errors. */
 export function keywordAt(place: string, path: string[], details: Partial<Keyword> = {}): Keyword {
   if (path.length === 0) throw vocabularyError(place, "there is no keyword");
   if (path.length > MAX_DEPTH) throw vocabularyError(place, `nesting is over the limit of ${MAX_DEPTH} levels`);
-  const { aliases = [], prompts = [] } = details;
+  const { aliases = [], prompts = [], headings = [] } = details;
   for (const name of [...path, ...aliases, ...prompts]) {
     if (/[\uFFFD\p{Cc}]/u.test(name)) {
       throw vocabularyError(
         place,
-        "this is not UTF-8 text; save the file as UTF-8, or as UTF-16 with a byte-order mark",
+        "this holds control characters or is not UTF-8 text; save the file as UTF-8, or as UTF-16 with a byte-order mark",
       );
     }
     if (name.length > MAX_NAME_LENGTH) {
@@ -41,7 +41,10 @@ export function keywordAt(place: string, path: string[], details: Partial<Keywor
     }
   }
   const bare = path.map((name) => /^\[([^[\]]+)\]$/.exec(name)?.[1].trim() || name);
-  return { path: bare, aliases, prompts, heading: details.heading || bare.at(-1) !== path.at(-1) };
+  const synonym = bare.find((name) => /^\{.+\}$/.test(name));
+  if (synonym) throw vocabularyError(place, `the synonym ${synonym} must be indented below its keyword, in a list`);
+  const marked = bare.flatMap((name, i) => (name !== path[i] || name.startsWith("~") ? [path.length - 1 - i] : []));
+  return { path: bare, aliases, prompts, headings: [...new Set([...headings, ...marked])] };
 }
 
 /** Words given in an option, each perhaps an `a|b|c` path. */

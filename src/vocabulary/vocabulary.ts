@@ -1,7 +1,7 @@
 import { FewtagsError } from "../core/errors.js";
 import { type BuiltIn, builtIn, type Naming, namesIn } from "./built-in.js";
 import { Hierarchy } from "./hierarchy.js";
-import { type Keyword, keywordsOf, MAX_KEYWORDS } from "./keyword.js";
+import { type Keyword, keywordsOf, MAX_KEYWORDS, pathOf } from "./keyword.js";
 import { readKeywordFile } from "./keyword-file.js";
 import { keyOf, stemOf } from "./words.js";
 
@@ -56,8 +56,6 @@ export async function loadVocabulary(options: VocabularyOptions): Promise<Vocabu
   const { entries, phrases } = builder;
   if (!entries.some((entry) => entry.sayable))
     throw new FewtagsError("INVALID_VOCABULARY", "there are no tags to choose from");
-  if (entries.length > MAX_KEYWORDS)
-    throw new FewtagsError("INVALID_VOCABULARY", `there are more than ${MAX_KEYWORDS} tags, which is the limit`);
   return { entries, phrases };
 }
 
@@ -89,7 +87,7 @@ class Builder {
   readonly #concepts = new Map<string, number>();
   readonly #stems = new Map<string, number>();
   readonly #entryAt = new Map<string, number>();
-  readonly #entryWithId = new Map<string, number>();
+  readonly #ids = new Set<string>();
 
   constructor(
     private readonly base: BuiltIn,
@@ -122,24 +120,29 @@ class Builder {
 
   /** With `extending`, a path may start at any entry that is already there, not only at a root. */
   add(keywords: Keyword[], extending = false): void {
-    const known = new Map(
-      extending ? this.entries.flatMap((entry, index) => wordsOf(entry).map((word) => [word, index])) : [],
-    );
+    const existing = extending ? [...this.entries.entries()] : [];
+    const known = new Map([
+      ...existing.map(([index, { id }]) => [keyOf(id), index] as const),
+      ...existing.flatMap(([index, entry]) => wordsOf(entry).map((word) => [word, index] as const)),
+    ]);
+    const roots = new Set(keywords.map(({ path }) => path[0]));
     const prompts = new Map<number, string[]>();
     const first = this.entries.length;
-    for (const { path, aliases, heading, prompts: own } of keywords) {
+    for (const { path, aliases, headings, prompts: own } of keywords) {
       let index = -1;
       for (const [depth, name] of path.entries()) {
         const found =
           this.#entryAt.get(`${index}|${keyOf(name)}`) ?? (depth === 0 ? known.get(keyOf(name)) : undefined);
-        const id = this.#entryWithId.has(name) ? path.slice(0, depth + 1).join("|") : name;
-        index = found ?? this.#push({ id, name, aliases: [], parent: index, sense: -1, sayable: true, blocked: false });
+        const id = this.#ids.has(name) || roots.has(name) ? path.slice(0, depth + 1).join("|") : name;
+        const sayable = !headings.includes(path.length - 1 - depth);
+        index = found ?? this.#push({ id, name, aliases: [], parent: index, sense: -1, sayable, blocked: false });
       }
       const entry = this.entries[index];
-      entry.aliases = [...new Set([...entry.aliases, ...aliases])];
-      Object.assign(entry, { sayable: !heading, blocked: false });
+      for (const alias of aliases) entry.aliases.push(alias);
+      Object.assign(entry, { sayable: !headings.includes(0), blocked: false });
       if (own.length > 0) prompts.set(index, own);
     }
+    for (const entry of this.entries) entry.aliases = [...new Set(entry.aliases)];
     this.#giveSenses(first, prompts);
   }
 
@@ -183,9 +186,11 @@ class Builder {
   }
 
   #push(entry: Entry): number {
+    if (this.entries.length === MAX_KEYWORDS)
+      throw new FewtagsError("INVALID_VOCABULARY", `there are more than ${MAX_KEYWORDS} tags, which is the limit`);
     const index = this.entries.push(entry) - 1;
     this.#entryAt.set(`${entry.parent}|${keyOf(entry.name)}`, index);
-    this.#entryWithId.set(entry.id, index);
+    this.#ids.add(entry.id);
     return index;
   }
 }
@@ -199,7 +204,7 @@ export function entryNamed({ entries }: Vocabulary): (word: string) => number {
   const byId = new Map(entries.map(({ id }, index) => [id, index]));
   const byName = new Map(entries.map(({ name }, index) => [keyOf(name), index]));
   return (word) => {
-    const [{ path }] = keywordsOf([word], "word");
-    return byId.get(path.join("|")) ?? byName.get(keyOf(path[path.length - 1])) ?? -1;
+    const path = pathOf(word);
+    return byId.get(path.join("|")) ?? byName.get(keyOf(path.at(-1) ?? "")) ?? -1;
   };
 }

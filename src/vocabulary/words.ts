@@ -33,10 +33,10 @@ export function splitList(text: string, separator: string | RegExp = ","): strin
   return text.split(separator).map(cleanName).filter(Boolean);
 }
 
-/** The lines of a text, numbered from 1, without blank ones and `# comments`. */
+/** The lines of a text, numbered from 1, without blank ones, `# comments` and Markdown fences. */
 export function contentLines(text: string): { text: string; line: number }[] {
   return text
     .split(/\r\n|\r|\n/)
     .map((content, index) => ({ text: content, line: index + 1 }))
-    .filter((row) => cleanName(row.text) && !/^\s*#(\s|$)/.test(row.text));
+    .filter((row) => cleanName(row.text) && !/^\s*(#(\s|$)|```)/.test(row.text));
 }
