@@ -49,7 +49,7 @@ test.each([
   ["a.txt", "```\ndog\n```", "dog"],
   ["a.csv", "```csv\ntag\ndog\n```", "dog"],
   ["a.csv", 'dog,\n"Gulls, Terns",', "dog / Gulls, Terns"],
-  ["a.txt", `${LIGHTROOM_HEADER}N,Y,Y,N,a\nY,Y,Y,N,"\tb"`.replaceAll(",", "\t"), "[a] / [a]|b"],
+  ["a.txt", `${LIGHTROOM_HEADER}N,Y,Y,N,a\nY,Y,Y,N,"\tb"`.replaceAll(",", "\t"), "[a] / a|b"],
   ["a.csv", "My words\nKeyword\ndog\npath", "dog / path"],
   ["a.csv", "My words\nname,count\ndog,3", "dog"],
   ["a.csv", 'sep=;\ntag;synonyms\n\'=1;"a; b, c"\nd;e, f|g', "=1=a=b=c / d=e, f=g"],
