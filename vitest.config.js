@@ -1,11 +1,12 @@
 import { defineConfig } from "vitest/config";
 
 const test = { testTimeout: 60_000, hookTimeout: 600_000 };
+const own = { include: ["src/**/*.test.ts", "test/*.test.ts"], globalSetup: "test/support/global-setup.ts" };
 
 export default defineConfig({
   test: {
     projects: [
-      { test: { ...test, name: "own", include: ["src/**/*.test.ts", "test/*.test.ts"] } },
+      { test: { ...test, ...own, name: "own" } },
       { test: { ...test, name: "shared", include: ["test/shared/*.test.ts"] } },
     ],
   },

@@ -1,0 +1,34 @@
+import { execFile } from "node:child_process";
+import { packagePath } from "../../src/core/files.js";
+import { scratch, tiny } from "./workspace.js";
+
+export const MAIN = packagePath("dist/cli/main.js");
+
+/** Keeps a command away from the user's config file and cache. */
+export const ISOLATED = {
+  FEWTAGS_CONFIG: `${scratch({ "empty.json": "{}" })}/empty.json`,
+  FEWTAGS_CACHE_DIR: tiny.cacheDir,
+};
+
+export function node(args, { cwd = scratch(), env = {} } = {}) {
+  const options = { cwd, env: { ...process.env, ...ISOLATED, ...env }, maxBuffer: 1e8, timeout: 50_000 };
+  return new Promise((resolve) => {
+    execFile(process.execPath, args, options, (error, stdout, stderr) =>
+      resolve({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
+    );
+  });
+}
+
+export const fewtags = (args, options) => node([MAIN, ...args], options);
+
+/** In fp32, since int8 prints a notice on a processor where it falls back. */
+export const TINY_FLAGS = ["--model", tiny.model, "--precision", "fp32"];
+
+export const onTiny = ([command, ...args], options) => fewtags([command, ...TINY_FLAGS, ...args], options);
+
+export function jsonLines({ stdout }) {
+  return stdout
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
+}
