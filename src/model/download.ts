@@ -1,7 +1,5 @@
-import { createWriteStream } from "node:fs";
-import { mkdir, rename, rm, stat } from "node:fs/promises";
+import { mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { lock } from "proper-lockfile";
 import { type Dispatcher, EnvHttpProxyAgent, fetch } from "undici";
@@ -33,13 +31,14 @@ const SILENCE_MS = 120_000;
 
 /** Saves a part at `path`, which appears only once it is whole and checked. Safe to run in several processes. */
 export async function download(part: RemotePart, path: string, options: DownloadOptions = {}): Promise<void> {
+  const proxies = { httpProxy: proxyIn("HTTP_PROXY"), httpsProxy: proxyIn("HTTPS_PROXY") };
+  const dispatcher = new EnvHttpProxyAgent({ ...proxies, headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
   const lost = new AbortController();
   const signal = AbortSignal.any([lost.signal, ...(options.signal ? [options.signal] : [])]);
   const unlock = await waitForLock(path, (error) => lost.abort(error), options).catch((cause) => {
     signal.throwIfAborted();
     throw new FewtagsError("FILE_UNWRITABLE", `cannot write in ${dirname(path)}: ${messageOf(cause)}`, { cause });
   });
-  const dispatcher = new EnvHttpProxyAgent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
   try {
     if ((await sizeOf(path)) === part.length) return;
     const draft = `${path}.partial`;
@@ -96,7 +95,7 @@ async function append(part: RemotePart, draft: string, from: number, dispatcher:
   const headers = {
     range: `bytes=${part.start + from}-${part.start + part.length - 1}`,
     // fetch drops this header when a redirect leads to another origin.
-    ...(process.env.HF_TOKEN ? { authorization: `Bearer ${process.env.HF_TOKEN.trim()}` } : {}),
+    ...authorisation(),
   };
   const base = endpoint().href.replace(/\/+$/, "");
   const get = (revision: string) =>
@@ -127,13 +126,36 @@ async function append(part: RemotePart, draft: string, from: number, dispatcher:
       if (done === part.length) return;
     }
   }
-  await pipeline(wanted(body), createWriteStream(draft, { flags: "a" }));
+  // Unlike a stream, this has no write under way when it fails, so the draft's size says where to resume.
+  await writeFile(draft, wanted(body), { flag: "a" });
 }
 
 function endpoint(): URL {
-  const address = process.env.HF_ENDPOINT || "https://huggingface.co";
-  if (/^https?:\/\//i.test(address) && URL.canParse(address)) return new URL(address);
-  throw new FewtagsError("INVALID_OPTION", `HF_ENDPOINT must be an http or https address, not "${address}"`);
+  const url = addressIn("HF_ENDPOINT", process.env.HF_ENDPOINT || "https://huggingface.co");
+  if (url.username || url.password) throw badVariable("HF_ENDPOINT", "an address with no password; use HF_TOKEN");
+  return url;
+}
+
+/** As in curl, the lower-case name wins, and the scheme may be left out. */
+function proxyIn(name: string): string | undefined {
+  const address = process.env[name.toLowerCase()] || process.env[name];
+  return address && addressIn(name, address.includes("://") ? address : `http://${address}`, /^(http|socks)/i).href;
+}
+
+function addressIn(name: string, address: string, schemes = /^https?:\/\//i): URL {
+  if (schemes.test(address) && URL.canParse(address)) return new URL(address);
+  throw badVariable(name, "an http or https address");
+}
+
+function authorisation(): Record<string, string> {
+  const token = process.env.HF_TOKEN?.trim();
+  if (token && !/^[!-~]+$/.test(token)) throw badVariable("HF_TOKEN", "one word of ASCII");
+  return token ? { authorization: `Bearer ${token}` } : {};
+}
+
+/** The value is not shown, since it may hold a secret. */
+function badVariable(name: string, expected: string): FewtagsError {
+  return new FewtagsError("INVALID_OPTION", `${name} must be ${expected}`);
 }
 
 function failure(part: RemotePart, reason: string, cause?: unknown): FewtagsError {

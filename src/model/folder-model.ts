@@ -10,15 +10,24 @@ import type { Tower } from "./tower.js";
 /** A tensor that only a tower of the supported architecture has. */
 const LANDMARKS = { vision_model: "head.probe", text_model: "head.weight" };
 
+const ACTIVATION = "gelu_pytorch_tanh";
+
+/** Transformers leaves a setting out of config.json when it has the default value. */
+interface TowerConfig {
+  num_attention_heads?: number;
+  hidden_act?: string;
+}
+
 /** A SigLIP model as Hugging Face Transformers saves it: config.json, model.safetensors and tokenizer.json. */
 export async function folderModel(folder: string, { cacheDir }: ModelOptions): Promise<Model> {
   try {
     const file = await readTensorIndex(join(folder, "model.safetensors"));
-    const config = JSON.parse(await readFile(join(folder, "config.json"), "utf8"));
+    const config = await readFile(join(folder, "config.json"), "utf8")
+      .then(JSON.parse)
+      .catch((cause) => Promise.reject(new Error(`config.json: ${messageOf(cause)}`)));
     if (config.model_type !== "siglip") throw new Error(`its model_type is "${config.model_type}", not "siglip"`);
-    // Transformers leaves a setting out of config.json when it has the default value.
-    const vision = await towerIn(file, "vision_model", config.vision_config?.num_attention_heads ?? 12, cacheDir);
-    const tower = await towerIn(file, "text_model", config.text_config?.num_attention_heads ?? 12, cacheDir);
+    const vision = await towerIn(file, "vision_model", config.vision_config ?? {}, cacheDir);
+    const tower = await towerIn(file, "text_model", config.text_config ?? {}, cacheDir);
     const tokenizerPath = join(folder, "tokenizer.json");
     const text = async () => {
       if (await exists(tokenizerPath)) return { tower, tokenizerPath, padToken: config.text_config?.pad_token_id ?? 1 };
@@ -31,9 +40,18 @@ export async function folderModel(folder: string, { cacheDir }: ModelOptions): P
   }
 }
 
-async function towerIn(file: TensorFile, prefix: Tower["prefix"], heads: number, cacheDir: string): Promise<Tower> {
+async function towerIn(
+  file: TensorFile,
+  prefix: Tower["prefix"],
+  config: TowerConfig,
+  cacheDir: string,
+): Promise<Tower> {
   const landmark = `${prefix}.${LANDMARKS[prefix]}`;
   if (!(landmark in file.tensors)) throw new Error(`model.safetensors has no tensor ${landmark}`);
+  const { num_attention_heads: heads = 12, hidden_act: activation = ACTIVATION } = config;
+  const width = file.tensors[landmark].shape.at(-1) ?? 0;
+  if (width % heads !== 0) throw new Error(`${heads} attention heads do not divide its width of ${width}`);
+  if (activation !== ACTIVATION) throw new Error(`its activation is "${activation}", not "${ACTIVATION}"`);
   const entries = Object.entries(file.tensors).flatMap(([name, entry]) => (name.startsWith(prefix) ? [entry] : []));
   const other = entries.find(({ dtype }) => dtype !== "F32");
   if (other) throw new Error(`its weights are ${other.dtype}, not F32`);

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
+import { FewtagsError, messageOf } from "../core/errors.js";
 import { Graph } from "../onnx/graph.js";
 import { cacheGraph } from "../onnx/graph-cache.js";
 import { floatProduct } from "../onnx/products.js";
@@ -34,13 +35,20 @@ function textGraph(tower: Tower): Graph {
   return graph;
 }
 
+async function readTokenizer({ tokenizerPath, padToken }: TextFiles) {
+  try {
+    const definition = JSON.parse(await readFile(tokenizerPath, "utf8"));
+    return { tokenizer: new Tokenizer(definition, {}), padding: Number(definition.padding?.pad_id ?? padToken) };
+  } catch (cause) {
+    throw new FewtagsError("INVALID_MODEL", `cannot use ${tokenizerPath}: ${messageOf(cause)}`, { cause });
+  }
+}
+
 /** Blocks its thread, so it belongs in a worker. */
 export async function openTextEncoder(files: TextFiles, cacheDir: string, threads: number): Promise<TextEncoder> {
   const { tower } = files;
   const [length, width] = shapeOf(tower, "embeddings.position_embedding.weight");
-  const definition = JSON.parse(await readFile(files.tokenizerPath, "utf8"));
-  const tokenizer = new Tokenizer(definition, {});
-  const padding: number = definition.padding?.pad_id ?? files.padToken;
+  const { tokenizer, padding } = await readTokenizer(files);
   const path = join(cacheDir, "graphs", `text-v1-${tower.id.slice(0, 16)}.onnx`);
   await cacheGraph(path, () => textGraph(tower));
   const session = await openSession(path, threads);
@@ -55,8 +63,10 @@ export async function openTextEncoder(files: TextFiles, cacheDir: string, thread
     async embed(texts) {
       // The token table is most of the tower, so its rows are read from disk as needed.
       const data = new Float32Array(texts.length * length * width);
-      for (const [position, token] of texts.flatMap(tokenise).entries()) {
-        data.set(weightsOf(tower, "embeddings.token_embedding.weight", token), position * width);
+      const tokens = texts.flatMap(tokenise);
+      for (const token of new Set(tokens)) {
+        const row = weightsOf(tower, "embeddings.token_embedding.weight", token);
+        for (const [position, each] of tokens.entries()) if (each === token) data.set(row, position * width);
       }
       return (await session.run({ rows: { data, shape: [texts.length, length, width] } })).embeddings.data;
     },

@@ -1,3 +1,4 @@
+import { FewtagsError } from "../core/errors.js";
 import { readTensor, type TensorFile } from "../core/safetensors.js";
 import type { Graph, Value } from "../onnx/graph.js";
 import type { Dense, Norm, Product } from "../onnx/products.js";
@@ -11,12 +12,17 @@ export interface Tower {
   heads: number;
 }
 
+function fullName({ file, prefix }: Tower, name: string): string {
+  if (`${prefix}.${name}` in file.tensors) return `${prefix}.${name}`;
+  throw new FewtagsError("INVALID_MODEL", `${file.path} has no tensor ${prefix}.${name}, so it is not a SigLIP model`);
+}
+
 export function shapeOf(tower: Tower, name: string): number[] {
-  return tower.file.tensors[`${tower.prefix}.${name}`].shape;
+  return tower.file.tensors[fullName(tower, name)].shape;
 }
 
 export function weightsOf(tower: Tower, name: string, row?: number): Float32Array {
-  return readTensor(tower.file, `${tower.prefix}.${name}`, row);
+  return readTensor(tower.file, fullName(tower, name), row);
 }
 
 export function normOf(tower: Tower, name: string): Norm {
