@@ -1,9 +1,11 @@
-import { join, parse } from "node:path";
+import { parse } from "node:path";
 import { Command } from "commander";
+import { DrawingFolder } from "../draw/drawing-folder.js";
 import { drawHeatMap } from "../draw/heat-map.js";
-import { savePicture } from "../image/compose.js";
+import { decodePhoto } from "../image/decode.js";
 import { explainPhoto } from "../tagger/explain.js";
 import type { ShortlistRow, Verdict } from "../tagger/request.js";
+import { loadVocabulary } from "../vocabulary/vocabulary.js";
 import { listed, optionsOf, withChoiceFlags, withMachineFlags, withWordFlags } from "./options.js";
 import { percent, print, printable, table, warn } from "./output.js";
 import { withEngine } from "./with-engine.js";
@@ -39,18 +41,13 @@ export function explainCommand(): Command {
 
 async function run(path: string, flags: Flags, command: Command): Promise<void> {
   const options = await optionsOf(command);
+  // A mistake in the photo or the words should not wait for a download.
+  await decodePhoto(path, 1);
+  await loadVocabulary(options);
   const { tags, warnings, shortlist, words } = await withEngine(options, (engine) =>
     explainPhoto(engine, path, flags.word ?? [], options),
   );
-  const heatMaps = [];
-  for (const { word, confidence, box, patches } of words) {
-    const picture = join(
-      flags.draw,
-      `${parse(path).name}-${word.slice(0, 40).replace(/[^\p{L}\p{M}\p{N}]+/gu, "-")}.jpg`,
-    );
-    await savePicture(picture, await drawHeatMap(path, patches, `${word} ${percent(confidence)}`));
-    heatMaps.push({ word, confidence, box, picture });
-  }
+  const heatMaps = words.length > 0 ? await saveHeatMaps(path, words, flags.draw) : [];
   if (flags.json) {
     await print(`${JSON.stringify({ path, warnings, tags, shortlist, heatMaps })}\n`);
     return;
@@ -60,6 +57,17 @@ async function run(path: string, flags: Flags, command: Command): Promise<void> 
     ({ word, confidence, picture }) => `${printable(`${word}, ${percent(confidence)}: ${picture}`)}\n`,
   );
   await print([describe(shortlist), ...(saved.length > 0 ? ["\nHeat maps\n", ...saved] : [])].join(""));
+}
+
+async function saveHeatMaps(path: string, words: Awaited<ReturnType<typeof explainPhoto>>["words"], folder: string) {
+  const drawings = await DrawingFolder.open(folder);
+  const heatMaps = [];
+  for (const { word, confidence, box, patches } of words) {
+    const name = `${parse(path).name}-${word.slice(0, 40).replace(/[^\p{L}\p{M}\p{N}]+/gu, "-")}`;
+    const picture = await drawings.saveAs(name, await drawHeatMap(path, patches, `${word} ${percent(confidence)}`));
+    heatMaps.push({ word, confidence, box, picture });
+  }
+  return heatMaps;
 }
 
 function describe(shortlist: ShortlistRow[]): string {

@@ -14,7 +14,7 @@ export class DrawingFolder {
     private readonly roots: readonly string[],
   ) {}
 
-  static async open(folder: string, roots: readonly string[]): Promise<DrawingFolder> {
+  static async open(folder: string, roots: readonly string[] = []): Promise<DrawingFolder> {
     try {
       await mkdir(folder, { recursive: true });
       await access(folder, constants.W_OK);
@@ -24,16 +24,20 @@ export class DrawingFolder {
     return new DrawingFolder(folder, roots);
   }
 
-  /** A name that this run has used, or that belongs to a file we did not draw, gets a number. */
   async save(photo: string, tags: readonly Tag[]): Promise<void> {
     const isBelow = (path: string) => path !== "" && path.split(sep)[0] !== ".." && !isAbsolute(path);
     const { dir, name } = parse(this.roots.map((root) => relative(root, photo)).find(isBelow) ?? basename(photo));
-    const picture = await drawTags(photo, tags);
+    await this.saveAs(join(dir, name), await drawTags(photo, tags));
+  }
+
+  /** Returns the path. A name that this run has used, or that belongs to a file we did not draw, gets a number. */
+  async saveAs(name: string, picture: Uint8Array): Promise<string> {
     for (let copy = 1; ; copy++) {
-      const path = join(this.folder, dir, `${name}${copy > 1 ? `-${copy}` : ""}.jpg`);
+      const path = join(this.folder, `${name}${copy > 1 ? `-${copy}` : ""}.jpg`);
       if (this.#used.has(path.toLowerCase()) || !(await isReplaceable(path))) continue;
       this.#used.add(path.toLowerCase());
-      return savePicture(path, picture);
+      await savePicture(path, picture);
+      return path;
     }
   }
 }

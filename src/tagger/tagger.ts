@@ -15,7 +15,7 @@ const OPEN_OPTIONS = { ...CALL_OPTIONS, ...MACHINE_OPTIONS, onEvent: z.instanceo
 
 /** Fetches and converts the model if need be, and returns a tagger. Its options are the defaults of every call. */
 export async function openTagger(options: TaggerOptions = {}): Promise<Tagger> {
-  const { signal, ...defaults } = checkOptions(options, OPEN_OPTIONS);
+  const { signal, ...defaults } = ownCopy(options, OPEN_OPTIONS);
   signal?.throwIfAborted();
   // A mistake in the words should not wait for a download.
   await loadVocabulary(defaults);
@@ -28,6 +28,14 @@ export async function openTagger(options: TaggerOptions = {}): Promise<Tagger> {
     throw error;
   }
   return taggerOn(engine, defaults);
+}
+
+/** Checked options whose lists the caller is free to change afterwards. */
+function ownCopy<Options extends object>(options: Options, schemas: Record<string, z.ZodType>): Options {
+  const entries = Object.entries(checkOptions(options, schemas));
+  return Object.fromEntries(
+    entries.map(([name, value]) => [name, Array.isArray(value) ? [...value] : value]),
+  ) as Options;
 }
 
 function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
@@ -64,12 +72,12 @@ function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
     threads: engine.threads,
 
     async tag(photo, given = {}) {
-      const options = overriding(defaults, checkOptions(given, CALL_OPTIONS));
+      const options = overriding(defaults, ownCopy(given, CALL_OPTIONS));
       return call(async () => tagOne(photo, await engine.vocabulary(options), options), options.signal);
     },
 
     async *tagMany(photos, given = {}) {
-      const options = overriding(defaults, checkOptions(given, CALL_OPTIONS));
+      const options = overriding(defaults, ownCopy(given, CALL_OPTIONS));
       const isIterable = Symbol.iterator in Object(photos) || Symbol.asyncIterator in Object(photos);
       if (!isIterable || typeof photos === "string" || photos instanceof Uint8Array) {
         throw new FewtagsError("INVALID_OPTION", "tagMany takes an iterable of photos; for one photo, call tag");
@@ -100,14 +108,18 @@ function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
   };
 }
 
+/** Null for whatever names no file. */
 function pathOf(photo: Photo): string | null {
-  if (photo instanceof URL) return photo.protocol === "file:" ? fileURLToPath(photo) : photo.href;
-  return typeof photo === "string" ? photo : null;
+  try {
+    return typeof photo === "string" ? photo : fileURLToPath(photo as URL);
+  } catch {
+    return null;
+  }
 }
 
 function sourceOf(photo: Photo): PhotoSource {
   if (photo instanceof ArrayBuffer) return new Uint8Array(photo);
-  if (photo instanceof URL && photo.protocol === "file:") return fileURLToPath(photo);
-  if (typeof photo === "string" || photo instanceof Uint8Array) return photo;
+  const source = photo instanceof Uint8Array ? photo : pathOf(photo);
+  if (source !== null) return source;
   throw new FewtagsError("INVALID_OPTION", "a photo must be a path, a file: URL, or a file's bytes");
 }

@@ -1,0 +1,71 @@
+// These use the default model in the user's cache, and fetch it (1.5 GB) if it is not there.
+import { readFileSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { packagePath } from "../src/core/files.js";
+import { decodePhoto } from "../src/image/decode.js";
+import { openTagger } from "../src/index.js";
+import { cosine, mean, range, rowOf } from "../src/math/vectors.js";
+import { openTextEncoder } from "../src/model/text-encoder.js";
+import { VisionEncoder } from "../src/model/vision-encoder.js";
+import { knownVisionSetup } from "../src/model/vision-setup.js";
+import { Engine } from "../src/tagger/engine.js";
+import { masksFor } from "./support/numbers.js";
+import { example } from "./support/workspace.js";
+
+const fixture = (name) => packagePath(`test/fixtures/encoder-reference/${name}`);
+const reference = JSON.parse(readFileSync(fixture("reference.json"), "utf8"));
+const POOLED = {
+  embedding: range(196),
+  patch105: [105],
+  rows4to9cols2to7: range(6).flatMap((row) => range(6).map((column) => (4 + row) * 14 + 2 + column)),
+};
+
+await (await Engine.open({ precision: "fp32" })).close();
+const engine = await Engine.open();
+await engine.close();
+const textFiles = await engine.model.text();
+
+/** For each of the reference's pooled outputs, the cosine with ours on each photo. */
+async function agreement(precision) {
+  const { graphs } = await knownVisionSetup(engine.model.vision, precision, engine.cacheDir);
+  const encoder = await VisionEncoder.open(graphs);
+  onTestFinished(() => encoder.release());
+  const cosines = Object.fromEntries(Object.keys(POOLED).map((name) => [name, []]));
+  for (const image of reference.images) {
+    const { pool } = await encoder.features((await decodePhoto(fixture(image.file), 224)).pixels);
+    const pooled = await pool(masksFor(Object.values(POOLED), 196));
+    for (const [row, name] of Object.keys(POOLED).entries())
+      cosines[name].push(cosine(rowOf(pooled, row, 768), image[name]));
+  }
+  return cosines;
+}
+
+test("fp32 gives the reference's embeddings of photos, patches and regions", async () => {
+  for (const value of Object.values(await agreement("fp32")).flat()) expect(value).toBeGreaterThanOrEqual(0.9999);
+});
+
+test("int8 stays close to them", async () => {
+  const cosines = await agreement("int8");
+  expect(engine.precision).toBe("int8");
+  expect(mean(cosines.embedding)).toBeGreaterThanOrEqual(0.99);
+  for (const value of Object.values(cosines).flat()) expect(value).toBeGreaterThanOrEqual(0.97);
+});
+
+test("texts get the reference's token ids and embeddings", async () => {
+  const encoder = await openTextEncoder(textFiles, engine.cacheDir, 1);
+  onTestFinished(() => encoder.release());
+  for (const { text, tokens, embedding } of reference.texts) {
+    expect(encoder.tokenise(text)).toEqual(tokens);
+    expect(cosine(await encoder.embed([text]), embedding)).toBeGreaterThanOrEqual(0.9999);
+  }
+});
+
+test("the default settings name each photo's obvious subject, or a kind of it, and not the other's", async () => {
+  const tagger = await openTagger({ threads: 1 });
+  onTestFinished(() => tagger.close());
+  const subjects = ["pizza", "bus"];
+  for (const subject of subjects) {
+    const said = (await tagger.tag(example(subject))).tags.flatMap(({ name, parents }) => [name, ...parents]);
+    expect(subjects.filter((word) => said.includes(word))).toEqual([subject]);
+  }
+});
