@@ -1,0 +1,28 @@
+import { expect, test } from "vitest";
+import { packagePath } from "../src/core/files.js";
+import { node } from "./support/command.js";
+import { scratch } from "./support/workspace.js";
+
+const check = (files) => node([packagePath("scripts/check-imports.js"), scratch(files)]);
+
+test("a folder may import itself and earlier layers, and a test anything", async () => {
+  const files = {
+    "index.ts": 'export { a } from "./tagger/a.js";',
+    "train/deep/a.ts": 'import "../b.js"; import { c } from "../../mil/c.js"; import "node:fs";',
+    "core/a.test.ts": 'import "../cli/main.js";',
+  };
+  expect(await check(files)).toEqual({ status: 0, stdout: "", stderr: "" });
+});
+
+test("every other import is named, and so is a folder with no layer", async () => {
+  const files = {
+    "core/later.ts": 'import type {\n  A,\n} from "../math/a.js";',
+    "mil/beside.ts": 'await import("../dpp/greedy.js");',
+    "cli/entry.ts": 'export * from "../index.js";',
+    "cli/outside.ts": 'import "../../test/a.js";',
+    "utils/unknown.ts": "",
+  };
+  const { status, stderr } = await check(files);
+  expect(status).toBe(1);
+  for (const file of Object.keys(files)) expect(stderr.replaceAll("\\", "/")).toContain(`${file}: `);
+});
