@@ -5,6 +5,7 @@ const own = { include: ["src/**/*.test.ts", "test/*.test.ts"], globalSetup: "tes
 
 export default defineConfig({
   test: {
+    maxWorkers: "100%",
     projects: [
       { test: { ...test, ...own, name: "own" } },
       { test: { ...test, name: "shared", include: ["test/shared/*.test.ts"] } },
