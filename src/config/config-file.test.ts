@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { failure, SAVED_AS, scratchFile, scratchFolder } from "../../test/scratch.js";
+import { failure, SAVED_AS, scratchFile, scratchFolder } from "../../test/support/files.js";
 import { readConfig } from "./config-file.js";
 import { cacheFolder } from "./folders.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { failure } from "../../test/scratch.js";
+import { failure } from "../../test/support/files.js";
 import { CHOICE_OPTIONS, checkOptions, MACHINE_OPTIONS, overriding } from "./options.js";
 
 const schemas = { ...MACHINE_OPTIONS, ...CHOICE_OPTIONS };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scratchFile } from "../../test/scratch.js";
+import { scratchFile } from "../../test/support/files.js";
 import { digestOf, sha256OfFile } from "./digest.js";
 
 test("a file and a part of one give the standard's digest of abc", async () => {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { failure, scratchFile, scratchFolder } from "../../test/scratch.js";
+import { failure, scratchFile, scratchFolder } from "../../test/support/files.js";
 import { bytesOf, exists, packagePath, readText, writeWhole } from "./files.js";
 
 const text = "Výlet 犬\n";

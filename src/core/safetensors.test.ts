@@ -1,6 +1,6 @@
 import { readFileSync, truncateSync } from "node:fs";
 import { expect, test } from "vitest";
-import { scratchFile } from "../../test/scratch.js";
+import { scratchFile } from "../../test/support/files.js";
 import { readTensor, readTensorIndex, writeTensors } from "./safetensors.js";
 
 function fileOf(header, data) {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { failure, SAVED_AS, scratchFolder } from "../../test/scratch.js";
+import { failure, SAVED_AS, scratchFolder } from "../../test/support/files.js";
 import { readDataset, splitOf } from "./dataset.js";
 
 const box = [0.1, 0.2, 0.3, 0.4];

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
 import { expect, test } from "vitest";
-import { failure, scratchFile, scratchFolder } from "../../test/scratch.js";
+import { failure, scratchFile, scratchFolder } from "../../test/support/files.js";
 import { compose, renderText, savePicture, stretch } from "./compose.js";
 
 const ground = { width: 3, height: 1, colour: "#00f" };

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
-import { failure, scratchFile, scratchFolder } from "../../test/scratch.js";
+import { failure, scratchFile, scratchFolder } from "../../test/support/files.js";
 import { seededRandom } from "../math/random.js";
 import { decodePhoto, renderPhoto } from "./decode.js";
 

@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { expect, test } from "vitest";
-import { scratchFolder } from "../../test/scratch.js";
+import { scratchFolder } from "../../test/support/files.js";
 import { findPhotos } from "./find.js";
 
 const folderOf = (...names) => scratchFolder(Object.fromEntries(names.map((name) => [name, ""])));

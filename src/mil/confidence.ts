@@ -25,12 +25,20 @@ export interface Evidence {
 }
 
 /** A logistic regression on coco-dev's train split, by `npm run fit-confidence`; see docs/method.md. */
-export const WEIGHTS: Evidence = { subject: 0, whole: 0.58, best: 0.95, vagueness: -8.7, prior: 0.76, everyday: 1.13 };
-const BIAS = -10.16;
+export const WEIGHTS: Evidence = {
+  whole: 0.52,
+  subject: 0.67,
+  best: 0.96,
+  vagueness: -8.38,
+  prior: 0.69,
+  everyday: 1.26,
+};
+/** The fit gives −9.86. A little lower keeps precision at a half above 60% on ade-dev's train split too. */
+const BIAS = -10;
 /** Past this distance from the mean, a word is rare, not clearer. */
 const USUAL_DISTINCTNESS = 0.95;
 /** How far a scene's best region may count above its whole photo. */
-const SCENE_LEAD = 3;
+const SCENE_LEAD = 3.5;
 /** A large region is better evidence than one patch: this much score for each factor of e in its area. */
 const AREA_WEIGHT = 0.35;
 

@@ -5,10 +5,12 @@ import { TINY } from "../../test/support/tiny-model.js";
 import { scratch, tiny } from "../../test/support/workspace.js";
 import { range } from "../math/vectors.js";
 import { int8Product } from "../onnx/products.js";
+import { productsSaturate } from "../onnx/saturation.js";
 import { folderModel } from "./folder-model.js";
 import { knownVisionSetup, setUpVision } from "./vision-setup.js";
 
 vi.mock("../onnx/products.js", async (original) => ({ ...(await original()), int8Product: vi.fn() }));
+vi.mock("../onnx/saturation.js");
 const real = await vi.importActual("../onnx/products.js");
 
 const { vision } = await folderModel(tiny.model, tiny);
@@ -31,6 +33,15 @@ test.each([
   expect(setup).toEqual({ arithmetic, notice, graphs: expect.anything() });
   expect(setup.graphs.backbone).toContain(arithmetic);
   expect(await knownVisionSetup(vision, "int8", cacheDir)).toEqual(setup);
+});
+
+test("a processor that is known to clip goes straight to 7-bit weights, with no notice", async () => {
+  playProcessor(63);
+  productsSaturate.mockResolvedValueOnce(true);
+  expect(await setUpVision(vision, "int8", scratch(), samples)).toMatchObject({
+    arithmetic: "int7",
+    notice: undefined,
+  });
 });
 
 test("fp32 needs no samples, does not stand in for int8, and is forgotten when a graph is lost", async () => {

@@ -9,6 +9,7 @@ import { cosine } from "../math/vectors.js";
 import type { Tensor } from "../onnx/graph.js";
 import { cacheGraph, isCached } from "../onnx/graph-cache.js";
 import { floatProduct, int8Product, observedProduct, type Product } from "../onnx/products.js";
+import { productsSaturate } from "../onnx/saturation.js";
 import { openSession, runtimeVersion } from "../onnx/session.js";
 import type { Tower } from "./tower.js";
 import { pixelTensor, VisionEncoder, type VisionGraphs } from "./vision-encoder.js";
@@ -26,6 +27,7 @@ export interface VisionSetup {
 
 /** Raise this when the graphs or their calibration change, so that cached ones are rebuilt. */
 const GRAPH_VERSION = 1;
+const WEIGHT_LIMITS = { int8: 127, int7: 63 };
 const LEAST_COSINE = 0.98;
 /** The name, among the calibration's maxima, of the fp32 embedding of the first sample. */
 const REFERENCE = "embeddings";
@@ -83,11 +85,9 @@ export async function setUpVision(
   let miss: number | undefined;
   if (precision === "int8") {
     const maxima = await calibration(tower, folder, samples);
-    for (const [arithmetic, weightLimit] of [
-      ["int8", 127],
-      ["int7", 63],
-    ] as const) {
-      const graphs = await convert(arithmetic, int8Product(maxima, weightLimit));
+    const ladder: (keyof typeof WEIGHT_LIMITS)[] = (await productsSaturate()) ? ["int7"] : ["int8", "int7"];
+    for (const arithmetic of ladder) {
+      const graphs = await convert(arithmetic, int8Product(maxima, WEIGHT_LIMITS[arithmetic]));
       const encoder = await VisionEncoder.open(graphs);
       const agreement = cosine(await encoder.embed(samples[0]), maxima[REFERENCE]);
       await encoder.release();

@@ -3,28 +3,31 @@ import { dot, sigmoid } from "../math/vectors.js";
 import type { Hierarchy } from "../vocabulary/hierarchy.js";
 import { stemsOf } from "../vocabulary/words.js";
 import { type Candidate, similarityOf } from "./candidate.js";
-import { doubtAbout } from "./doubt.js";
+import { doubtsAbout } from "./doubt.js";
 import type { Request, Verdict } from "./request.js";
 
-export const CHOICE = { whole: 0.25, prior: 0.05, dull: 0.5, scene: 1, wordCosine: 0.35, slack: 1.1, stand: 0.9 };
+export const CHOICE = { whole: 0.25, dull: 0.5, wordCosine: 0.35, slack: 1 };
+/** A parent stands in for its kind at this share of the kind's quality, so it is picked only if the kind is ruled out. */
+const STAND_IN = 0.9;
 
 export interface Choice {
   chosen: Candidate[];
   verdicts: Map<Candidate, Verdict>;
 }
 
+/**
+ * Picks a few different tags from the `shortlist`, most worth saying first.
+ * `siblingsOf` gives the other kinds of a candidate's parent, shortlisted or not.
+ */
 export function chooseDiverse(
   shortlist: readonly Candidate[],
   siblingsOf: (candidate: Candidate) => Candidate[],
   hierarchy: Hierarchy,
-  { limit, minConfidence }: Request,
+  { limit, minConfidence }: Pick<Request, "limit" | "minConfidence">,
 ): Choice {
-  const verdicts = new Map<Candidate, Verdict>();
-  for (const candidate of shortlist) {
-    const doubt = doubtAbout(candidate, shortlist, siblingsOf(candidate), hierarchy);
-    if (doubt) verdicts.set(candidate, doubt);
-  }
+  const verdicts = doubtsAbout(shortlist, siblingsOf, hierarchy);
   const sure = shortlist.filter((candidate) => !verdicts.has(candidate));
+  // Specific when sure: each path is spoken for by its likeliest kind that is beyond doubt.
   const heirOf = (candidate: Candidate): Candidate => {
     const kind = sure.find(({ index }) => hierarchy.ancestors(index).has(candidate.index));
     return kind ? heirOf(kind) : candidate;
@@ -32,13 +35,13 @@ export function chooseDiverse(
   const heirs = sure.map(heirOf);
   const worth = new Map<Candidate, number>();
   for (const [item, heir] of heirs.entries()) worth.set(heir, Math.max(worth.get(heir) ?? 0, worthOf(sure[item])));
-  const quality = heirs.map(
-    (heir, item) =>
-      (worth.get(heir) ?? 0) * (heir === sure[item] ? 1 : CHOICE.stand * (sure[item].traits.dull ? 0 : 1)),
-  );
+  const quality = sure.map((candidate, item) => {
+    const share = candidate === heirs[item] ? 1 : candidate.traits.dull ? 0 : STAND_IN;
+    return share * (worth.get(heirs[item]) ?? 0);
+  });
   const similarity = similarityOf(heirs);
   const leastGain = CHOICE.slack * minConfidence;
-  const words = sure.map(({ entry }) => (entry.builtIn ? stemsOf(entry.id) : []));
+  const words = sure.map(rootWordsOf);
   const isSame = (a: number, b: number) =>
     sure[a].entry.sense === sure[b].entry.sense || hierarchy.sharePath(sure[a].index, sure[b].index);
   const echoes = (a: number, b: number) =>
@@ -61,11 +64,13 @@ export function chooseDiverse(
   return { chosen: picked.map((item) => sure[item]), verdicts };
 }
 
-function worthOf({ logit, scores, traits }: Candidate): number {
-  return (
-    sigmoid(logit) *
-    Math.exp(CHOICE.whole * (scores[0] - 2) + CHOICE.prior * (Math.min(traits.prior, 5) - 3)) *
-    (traits.dull ? CHOICE.dull : 1) *
-    (traits.scene ? CHOICE.scene : 1)
-  );
+/** The DPP's q²: a tag's confidence, raised when it is what the photo is of. The owner's words were asked for, so none is dull or minor. */
+function worthOf({ logit, scores, traits, entry }: Candidate): number {
+  const prominence = Math.exp(CHOICE.whole * (scores[0] - 2));
+  return sigmoid(logit) * (entry.builtIn ? prominence * (traits.dull ? CHOICE.dull : 1) : Math.max(1, prominence));
+}
+
+/** `surfer` and `surfing` both give `surf`. Ids are used, so every language gets the same tags; an owner's words never echo. */
+function rootWordsOf({ entry }: Candidate): string[] {
+  return entry.builtIn ? stemsOf(entry.id).map((word) => word.replace(/(?<=...)(ing|er)$/, "")) : [];
 }

@@ -3,59 +3,73 @@ import type { Hierarchy } from "../vocabulary/hierarchy.js";
 import type { Candidate } from "./candidate.js";
 import type { Verdict } from "./request.js";
 
-export const DOUBT = {
-  rivalCosine: 0.3,
-  crossCosine: 0.5,
-  lead: 0,
-  tie: 0.25,
-  overParent: -0.3,
-  rarePenalty: 0.3,
-  wholeShare: 0.3,
-  sharp: 3,
-  drop: 1.5,
-  sure: 1,
-};
+/** Two words can be mistaken for each other above this cosine: the first with one root, the second with two. */
+const LOOK_ALIKE = { related: 0.3, unrelated: 0.5 };
+/** Fits closer than this are a tie. */
+const TIE = 0.25;
+/** Taken from a word's fit for each level that its prior is below ordinary. */
+const RARITY_HANDICAP = 0.3;
+/** Words this common are not given up for a tie among rarer kinds, or for a dull parent. */
+const COMMON_PRIOR = 4;
+/** In log-odds: a kind below the first gives way to a parent that is likelier by the second. */
+const [SURE_LOGIT, PARENT_LEAD] = [1.2, 0.7];
+/** In log-odds: a word this much less likely cannot displace another. */
+const RIVAL_LAG = 1.5;
 
-/** Why a tag should give way to a look-alike or to its parent, if it should. `siblings` need not be shortlisted. */
-export function doubtAbout(
-  candidate: Candidate,
+/**
+ * The shortlisted tags that should give way to a look-alike or to a parent, and why. The shortlist runs from the
+ * likeliest down. `siblingsOf` gives the other kinds of a candidate's parent, shortlisted or not.
+ */
+export function doubtsAbout(
   shortlist: readonly Candidate[],
-  siblings: readonly Candidate[],
+  siblingsOf: (candidate: Candidate) => Candidate[],
   hierarchy: Hierarchy,
-): Verdict | undefined {
-  const focus = focusOf(candidate);
-  // How well a word fits the very place where this one was seen, with a handicap for being rare.
-  const fitOf = ({ scores, traits }: Candidate) =>
-    dot(focus, scores) - DOUBT.rarePenalty * Math.max(0, 3 - traits.prior);
-  const own = fitOf(candidate);
-  const isLookAlike = (other: Candidate) =>
-    other.entry.sense !== candidate.entry.sense &&
-    other.traits.scene === candidate.traits.scene &&
-    !hierarchy.sharePath(candidate.index, other.index) &&
-    dot(candidate.direction, other.direction) >
-      (other.traits.root === candidate.traits.root ? DOUBT.rivalCosine : DOUBT.crossCosine);
-  const rival = shortlist.find(
-    (other) => fitOf(other) > own + DOUBT.lead && other.logit > candidate.logit - DOUBT.drop && isLookAlike(other),
-  );
-  if (rival) return { outcome: "outdone", because: rival.entry.id };
-
-  const above = shortlist.filter(({ index }) => hierarchy.ancestors(candidate.index).has(index));
-  if (above.length === 0) return undefined;
-  const tied = siblings.find(
-    (other) => candidate.traits.prior < 4 && fitOf(other) > own - DOUBT.tie && isLookAlike(other),
-  );
-  const safer = above.find(
-    (parent) =>
-      own < fitOf(parent) + DOUBT.overParent || (candidate.logit < DOUBT.sure && parent.logit > candidate.logit + 1),
-  );
-  const doubter = tied ?? safer;
-  return doubter && { outcome: "unsure", because: doubter.entry.id };
+): Map<Candidate, Verdict> {
+  const doubts = new Map<Candidate, Verdict>();
+  for (const candidate of shortlist) {
+    const focus = focusOf(candidate);
+    // How well a word fits the very place where this one was seen.
+    const fitOf = ({ scores, traits }: Candidate) =>
+      dot(focus, scores) - RARITY_HANDICAP * Math.max(0, 3 - traits.prior);
+    const own = fitOf(candidate);
+    const isRival = (other: Candidate) =>
+      !hierarchy.sharePath(candidate.index, other.index) && lookAlike(candidate, other);
+    const rival = shortlist.find(
+      (other) =>
+        other.logit > candidate.logit - RIVAL_LAG &&
+        doubts.get(other)?.outcome !== "outdone" &&
+        fitOf(other) > own &&
+        isRival(other),
+    );
+    if (rival) {
+      doubts.set(candidate, { outcome: "outdone", because: rival.entry.id });
+      continue;
+    }
+    const isCommon = candidate.traits.prior >= COMMON_PRIOR;
+    const above = shortlist.filter(
+      ({ index, traits }) => hierarchy.ancestors(candidate.index).has(index) && !(isCommon && traits.dull),
+    );
+    const isSafer = (parent: Candidate) =>
+      fitOf(parent) > own + TIE || (candidate.logit < SURE_LOGIT && parent.logit > candidate.logit + PARENT_LEAD);
+    const siblings = above.length > 0 && !isCommon ? siblingsOf(candidate) : [];
+    const doubter = siblings.find((other) => fitOf(other) > own - TIE && isRival(other)) ?? above.find(isSafer);
+    if (doubter) doubts.set(candidate, { outcome: "unsure", because: doubter.entry.id });
+  }
+  return doubts;
 }
 
-/** Weights over the bag's instances that sum to 1: a share for the whole photo, and the rest for a tag's best regions. */
+function lookAlike(a: Candidate, b: Candidate): boolean {
+  // A surfer and a surfboard are close in meaning and in place, but are seen together, not mistaken for each other.
+  if (a.entry.sense === b.entry.sense || a.traits.scene !== b.traits.scene || a.traits.person !== b.traits.person)
+    return false;
+  const isRelated = a.traits.root >= 0 && a.traits.root === b.traits.root;
+  return dot(a.direction, b.direction) > (isRelated ? LOOK_ALIKE.related : LOOK_ALIKE.unrelated);
+}
+
+/** Weights over the bag's instances that sum to 1: a share for the whole photo, and a softmax over the regions. */
 function focusOf({ scores, traits }: Candidate): Float32Array {
-  const weights = scores.map((score, at) => (at === 0 ? 0 : Math.exp(DOUBT.sharp * score)));
+  const weights = scores.map((score, at) => (at === 0 ? 0 : Math.exp(3 * score)));
   const total = weights.reduce((sum, weight) => sum + weight);
-  const share = traits.scene ? 0.7 : DOUBT.wholeShare;
+  const share = traits.scene ? 0.7 : 0.3;
   return weights.map((weight, at) => (at === 0 ? share : ((1 - share) * weight) / total));
 }

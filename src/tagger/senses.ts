@@ -10,6 +10,8 @@ import type { Hierarchy } from "../vocabulary/hierarchy.js";
 export interface Traits extends WordFacts {
   /** The built-in concept at the top of its hierarchy; -1 when unknown. */
   root: number;
+  /** A person, or a kind of one. */
+  person: boolean;
   /** True of many photos, but seldom worth saying. */
   dull: boolean;
 }
@@ -31,7 +33,8 @@ export interface Reading {
 const [UNLIKE, ALIKE] = [0.4, 0.8];
 const UNKNOWN_PRIOR = 2;
 const PEOPLE = ["person", "man", "woman", "child", "boy", "girl", "baby"];
-export const SENSE = { personMargin: 0.5 };
+/** How far an animal must outscore every word for a person, for a region to count for it. */
+const PERSON_MARGIN = 0.5;
 const WORDS_AT_ONCE = 256;
 
 /** The built-in concepts, followed by the owner's own phrases. */
@@ -47,9 +50,11 @@ export class Senses {
     private readonly own: Directions,
   ) {
     const indexOf = (id: string) => base.concepts.findIndex((concept) => concept.id === id);
+    const person = indexOf("person");
     this.#people = PEOPLE.map(indexOf);
     this.#animal = indexOf("animal");
     this.traits = base.concepts.map(({ prior, flags }, concept) => ({
+      person: base.hierarchy.sharePath(concept, person),
       prior,
       distinctness: concepts.distinctness[concept],
       root: [...base.hierarchy.ancestors(concept)].at(-1) ?? concept,
@@ -92,7 +97,7 @@ export class Senses {
       if (root !== this.#animal) continue;
       const scores = scoresOf(sense);
       for (let at = 1; at < width; at++)
-        if (scores[at] < person[at] + SENSE.personMargin) scores[at] = Math.min(scores[at], 0);
+        if (scores[at] < person[at] + PERSON_MARGIN) scores[at] = Math.min(scores[at], 0);
       const logit = logitOfSense(sense);
       if (logit < logits[sense]) takenForPerson.set(sense, logits[sense]);
       logits[sense] = logit;
@@ -117,12 +122,13 @@ export class Senses {
         }
         const closeness = cosine(rowOf(batch, word, dim), this.directionOf(nearest));
         const share = Math.max(0, Math.min(1, (closeness - UNLIKE) / (ALIKE - UNLIKE)));
-        const { prior, root, scene } = this.traits[nearest];
+        const { prior, root, scene, person } = this.traits[nearest];
         this.traits.push({
           prior: UNKNOWN_PRIOR + share * Math.max(0, prior - UNKNOWN_PRIOR),
           distinctness: this.own.distinctness[first + word],
           root: share > 0 ? root : -1,
           scene: scene && share === 1,
+          person: person && share > 0,
           dull: false,
         });
       }

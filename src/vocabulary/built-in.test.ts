@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { failure, SAVED_AS, scratchFile, scratchFolder } from "../../test/scratch.js";
+import { failure, SAVED_AS, scratchFile, scratchFolder } from "../../test/support/files.js";
 import { builtIn, namesIn, readBuiltIn } from "./built-in.js";
 import { problemsOf } from "./check.js";
 

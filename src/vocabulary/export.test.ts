@@ -1,7 +1,7 @@
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { scratchFile } from "../../test/scratch.js";
+import { scratchFile } from "../../test/support/files.js";
 import { EXPORTERS, listWords, pathTo, searchWords } from "./export.js";
 import { parseKeywords } from "./keyword-file.js";
 import { loadVocabulary } from "./vocabulary.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { failure, SAVED_AS, scratchFile } from "../../test/scratch.js";
+import { failure, SAVED_AS, scratchFile } from "../../test/support/files.js";
 import { parseKeywords, readKeywordFile } from "./keyword-file.js";
 
 /** `[heading]|name=alias=alias`. */

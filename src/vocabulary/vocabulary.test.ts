@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { failure, scratchFile } from "../../test/scratch.js";
+import { failure, scratchFile } from "../../test/support/files.js";
 import { builtIn } from "./built-in.js";
 import { listWords, pathTo } from "./export.js";
 import { entryNamed, loadVocabulary } from "./vocabulary.js";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { packagePath } from "../../src/core/files.js";
 import { decodePhoto } from "../../src/image/decode.js";
-import { failure } from "../scratch.js";
+import { failure } from "../support/files.js";
 
 const pathOf = (file) => packagePath(`../shared/data/formats/${file}`);
 const files = readFileSync(pathOf("INDEX.tsv"), "utf8")
