@@ -33,8 +33,7 @@ export const WEIGHTS: Evidence = {
   prior: 0.69,
   everyday: 1.26,
 };
-/** The fit gives −9.86. A little lower keeps precision at a half above 60% on ade-dev's train split too. */
-const BIAS = -10;
+const BIAS = -9.86;
 /** Past this distance from the mean, a word is rare, not clearer. */
 const USUAL_DISTINCTNESS = 0.95;
 /** How far a scene's best region may count above its whole photo. */

@@ -14,11 +14,12 @@ export interface Candidate {
   direction: Float32Array;
 }
 
-export const SHARES = { meaning: 0.5, place: 0.3 };
+/** The rest of the diagonal is each tag's own, which keeps S well away from singular. */
+const SHARES = { meaning: 0.4, place: 0.25 };
 
 /**
- * The DPP's S: how alike two tags are in meaning, in where they light up, and in wording.
- * Each part is a cosine, so their weighted mean is positive semi-definite with a unit diagonal.
+ * The DPP's S: how alike two tags are in meaning, and in where they light up.
+ * Each part is a cosine, so S is positive semi-definite.
  */
 export function similarityOf(candidates: readonly Candidate[]): (a: number, b: number) => number {
   const places = candidates.map(({ scores }) => {

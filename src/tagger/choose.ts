@@ -6,7 +6,13 @@ import { type Candidate, similarityOf } from "./candidate.js";
 import { doubtsAbout } from "./doubt.js";
 import type { Request, Verdict } from "./request.js";
 
-export const CHOICE = { whole: 0.25, dull: 0.5, wordCosine: 0.35, slack: 1 };
+/** A tag's worth grows by a factor of e for this much score on the whole photo, from 1 at the second. */
+const [PROMINENCE_SCALE, USUAL_WHOLE] = [3.3, 2];
+const DULL_WORTH = 0.5;
+/** So that `skateboard` is said before `skateboarding`. */
+const SCENE_WORTH = 0.85;
+/** Names that share a word echo each other above this cosine: `train station` and `train`, not `hot dog` and `dog`. */
+const ECHO_COSINE = 0.35;
 /** A parent stands in for its kind at this share of the kind's quality, so it is picked only if the kind is ruled out. */
 const STAND_IN = 0.9;
 
@@ -29,7 +35,8 @@ export function chooseDiverse(
   const sure = shortlist.filter((candidate) => !verdicts.has(candidate));
   // Specific when sure: each path is spoken for by its likeliest kind that is beyond doubt.
   const heirOf = (candidate: Candidate): Candidate => {
-    const kind = sure.find(({ index }) => hierarchy.ancestors(index).has(candidate.index));
+    const kinds = sure.filter(({ index }) => hierarchy.ancestors(index).has(candidate.index));
+    const kind = kinds.find(({ traits }) => !traits.dull) ?? kinds[0];
     return kind ? heirOf(kind) : candidate;
   };
   const heirs = sure.map(heirOf);
@@ -40,14 +47,19 @@ export function chooseDiverse(
     return share * (worth.get(heirs[item]) ?? 0);
   });
   const similarity = similarityOf(heirs);
-  const leastGain = CHOICE.slack * minConfidence;
   const words = sure.map(rootWordsOf);
   const isSame = (a: number, b: number) =>
     sure[a].entry.sense === sure[b].entry.sense || hierarchy.sharePath(sure[a].index, sure[b].index);
   const echoes = (a: number, b: number) =>
-    words[a].some((word) => words[b].includes(word)) && dot(sure[a].direction, sure[b].direction) > CHOICE.wordCosine;
+    words[a].some((word) => words[b].includes(word)) && dot(sure[a].direction, sure[b].direction) > ECHO_COSINE;
   const excludes = (a: number, b: number) => isSame(a, b) || echoes(a, b);
-  const { picked, gains, excludedBy } = selectGreedily({ quality, similarity, excludes, limit, leastGain });
+  const { picked, gains, excludedBy } = selectGreedily({
+    quality,
+    similarity,
+    excludes,
+    limit,
+    leastGain: minConfidence,
+  });
 
   const verdictOf = (item: number): Verdict => {
     if (picked.includes(item)) return { outcome: "kept" };
@@ -55,8 +67,8 @@ export function chooseDiverse(
     if (excluder !== undefined)
       return { outcome: isSame(excluder, item) ? "same-path" : "redundant", because: sure[excluder].entry.id };
     if (heirs[item] !== sure[item]) return { outcome: "same-path", because: heirs[item].entry.id };
-    if (gains[item] > leastGain) return { outcome: "limit" };
-    if (quality[item] <= leastGain) return { outcome: "dull" };
+    if (gains[item] > minConfidence) return { outcome: "limit" };
+    if (quality[item] <= minConfidence) return { outcome: "dull" };
     const nearest = picked.reduce((a, b) => (similarity(b, item) > similarity(a, item) ? b : a));
     return { outcome: "redundant", because: sure[nearest].entry.id };
   };
@@ -66,8 +78,8 @@ export function chooseDiverse(
 
 /** The DPP's q²: a tag's confidence, raised when it is what the photo is of. The owner's words were asked for, so none is dull or minor. */
 function worthOf({ logit, scores, traits, entry }: Candidate): number {
-  const prominence = Math.exp(CHOICE.whole * (scores[0] - 2));
-  return sigmoid(logit) * (entry.builtIn ? prominence * (traits.dull ? CHOICE.dull : 1) : Math.max(1, prominence));
+  const prominence = Math.exp((scores[0] - USUAL_WHOLE) / PROMINENCE_SCALE) * (traits.scene ? SCENE_WORTH : 1);
+  return sigmoid(logit) * (entry.builtIn ? prominence * (traits.dull ? DULL_WORTH : 1) : Math.max(1, prominence));
 }
 
 /** `surfer` and `surfing` both give `surf`. Ids are used, so every language gets the same tags; an owner's words never echo. */

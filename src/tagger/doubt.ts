@@ -12,7 +12,7 @@ const RARITY_HANDICAP = 0.3;
 /** Words this common are not given up for a tie among rarer kinds, or for a dull parent. */
 const COMMON_PRIOR = 4;
 /** In log-odds: a kind below the first gives way to a parent that is likelier by the second. */
-const [SURE_LOGIT, PARENT_LEAD] = [1.2, 0.7];
+const [SURE_LOGIT, PARENT_LEAD] = [0.8, 0.7];
 /** In log-odds: a word this much less likely cannot displace another. */
 const RIVAL_LAG = 1.5;
 
@@ -39,6 +39,7 @@ export function doubtsAbout(
         other.logit > candidate.logit - RIVAL_LAG &&
         doubts.get(other)?.outcome !== "outdone" &&
         fitOf(other) > own &&
+        (candidate.traits.dull || !other.traits.dull) &&
         isRival(other),
     );
     if (rival) {
@@ -51,7 +52,8 @@ export function doubtsAbout(
     );
     const isSafer = (parent: Candidate) =>
       fitOf(parent) > own + TIE || (candidate.logit < SURE_LOGIT && parent.logit > candidate.logit + PARENT_LEAD);
-    const siblings = above.length > 0 && !isCommon ? siblingsOf(candidate) : [];
+    const siblings =
+      above.length > 0 ? siblingsOf(candidate).filter(({ traits }) => !isCommon || traits.prior >= COMMON_PRIOR) : [];
     const doubter = siblings.find((other) => fitOf(other) > own - TIE && isRival(other)) ?? above.find(isSafer);
     if (doubter) doubts.set(candidate, { outcome: "unsure", because: doubter.entry.id });
   }

@@ -3,7 +3,7 @@ import type { Location } from "../mil/boxes.js";
 import type { ChoiceOptions } from "./types.js";
 
 export const DEFAULT_LIMIT = 7;
-export const DEFAULT_MIN_CONFIDENCE = 0.6;
+export const DEFAULT_MIN_CONFIDENCE = 0.65;
 
 /** What is asked of one bag. Tags are named by their place among the vocabulary's entries. */
 export interface Request {

@@ -9,7 +9,7 @@ export type Photo = string | URL | Uint8Array | ArrayBuffer;
 export interface ChoiceOptions extends VocabularyOptions {
   /** The most tags for a photo. Default 7. */
   limit?: number;
-  /** The least confidence for a tag. Default 0.6. */
+  /** The least confidence for a tag. Default 0.65. */
   minConfidence?: number;
   /** `diverse` (the default) gives no two alike; `top` gives the most confident, alike or not. */
   select?: "diverse" | "top";
