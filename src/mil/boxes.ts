@@ -14,6 +14,8 @@ const CELLS_PER_PATCH = 4;
 const BLUR = 0.5;
 /** A box holds the cells that score this far up from the least to the peak. */
 const CUT = 0.63;
+/** An expanse such as sky is broken up by what stands before it, so its box holds every cell above a lower cut. */
+const EXPANSE_CUT = 0.55;
 /** What the middle of an edge loses to the centre: subjects tend to be central, and edge patches are noisy. */
 const EDGE_PENALTY = 0.6;
 const WHOLE_PHOTO_SHARE = 0.9;
@@ -32,7 +34,7 @@ export function patchScores({ owners, regions, instances, dim }: Bag, scores: Ar
 }
 
 /** Smooths the patches' scores on a finer grid, and bounds the connected cells around the peak that score near it. */
-export function locate(patches: Float32Array): Location {
+export function locate(patches: Float32Array, isExpanse = false): Location {
   const grid = Math.sqrt(patches.length);
   const side = grid * CELLS_PER_PATCH;
   const offCentre = (position: number) => ((2 * position + 1) / grid - 1) ** 2;
@@ -45,9 +47,9 @@ export function locate(patches: Float32Array): Location {
     if (heat[cell] > heat[peak]) peak = cell;
     least = Math.min(least, heat[cell]);
   }
-  const cut = least + CUT * (heat[peak] - least);
+  const cut = least + (isExpanse ? EXPANSE_CUT : CUT) * (heat[peak] - least);
   let [left, top, right, bottom] = [side, side, 0, 0];
-  const inside = new Set([peak]);
+  const inside = new Set(isExpanse ? [...heat.keys()].filter((cell) => heat[cell] >= cut) : [peak]);
   for (const cell of inside) {
     const [x, y] = [cell % side, Math.floor(cell / side)];
     [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x + 1), Math.max(bottom, y + 1)];

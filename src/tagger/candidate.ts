@@ -1,5 +1,6 @@
 import { dot, mean, normalise } from "../math/vectors.js";
 import type { Entry } from "../vocabulary/vocabulary.js";
+import { stemsOf } from "../vocabulary/words.js";
 import type { Traits } from "./senses.js";
 
 /** A tag that is being considered for a photo. */
@@ -32,4 +33,19 @@ export function similarityOf(candidates: readonly Candidate[]): (a: number, b: n
       ? 1
       : SHARES.meaning * dot(candidates[a].direction, candidates[b].direction) +
         SHARES.place * dot(places[a], places[b]);
+}
+
+/** Names that share a word echo each other above this cosine: `train station` and `train`, not `hot dog` and `dog`. */
+const ECHO_COSINE = 0.35;
+
+/** Whether two built-in tags say one thing twice. Ids are compared, so every language gets the same tags. */
+export function echoes(a: Candidate, b: Candidate): boolean {
+  if (!a.entry.builtIn || !b.entry.builtIn) return false;
+  // A dull kind of person is a role, such as skier, which the man or woman beside it already names.
+  if (a.traits.person && b.traits.person && a.traits.dull !== b.traits.dull) return true;
+  if (dot(a.direction, b.direction) <= ECHO_COSINE) return false;
+  const [first, second] = [a, b].map(({ entry }) =>
+    stemsOf(entry.id).map((word) => word.replace(/(?<=...)(ing|er)$/, "")),
+  );
+  return first.some((word) => second.includes(word));
 }

@@ -1,8 +1,7 @@
 import { selectGreedily } from "../dpp/greedy.js";
-import { dot, sigmoid } from "../math/vectors.js";
+import { sigmoid } from "../math/vectors.js";
 import type { Hierarchy } from "../vocabulary/hierarchy.js";
-import { stemsOf } from "../vocabulary/words.js";
-import { type Candidate, similarityOf } from "./candidate.js";
+import { type Candidate, echoes, similarityOf } from "./candidate.js";
 import { doubtsAbout } from "./doubt.js";
 import type { Request, Verdict } from "./request.js";
 
@@ -11,8 +10,6 @@ const [PROMINENCE_SCALE, USUAL_WHOLE] = [3.3, 2];
 const DULL_WORTH = 0.5;
 /** So that `skateboard` is said before `skateboarding`. */
 const SCENE_WORTH = 0.85;
-/** Names that share a word echo each other above this cosine: `train station` and `train`, not `hot dog` and `dog`. */
-const ECHO_COSINE = 0.35;
 /** A parent stands in for its kind at this share of the kind's quality, so it is picked only if the kind is ruled out. */
 const STAND_IN = 0.9;
 
@@ -47,12 +44,9 @@ export function chooseDiverse(
     return share * (worth.get(heirs[item]) ?? 0);
   });
   const similarity = similarityOf(heirs);
-  const words = sure.map(rootWordsOf);
   const isSame = (a: number, b: number) =>
     sure[a].entry.sense === sure[b].entry.sense || hierarchy.sharePath(sure[a].index, sure[b].index);
-  const echoes = (a: number, b: number) =>
-    words[a].some((word) => words[b].includes(word)) && dot(sure[a].direction, sure[b].direction) > ECHO_COSINE;
-  const excludes = (a: number, b: number) => isSame(a, b) || echoes(a, b);
+  const excludes = (a: number, b: number) => isSame(a, b) || echoes(sure[a], sure[b]);
   const { picked, gains, excludedBy } = selectGreedily({
     quality,
     similarity,
@@ -80,9 +74,4 @@ export function chooseDiverse(
 function worthOf({ logit, scores, traits, entry }: Candidate): number {
   const prominence = Math.exp((scores[0] - USUAL_WHOLE) / PROMINENCE_SCALE) * (traits.scene ? SCENE_WORTH : 1);
   return sigmoid(logit) * (entry.builtIn ? prominence * (traits.dull ? DULL_WORTH : 1) : Math.max(1, prominence));
-}
-
-/** `surfer` and `surfing` both give `surf`. Ids are used, so every language gets the same tags; an owner's words never echo. */
-function rootWordsOf({ entry }: Candidate): string[] {
-  return entry.builtIn ? stemsOf(entry.id).map((word) => word.replace(/(?<=...)(ing|er)$/, "")) : [];
 }

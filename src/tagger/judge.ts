@@ -81,8 +81,9 @@ export class Judge {
 
   #locate({ reading, sources }: Findings, index: number) {
     const patches = patchScores(reading.bag, reading.scoresOf(sources[index]));
-    const { box, peak } = locate(patches);
-    return { box: this.senses.traits[this.entries[index].sense].scene ? null : box, peak, patches };
+    const { scene, expanse } = this.senses.traits[this.entries[index].sense];
+    const { box, peak } = locate(patches, expanse);
+    return { box: scene ? null : box, peak, patches };
   }
 
   #tag(findings: Findings, index: number): Tag {

@@ -10,6 +10,8 @@ import type { Hierarchy } from "../vocabulary/hierarchy.js";
 export interface Traits extends WordFacts {
   /** The built-in concept at the top of its hierarchy; -1 when unknown. */
   root: number;
+  /** It has no outline, as sky and sand have none. */
+  expanse: boolean;
   /** A person, or a kind of one. */
   person: boolean;
   /** True of many photos, but seldom worth saying. */
@@ -59,6 +61,7 @@ export class Senses {
       distinctness: concepts.distinctness[concept],
       root: [...base.hierarchy.ancestors(concept)].at(-1) ?? concept,
       scene: flags.includes("scene"),
+      expanse: flags.includes("expanse"),
       dull: flags.includes("dull"),
     }));
   }
@@ -122,13 +125,14 @@ export class Senses {
         }
         const closeness = cosine(rowOf(batch, word, dim), this.directionOf(nearest));
         const share = Math.max(0, Math.min(1, (closeness - UNLIKE) / (ALIKE - UNLIKE)));
-        const { prior, root, scene, person } = this.traits[nearest];
+        const { prior, root, scene, expanse, person } = this.traits[nearest];
         this.traits.push({
           prior: UNKNOWN_PRIOR + share * Math.max(0, prior - UNKNOWN_PRIOR),
           distinctness: this.own.distinctness[first + word],
           root: share > 0 ? root : -1,
           scene: scene && share === 1,
           person: person && share > 0,
+          expanse: expanse && share === 1,
           dull: false,
         });
       }
