@@ -9,7 +9,7 @@ import type { Request, Verdict } from "./request.js";
 const [PROMINENCE_SCALE, USUAL_WHOLE] = [3.3, 2];
 const DULL_WORTH = 0.5;
 /** So that `skateboard` is said before `skateboarding`. */
-const SCENE_WORTH = 0.85;
+const SCENE_WORTH = 0.7;
 /** A parent stands in for its kind at this share of the kind's quality, so it is picked only if the kind is ruled out. */
 const STAND_IN = 0.9;
 

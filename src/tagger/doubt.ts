@@ -4,15 +4,20 @@ import type { Candidate } from "./candidate.js";
 import type { Verdict } from "./request.js";
 
 /** Two words can be mistaken for each other above this cosine: the first with one root, the second with two. */
-const LOOK_ALIKE = { related: 0.3, unrelated: 0.5 };
+const LOOK_ALIKE = { related: 0.2, unrelated: 0.4 };
 /** Fits closer than this are a tie. */
 const TIE = 0.25;
-/** Taken from a word's fit for each level that its prior is below ordinary. */
+/** Taken from a word's fit for each level that its prior is below ordinary. An animal is judged by its looks alone. */
 const RARITY_HANDICAP = 0.3;
 /** Words this common are not given up for a tie among rarer kinds, or for a dull parent. */
 const COMMON_PRIOR = 4;
 /** In log-odds: a kind below the first gives way to a parent that is likelier by the second. */
 const [SURE_LOGIT, PARENT_LEAD] = [0.8, 0.7];
+/**
+ * Most species are in no vocabulary, and the nearest one that is would win. So where the whole photo scores above the
+ * first for a kind of animal, a species must score above the second, as true ones mostly do on cub50's train split.
+ */
+const [SUBJECT_WHOLE, SPECIES_WHOLE] = [4.5, 5.7];
 /** In log-odds: a word this much less likely cannot displace another. */
 const RIVAL_LAG = 1.5;
 
@@ -30,7 +35,7 @@ export function doubtsAbout(
     const focus = focusOf(candidate);
     // How well a word fits the very place where this one was seen.
     const fitOf = ({ scores, traits }: Candidate) =>
-      dot(focus, scores) - RARITY_HANDICAP * Math.max(0, 3 - traits.prior);
+      dot(focus, scores) - (traits.animal ? 0 : RARITY_HANDICAP * Math.max(0, 3 - traits.prior));
     const own = fitOf(candidate);
     const isRival = (other: Candidate) =>
       !hierarchy.sharePath(candidate.index, other.index) && lookAlike(candidate, other);
@@ -51,7 +56,12 @@ export function doubtsAbout(
       ({ index, traits }) => hierarchy.ancestors(candidate.index).has(index) && !(isCommon && traits.dull),
     );
     const isSafer = (parent: Candidate) =>
-      fitOf(parent) > own + TIE || (candidate.logit < SURE_LOGIT && parent.logit > candidate.logit + PARENT_LEAD);
+      fitOf(parent) > own + TIE ||
+      (candidate.traits.animal &&
+        !isCommon &&
+        parent.scores[0] > SUBJECT_WHOLE &&
+        candidate.scores[0] < SPECIES_WHOLE) ||
+      (candidate.logit < SURE_LOGIT && parent.logit > candidate.logit + PARENT_LEAD);
     const siblings =
       above.length > 0 ? siblingsOf(candidate).filter(({ traits }) => !isCommon || traits.prior >= COMMON_PRIOR) : [];
     const doubter = siblings.find((other) => fitOf(other) > own - TIE && isRival(other)) ?? above.find(isSafer);
@@ -65,13 +75,16 @@ function lookAlike(a: Candidate, b: Candidate): boolean {
   if (a.entry.sense === b.entry.sense || a.traits.scene !== b.traits.scene || a.traits.person !== b.traits.person)
     return false;
   const isRelated = a.traits.root >= 0 && a.traits.root === b.traits.root;
+  // A sport and its ground are seen together too.
+  if (a.traits.scene && !isRelated) return false;
   return dot(a.direction, b.direction) > (isRelated ? LOOK_ALIKE.related : LOOK_ALIKE.unrelated);
 }
 
 /** Weights over the bag's instances that sum to 1: a share for the whole photo, and a softmax over the regions. */
 function focusOf({ scores, traits }: Candidate): Float32Array {
-  const weights = scores.map((score, at) => (at === 0 ? 0 : Math.exp(3 * score)));
+  const weights = scores.map((score, at) => (at === 0 ? 0 : Math.exp(2 * score)));
   const total = weights.reduce((sum, weight) => sum + weight);
-  const share = traits.scene ? 0.7 : 0.3;
+  // What the photo is of is best judged on the whole of it.
+  const share = traits.scene ? 0.7 : Math.min(0.7, (traits.person ? 0.5 : 0.3) + 0.2 * Math.max(0, scores[0] - 3.5));
   return weights.map((weight, at) => (at === 0 ? share : ((1 - share) * weight) / total));
 }

@@ -14,6 +14,7 @@ export interface Traits extends WordFacts {
   expanse: boolean;
   /** A person, or a kind of one. */
   person: boolean;
+  animal: boolean;
   /** True of many photos, but seldom worth saying. */
   dull: boolean;
 }
@@ -43,7 +44,6 @@ const WORDS_AT_ONCE = 256;
 export class Senses {
   readonly traits: Traits[];
   readonly #people: number[];
-  readonly #animal: number;
 
   private constructor(
     private readonly scorer: Scorer,
@@ -52,15 +52,15 @@ export class Senses {
     private readonly own: Directions,
   ) {
     const indexOf = (id: string) => base.concepts.findIndex((concept) => concept.id === id);
-    const person = indexOf("person");
+    const [person, animal] = ["person", "animal"].map(indexOf);
     this.#people = PEOPLE.map(indexOf);
-    this.#animal = indexOf("animal");
     this.traits = base.concepts.map(({ prior, flags }, concept) => ({
       person: base.hierarchy.sharePath(concept, person),
       prior,
       distinctness: concepts.distinctness[concept],
       root: [...base.hierarchy.ancestors(concept)].at(-1) ?? concept,
       scene: flags.includes("scene"),
+      animal: base.hierarchy.sharePath(concept, animal),
       expanse: flags.includes("expanse"),
       dull: flags.includes("dull"),
     }));
@@ -96,8 +96,8 @@ export class Senses {
       Math.max(...this.#people.map((sense) => scoresOf(sense)[at])),
     );
     const takenForPerson = new Map<number, number>();
-    for (const [sense, { root }] of this.traits.entries()) {
-      if (root !== this.#animal) continue;
+    for (const [sense, { animal }] of this.traits.entries()) {
+      if (!animal) continue;
       const scores = scoresOf(sense);
       for (let at = 1; at < width; at++)
         if (scores[at] < person[at] + PERSON_MARGIN) scores[at] = Math.min(scores[at], 0);
@@ -125,7 +125,7 @@ export class Senses {
         }
         const closeness = cosine(rowOf(batch, word, dim), this.directionOf(nearest));
         const share = Math.max(0, Math.min(1, (closeness - UNLIKE) / (ALIKE - UNLIKE)));
-        const { prior, root, scene, expanse, person } = this.traits[nearest];
+        const { prior, root, scene, expanse, person, animal } = this.traits[nearest];
         this.traits.push({
           prior: UNKNOWN_PRIOR + share * Math.max(0, prior - UNKNOWN_PRIOR),
           distinctness: this.own.distinctness[first + word],
@@ -133,6 +133,7 @@ export class Senses {
           scene: scene && share === 1,
           person: person && share > 0,
           expanse: expanse && share === 1,
+          animal: animal && share > 0,
           dull: false,
         });
       }
