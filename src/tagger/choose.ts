@@ -2,13 +2,13 @@ import { selectGreedily } from "../dpp/greedy.js";
 import { sigmoid } from "../math/vectors.js";
 import type { Hierarchy } from "../vocabulary/hierarchy.js";
 import { type Candidate, echoes, similarityOf } from "./candidate.js";
-import { doubtsAbout } from "./doubt.js";
+import { COMMON_PRIOR, doubtsAbout } from "./doubt.js";
 import type { Request, Verdict } from "./request.js";
 
 /** A tag's worth grows by a factor of e for this much score on the whole photo, from 1 at the second. */
 const [PROMINENCE_SCALE, USUAL_WHOLE] = [3.3, 2];
 const DULL_WORTH = 0.5;
-/** So that `skateboard` is said before `skateboarding`. */
+/** So that `skateboard` is said before `skateboarding`. A common scene, such as `kitchen`, keeps its worth. */
 const SCENE_WORTH = 0.7;
 /** A parent stands in for its kind at this share of the kind's quality, so it is picked only if the kind is ruled out. */
 const STAND_IN = 0.9;
@@ -72,6 +72,8 @@ export function chooseDiverse(
 
 /** The DPP's q²: a tag's confidence, raised when it is what the photo is of. The owner's words were asked for, so none is dull or minor. */
 function worthOf({ logit, scores, traits, entry }: Candidate): number {
-  const prominence = Math.exp((scores[0] - USUAL_WHOLE) / PROMINENCE_SCALE) * (traits.scene ? SCENE_WORTH : 1);
+  const prominence =
+    Math.exp((scores[0] - USUAL_WHOLE) / PROMINENCE_SCALE) *
+    (traits.scene && traits.prior < COMMON_PRIOR ? SCENE_WORTH : 1);
   return sigmoid(logit) * (entry.builtIn ? prominence * (traits.dull ? DULL_WORTH : 1) : Math.max(1, prominence));
 }

@@ -10,7 +10,7 @@ const TIE = 0.25;
 /** Taken from a word's fit for each level that its prior is below ordinary. An animal is judged by its looks alone. */
 const RARITY_HANDICAP = 0.3;
 /** Words this common are not given up for a tie among rarer kinds, or for a dull parent. */
-const COMMON_PRIOR = 4;
+export const COMMON_PRIOR = 4;
 /** In log-odds: a kind below the first gives way to a parent that is likelier by the second. */
 const [SURE_LOGIT, PARENT_LEAD] = [0.8, 0.7];
 /**
