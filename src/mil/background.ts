@@ -51,6 +51,14 @@ export interface Directions {
   distinctness: Float32Array;
 }
 
+/** A word this many radii out is specific, like a species' name, and its distance is part of what it says. */
+const MOST_EVENED_OUT = 1.2;
+
+/** What the scores of a word's unit direction are multiplied by. */
+export function stretchOf(distinctness: number): number {
+  return Math.max(1, distinctness / MOST_EVENED_OUT);
+}
+
 export function directionsOf(vectors: Float32Array, { dim, mean, radius }: Background): Directions {
   const rows = new Float32Array(vectors);
   const distinctness = new Float32Array(rows.length / dim).map((_, word) => {

@@ -1,6 +1,6 @@
 import type { Bag } from "../core/records.js";
 import { cosine, rowOf } from "../math/vectors.js";
-import { type Directions, directionsOf } from "../mil/background.js";
+import { type Directions, directionsOf, stretchOf } from "../mil/background.js";
 import { areaBonuses, evidenceOf, logitOf, type WordFacts } from "../mil/confidence.js";
 import type { Scorer } from "../mil/scorer.js";
 import type { BuiltIn } from "../vocabulary/built-in.js";
@@ -87,6 +87,10 @@ export class Senses {
     const width = 1 + bag.regions;
     const scoresOf = (sense: number) =>
       sense < count ? rowOf(ofConcepts, sense, width) : rowOf(ofOwn, sense - count, width);
+    for (const [sense, { distinctness }] of this.traits.entries()) {
+      const stretch = stretchOf(distinctness);
+      if (stretch > 1) scoresOf(sense).set(scoresOf(sense).map((score) => score * stretch));
+    }
     const bonuses = areaBonuses(bag);
     const logitOfSense = (sense: number) => logitOf(evidenceOf(scoresOf(sense), bonuses, this.traits[sense]));
     const logits = Float64Array.from(this.traits.keys(), logitOfSense);
