@@ -1,0 +1,93 @@
+import { range } from "../math/vectors.js";
+import { Hierarchy } from "./hierarchy.js";
+import type { Keyword } from "./keyword.js";
+import { keyOf } from "./words.js";
+
+/** τ: what a tag keeps of its weight with each step up a path. */
+const DECAY = 0.7;
+
+/** Weighted semantic paths over tags numbered from 0 (Wu et al., 2017). Synonyms are merged into one concept. */
+export class SemanticPaths {
+  /** Every tag of a concept has as parents all the tags of its parent concepts. */
+  readonly hierarchy: Hierarchy;
+  /** Each tag's weight, summed over the paths of the whole vocabulary. */
+  readonly weights: Float64Array;
+  /** For each tag, the tags of its concept in order. Synonyms share one array, whose first tag stands for them. */
+  readonly #concepts: number[][];
+  /** d: for each tag, the number of tags below it, and at least 1. */
+  readonly #breadths: number[];
+
+  /** An edge inside a concept, or one that would close a cycle, is dropped. */
+  constructor(
+    tagCount: number,
+    edges: readonly (readonly [child: number, parent: number])[],
+    synonyms: readonly (readonly number[])[],
+  ) {
+    const tags = range(tagCount);
+    const concepts = tags.map((tag) => [tag]);
+    for (const group of synonyms) {
+      const merged = [...new Set(group.flatMap((tag) => concepts[tag]))].sort((a, b) => a - b);
+      for (const tag of merged) concepts[tag] = merged;
+    }
+    const parents = tags.map(() => new Set<number>());
+    for (const [child, parent] of edges) {
+      const above = new Set(concepts[parent]);
+      for (const tag of above) for (const next of parents[tag]) above.add(next);
+      if (above.has(child)) continue;
+      for (const tag of concepts[child]) for (const next of concepts[parent]) parents[tag].add(next);
+    }
+    this.#concepts = concepts;
+    this.hierarchy = new Hierarchy(parents.map((above) => [...above]));
+    this.#breadths = tags.map((tag) => Math.max(1, this.hierarchy.descendants(tag).size));
+    this.weights = new Float64Array(tagCount);
+    for (const path of this.pathsOf(tags)) for (const [tag, weight] of path) this.weights[tag] += weight;
+  }
+
+  /** Whether two tags are synonyms, or one is a kind of the other. */
+  sharePath(a: number, b: number): boolean {
+    return this.#concepts[a] === this.#concepts[b] || this.hierarchy.sharePath(a, b);
+  }
+
+  /** The tags and all above them. Their own synonyms are not added. */
+  withAncestors(tags: Iterable<number>): Set<number> {
+    return new Set([...tags].flatMap((tag) => [tag, ...this.hierarchy.ancestors(tag)]));
+  }
+
+  /** One map from tag to weight for each route to a root from a head: a concept with no descendant among `tags`. */
+  pathsOf(tags: Iterable<number>): Map<number, number>[] {
+    const heads = new Set([...tags].map((tag) => this.#concepts[tag][0]));
+    for (const head of [...heads]) for (const above of this.hierarchy.ancestors(head)) heads.delete(above);
+    return [...heads].flatMap((head) => this.#routesFrom(head).map((route) => this.#weigh(route)));
+  }
+
+  #routesFrom(concept: number): number[][] {
+    const parents = this.hierarchy.parents[concept].filter((tag) => this.#concepts[tag][0] === tag);
+    if (parents.length === 0) return [[concept]];
+    return parents.flatMap((parent) => this.#routesFrom(parent).map((route) => [concept, ...route]));
+  }
+
+  /** A concept a, l steps above the head, weighs τ^l d(head) / d(a). */
+  #weigh(route: number[]): Map<number, number> {
+    const path = new Map<number, number>();
+    for (const [steps, concept] of route.entries()) {
+      const weight = (DECAY ** steps * this.#breadths[route[0]]) / this.#breadths[concept];
+      for (const tag of this.#concepts[concept]) path.set(tag, weight);
+    }
+    return path;
+  }
+}
+
+/** The paths that a keyword list gives `tags`. A level that is not a tag, by name or by alias, is skipped over. */
+export function semanticPathsOf(tags: readonly string[], keywords: readonly Keyword[]): SemanticPaths {
+  const indices = new Map(tags.map((tag, index) => [keyOf(tag), index]));
+  const tagsAmong = (names: string[]) => names.flatMap((name) => indices.get(keyOf(name)) ?? []);
+  const placeOf = (path: string[]) => path.map(keyOf).join("\n");
+  const synonyms = keywords.map(({ path, aliases }) => tagsAmong([...path.slice(-1), ...aliases]));
+  const tagAt = new Map<string, number>();
+  for (const [index, [tag]] of synonyms.entries()) if (tag !== undefined) tagAt.set(placeOf(keywords[index].path), tag);
+  const edges = keywords.flatMap(({ path }) => {
+    const chain = path.flatMap((name, depth) => tagAt.get(placeOf(path.slice(0, depth + 1))) ?? tagsAmong([name]));
+    return chain.slice(1).map((child, at) => [child, chain[at]] as const);
+  });
+  return new SemanticPaths(tags.length, edges, synonyms);
+}
