@@ -3,7 +3,9 @@ import { expect, test } from "vitest";
 import {
   averagePrecision,
   meanAveragePrecision,
+  meanClassAccuracy,
   meanImageAveragePrecision,
+  perTagMeasures,
   pooledPrecisionRecall,
   tagsAbove,
   topTags,
@@ -45,4 +47,25 @@ test("precision and recall are pooled over photos", () => {
 test("tags are chosen by rank, or from a threshold up", () => {
   expect(topTags(scores, 1)).toEqual([[0], [2], [0]]);
   expect(tagsAbove(scores, 0.6)).toEqual([[0, 1], [2], [0]]);
+});
+
+test("a true tag that is not ranked counts for nothing", () => {
+  const wider = truth.map((tags) => new Set([...tags, 7]));
+  expect(meanAveragePrecision(scores, wider)).toBe(meanAveragePrecision(scores, truth));
+  expect(meanImageAveragePrecision(scores, wider)).toBe(meanImageAveragePrecision(scores, truth));
+});
+
+test("per-tag measures leave out a tag with no photo, and give 0 to one that is never predicted", () => {
+  // Tag 0 is said three times and is right twice; tag 1 is never said; no photo has tag 2.
+  expect(perTagMeasures([[0, 2], [0], [0]], truth, 3)).toEqual({
+    precision: expect.closeTo(1 / 3, 12),
+    recall: 1 / 2,
+    f1: expect.closeTo(2 / 5, 12),
+    tagsWithHit: 1,
+  });
+  expect(perTagMeasures([], [], 3)).toEqual({ precision: 0, recall: 0, f1: 0, tagsWithHit: 0 });
+});
+
+test("class accuracy weighs classes equally, however many photos they have", () => {
+  expect(meanClassAccuracy(scores, [new Set([0]), new Set([1]), new Set([0])])).toBe(1 / 2);
 });
