@@ -18,19 +18,43 @@ export interface Layer {
 
 /** In the Exif of every picture that we make. */
 const SIGNATURE = "Drawn by fewtags";
+const LONGEST_LINE = 300;
 
 function rawOf({ width, height, data }: Picture) {
   return { width, height, channels: (data.length / (width * height)) as 3 | 4 };
 }
 
-/** One line of text in the shipped font, so that it shows on a machine with no fonts. Cut at `maxWidth`. */
-export async function renderText(text: string, sizePx: number, colour: string, maxWidth: number): Promise<Picture> {
+function typeset(text: string, sizePx: number, colour: string, markup = "") {
   const escaped = text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`).replace(/\p{Cc}/gu, " ");
   const font = { font: `DejaVu Sans Bold ${sizePx}`, fontfile: packagePath("assets/label-font.ttf"), dpi: 72 };
-  const image = sharp({ text: { text: `<span foreground="${colour}">${escaped}</span>`, rgba: true, ...font } });
+  return sharp({ text: { text: `<span foreground="${colour}">${escaped}</span>${markup}`, rgba: true, ...font } });
+}
+
+/** One line of text in the shipped font, so that it shows on a machine with no fonts. Cut at `maxWidth`. */
+export async function renderText(text: string, sizePx: number, colour: string, maxWidth: number): Promise<Picture> {
+  const image = typeset(text, sizePx, colour);
   const { width, height } = await image.metadata();
   const shown = { left: 0, top: 0, width: Math.max(1, Math.min(width, maxWidth)), height };
   return { width: shown.width, height, data: await image.extract(shown).raw().toBuffer() };
+}
+
+/** The same, but of one height whatever its letters, so that lines share a baseline. Shortened with an ellipsis. */
+export async function renderLine(text: string, sizePx: number, colour: string, maxWidth: number): Promise<Picture> {
+  const characters = [...text.replace(/\s+/g, " ")];
+  for (let kept = Math.min(characters.length, LONGEST_LINE); ; ) {
+    const shown = kept < characters.length ? `${characters.slice(0, kept).join("").trimEnd()}…` : characters.join("");
+    // Text is cropped to its ink, and an invisible bar counts as ink.
+    const image = typeset(shown, sizePx, colour, '<span alpha="1">|</span>');
+    const { data, info } = await image.raw().toBuffer({ resolveWithObject: true });
+    if (info.width <= maxWidth || kept === 0) return { width: info.width, height: info.height, data };
+    kept = Math.max(0, Math.floor((kept * maxWidth) / info.width));
+  }
+}
+
+/** A quarter turn anticlockwise. */
+export async function turn(picture: Picture): Promise<Picture> {
+  const image = sharp(picture.data, { raw: rawOf(picture) }).rotate(-90);
+  return { width: picture.height, height: picture.width, data: await image.raw().toBuffer() };
 }
 
 /** Lays pictures over a plain ground, and returns the file's bytes. */
