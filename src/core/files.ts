@@ -2,10 +2,13 @@ import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { access, mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { decodeBuffer } from "encoding-sniffer";
+import { DecodeStream, decodeBuffer } from "encoding-sniffer";
 import { FewtagsError, messageOf, readError } from "./errors.js";
+
+const DECODING = { defaultEncoding: "utf-8", maxBytes: 3 };
 
 /** The path of a file that ships in the package. */
 export function packagePath(relative: string): string {
@@ -26,7 +29,17 @@ export async function readText(path: string, maxMegabytes: number): Promise<stri
     // A pipe has no size, so the reading is bounded too.
     const bytes = (await stat(path)).size <= limit && (await buffer(createReadStream(path, { end: limit })));
     if (!bytes || bytes.length > limit) throw new Error(`it is over the limit of ${maxMegabytes} MB`);
-    return decodeBuffer(bytes, { defaultEncoding: "utf-8", maxBytes: 3 });
+    return decodeBuffer(bytes, DECODING);
+  } catch (cause) {
+    throw readError(path, cause);
+  }
+}
+
+/** As `readText`, in pieces, for a file of any size. */
+export async function* streamText(path: string): AsyncGenerator<string> {
+  try {
+    // The pipeline's error comes out of the iteration.
+    yield* pipeline(createReadStream(path), new DecodeStream(DECODING), () => {});
   } catch (cause) {
     throw readError(path, cause);
   }

@@ -37,7 +37,7 @@ function parseRows(text: string, delimiter: string): TableRow[] {
 }
 
 /** Finds the header: the line and separator for which `score` is highest. Undefined when none scores above 0. */
-export function parseTable(text: string, score: (header: string[]) => number): Table | undefined {
+export function findHeader(text: string, score: (header: string[]) => number) {
   let best: { delimiter: string; line: number; header: string[]; score: number } | undefined;
   for (const [index, content] of text.split(/\r\n|\r|\n/, HEADER_WITHIN_LINES).entries()) {
     for (const delimiter of [",", ";", "\t"]) {
@@ -51,6 +51,12 @@ export function parseTable(text: string, score: (header: string[]) => number): T
       if (found.score > (best?.score ?? 0)) best = found;
     }
   }
+  return best;
+}
+
+/** The table under the header that `findHeader` finds. */
+export function parseTable(text: string, score: (header: string[]) => number): Table | undefined {
+  const best = findHeader(text, score);
   if (!best) return undefined;
   const { header, delimiter, line } = best;
   const rows = parseRows(text, delimiter);
