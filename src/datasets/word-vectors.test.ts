@@ -20,13 +20,13 @@ test.each([
   ["APPLE", [0, 1]],
   ["Hot Dog", [-1, 0]],
   ["t shirt", [0, -1]],
-  ["red apple", [0.707, 0.707]],
+  ["red apple", [0.447, 0.894]],
   [". . .", [0.6, 0.8]],
   ["red wug", undefined],
   ["zero", undefined],
   ["", undefined],
 ])("looks up %j", async (word, vector) => {
-  const text = "Apple 2 0\napple\t0\t2\nhot_dog -1 0\nt-shirt 0 -1\nred 0,5 0\n. . . 3 4\nzero 0 0\napple 1 1";
+  const text = "Apple 2 0\napple\t0\t2\nhot_dog -1 0\nt-shirt 0 -1\nred 1,6 1,2\n. . . 3 4\nzero 0 0\napple 1 1";
   expect(await read(text, [word])).toEqual([vector]);
 });
 
