@@ -1,7 +1,7 @@
 // Prints the constants of src/mil/confidence.ts. The weights are fitted on the first data set's train split, and the
 // bias alone on the train splits of all of them: npm run fit-confidence -- DATASET...
 import { readDataset, splitOf } from "../dist/datasets/dataset.js";
-import { encodePhotos } from "../dist/evaluate/encode-photos.js";
+import { encodePhotos } from "../dist/train/encode-photos.js";
 import { fitLogistic } from "../dist/math/logistic.js";
 import { dot, sigmoid } from "../dist/math/vectors.js";
 import { directionsOf, readBackground } from "../dist/mil/background.js";

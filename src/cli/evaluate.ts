@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { FewtagsError } from "../core/errors.js";
 import { readDataset, readTagList, splitOf } from "../datasets/dataset.js";
 import { type BuiltInMeasures, evaluateBuiltInTags } from "../evaluate/built-in-tags.js";
-import { encodePhotos } from "../evaluate/encode-photos.js";
+import { encodePhotos } from "../train/encode-photos.js";
 import { evaluateOwnTags, type MethodMeasures } from "../evaluate/own-tags.js";
 import type { PrecisionRecall } from "../metrics/ranking.js";
 import { optionsOf, withMachineFlags } from "./options.js";

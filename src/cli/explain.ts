@@ -26,6 +26,7 @@ const REASONS: Record<Verdict["outcome"], (other: string) => string> = {
   "same-path": (other) => `dropped: names the same thing as ${other}`,
   redundant: (other) => `dropped: adds little to ${other}`,
   dull: () => "dropped: seldom worth saying",
+  "not-drawn": () => "dropped: not in the list that was drawn",
   limit: () => "dropped: the list is full",
 };
 

@@ -21,11 +21,13 @@ export function withChoiceFlags(command: Command): Command {
   return command
     .option("--limit <n>", `the most tags for a photo (default: ${DEFAULT_LIMIT})`, numeric)
     .option("--min-confidence <p>", `the least confidence, from 0 to 1 (default: ${DEFAULT_MIN_CONFIDENCE})`, numeric)
-    .option("--select <method>", "diverse (default), or top for the most confident tags, alike or not");
+    .option("--select <method>", "diverse (default), top for the most confident tags, alike or not, or sample")
+    .option("--seed <n>", "which list --select sample draws (default: 0)", numeric);
 }
 
 export function withWordFlags(command: Command): Command {
   return command
+    .option("--head <file>", "use what `fewtags train` learned; its tags replace the built-in ones")
     .option("--tags <a,b>", "choose among these words, not the built-in ones", listed)
     .option("--vocabulary <file>", "choose among the words in a list, Lightroom keyword file or CSV")
     .option("--add <a,b>", 'more words; "dog|Rex" puts Rex under dog', listed)

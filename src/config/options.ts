@@ -22,7 +22,9 @@ export const MACHINE_OPTIONS = {
 export const CHOICE_OPTIONS = {
   limit: count,
   minConfidence: z.number(share).min(0, share).max(1, share),
-  select: oneOf("diverse", "top"),
+  select: oneOf("diverse", "top", "sample"),
+  seed: z.int("a whole number"),
+  head: text("the path of a file"),
   scores: flag,
   tags: words,
   vocabulary: text("the path of a file"),
@@ -34,7 +36,7 @@ export const CHOICE_OPTIONS = {
   intimate: flag,
 };
 
-export const PATH_OPTIONS = ["model", "cacheDir", "vocabulary", "addFile", "blockFile"];
+export const PATH_OPTIONS = ["model", "head", "cacheDir", "vocabulary", "addFile", "blockFile"];
 
 /**
  * Returns the options that have a value, or throws for the first that is unknown or wrong.

@@ -5,6 +5,8 @@ export type ErrorCode =
   | "INVALID_VOCABULARY"
   | "INVALID_DATASET"
   | "INVALID_MODEL"
+  | "INVALID_HEAD"
+  | "MODEL_MISMATCH"
   | "INVALID_BAG"
   | "OFFLINE"
   | "DOWNLOAD_FAILED"

@@ -18,7 +18,7 @@ export interface TensorFile {
 }
 
 export interface StoredTensor {
-  shape: number[];
+  shape: readonly number[];
   data: Float32Array | Int8Array;
 }
 

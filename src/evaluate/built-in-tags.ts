@@ -6,7 +6,7 @@ import type { Engine } from "../tagger/engine.js";
 import { DEFAULT_LIMIT, requestOf } from "../tagger/request.js";
 import { builtIn } from "../vocabulary/built-in.js";
 import { stemsOf } from "../vocabulary/words.js";
-import type { EncodedPhoto } from "./encode-photos.js";
+import type { EncodedPhoto } from "../train/encode-photos.js";
 
 type Said = Pick<Tag, "name" | "aliases" | "parents" | "box">;
 

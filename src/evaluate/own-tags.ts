@@ -14,7 +14,7 @@ import {
 import type { Location } from "../mil/boxes.js";
 import type { Engine } from "../tagger/engine.js";
 import { entryNamed } from "../vocabulary/vocabulary.js";
-import type { EncodedPhoto } from "./encode-photos.js";
+import type { EncodedPhoto } from "../train/encode-photos.js";
 
 export interface RankingMeasures {
   mAP: number;

@@ -63,6 +63,11 @@ export function evidenceOf(scores: Float32Array, bonuses: Float32Array, facts: W
   };
 }
 
+/** The log-odds of a word that scores 0 everywhere. */
+export function priorLogit(facts: WordFacts): number {
+  return logitOf(evidenceOf(Float32Array.of(0), new Float32Array(), facts));
+}
+
 /** The log-odds that a word is true of a photo. */
 export function logitOf({ whole, subject, best, vagueness, prior, everyday }: Evidence): number {
   const seen = WEIGHTS.whole * whole + WEIGHTS.subject * subject + WEIGHTS.best * best;

@@ -23,6 +23,7 @@ export class Scorer {
     const shrunk = graph.op("Sqrt", [graph.op("Mul", [deviations, graph.reduce("Mean", deviations, 1)])]);
     const scales = graph.op("Div", [graph.scalar(radius), shrunk]);
     graph.output("scores", graph.op("Mul", [products, scales]));
+    graph.output("scales", scales);
     return new Scorer(background, await openSession(graph));
   }
 
@@ -32,13 +33,20 @@ export class Scorer {
    * had it their usual distance from their mean. Dividing by σ alone overrates featureless regions, whose σ is small.
    */
   async score(instances: Float32Array, words: Pick<Directions, "count" | "rows">): Promise<Float32Array> {
-    if (words.count === 0) return new Float32Array();
+    return words.count === 0 ? new Float32Array() : (await this.#run(instances, words)).scores.data;
+  }
+
+  /** For each instance, what `score` multiplies its dot products by. */
+  async scales(instances: Float32Array): Promise<Float32Array> {
+    return (await this.#run(instances, { count: 1, rows: this.background.mean })).scales.data;
+  }
+
+  #run(instances: Float32Array, words: Pick<Directions, "count" | "rows">) {
     const { dim } = this.background;
-    const { scores } = await this.session.run({
+    return this.session.run({
       instances: { data: instances, shape: [instances.length / dim, dim] },
       words: { data: words.rows, shape: [words.count, dim] },
     });
-    return scores.data;
   }
 
   release(): Promise<void> {

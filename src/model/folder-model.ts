@@ -1,5 +1,5 @@
 import { readFile, realpath, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { digestOf, sha256OfFile } from "../core/digest.js";
 import { FewtagsError, messageOf } from "../core/errors.js";
 import { exists, writeWhole } from "../core/files.js";
@@ -33,11 +33,18 @@ export async function folderModel(folder: string, { cacheDir }: ModelOptions): P
       if (await exists(tokenizerPath)) return { tower, tokenizerPath, padToken: config.text_config?.pad_token_id ?? 1 };
       throw new FewtagsError("INVALID_MODEL", `a new word needs ${tokenizerPath}, which is missing`);
     };
-    return { vision, textId: tower.id, text };
+    return { name: basename(resolve(folder)), vision, textId: tower.id, text, head: await headIn(folder) };
   } catch (cause) {
     if (cause instanceof FewtagsError) throw cause;
     throw new FewtagsError("INVALID_MODEL", `cannot use ${folder} as a model folder: ${messageOf(cause)}`, { cause });
   }
+}
+
+/** A fine-tuned model keeps its head beside it, under this name. */
+export const HEAD_FILE = "head.safetensors";
+
+export async function headIn(folder: string): Promise<string | undefined> {
+  return (await exists(join(folder, HEAD_FILE))) ? join(folder, HEAD_FILE) : undefined;
 }
 
 async function towerIn(

@@ -10,7 +10,11 @@ export interface TextFiles {
 
 /** A SigLIP model whose vision tower is on disk. */
 export interface Model {
+  /** What people know it by. */
+  name: string;
   vision: Tower;
+  /** The path of the head that it was trained with, if any. */
+  head?: string;
   /** The SHA-256 of the text tower's tensors, which is known without fetching them. */
   textId: string;
   /** Finds the text tower, fetching it if need be. */

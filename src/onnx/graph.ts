@@ -34,7 +34,7 @@ const DATA_TYPES = {
 const FLOAT_ATTRIBUTES = new Set(["epsilon", "alpha", "beta"]);
 const MICROSOFT_OPERATORS = new Set([
   "DynamicQuantizeMatMul",
-  "FastGelu",
+  "FastGelu", "FusedMatMul",
   "MatMulIntegerToFloat",
   "MultiHeadAttention",
 ]);
@@ -53,12 +53,12 @@ export function elementTypeOf(data: TensorData): ElementType {
 export class Graph {
   readonly nodes: Node[] = [];
   readonly constants = new Map<Value, Tensor<TensorData>>();
-  readonly #inputs: { name: string; type: ElementType; shape: readonly (number | string)[] }[] = [];
+  readonly #inputs: { name: string; type: ElementType; shape?: readonly (number | string)[] }[] = [];
   readonly #outputs: string[] = [];
   #count = 0;
 
-  /** A string in `shape` names a size that may change between runs. */
-  input(name: string, shape: readonly (number | string)[], type: ElementType = "float32"): Value {
+  /** A string in `shape` names a size that may change between runs. With no shape, any is taken. */
+  input(name: string, shape?: readonly (number | string)[], type: ElementType = "float32"): Value {
     this.#inputs.push({ name, type, shape });
     return name;
   }

@@ -1,4 +1,5 @@
 import { dot, mean, normalise } from "../math/vectors.js";
+import type { Hierarchy } from "../vocabulary/hierarchy.js";
 import type { Entry } from "../vocabulary/vocabulary.js";
 import { stemsOf } from "../vocabulary/words.js";
 import type { Traits } from "./senses.js";
@@ -13,6 +14,10 @@ export interface Candidate {
   /** Standardised scores: the whole photo's, then each region's. */
   scores: Float32Array;
   direction: Float32Array;
+  /** A head scored it, and has already weighed it against its look-alikes. */
+  isTrained?: boolean;
+  /** Its factor of the head's learned similarity. */
+  kernelRow?: Float32Array;
 }
 
 /** The rest of the diagonal is each tag's own, which keeps S well away from singular. */
@@ -20,9 +25,11 @@ const SHARES = { meaning: 0.4, place: 0.25 };
 
 /**
  * The DPP's S: how alike two tags are in meaning, and in where they light up.
- * Each part is a cosine, so S is positive semi-definite.
+ * Each part is a cosine, so S is positive semi-definite. Among a head's own tags, its learned similarity is used.
  */
 export function similarityOf(candidates: readonly Candidate[]): (a: number, b: number) => number {
+  const learned = candidates.flatMap(({ kernelRow }) => (kernelRow ? [kernelRow] : []));
+  if (learned.length === candidates.length) return (a, b) => (candidates[a] === candidates[b] ? 1 : dot(learned[a], learned[b]));
   const places = candidates.map(({ scores }) => {
     const regions = scores.subarray(1);
     const centre = mean(regions);
@@ -33,6 +40,10 @@ export function similarityOf(candidates: readonly Candidate[]): (a: number, b: n
       ? 1
       : SHARES.meaning * dot(candidates[a].direction, candidates[b].direction) +
         SHARES.place * dot(places[a], places[b]);
+}
+
+export function nameOneThing(a: Candidate, b: Candidate, hierarchy: Hierarchy): boolean {
+  return a.entry.sense === b.entry.sense || hierarchy.sharePath(a.index, b.index);
 }
 
 /** Names that share a word echo each other above this cosine: `train station` and `train`, not `hot dog` and `dog`. */

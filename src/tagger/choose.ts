@@ -1,7 +1,7 @@
 import { selectGreedily } from "../dpp/greedy.js";
 import { sigmoid } from "../math/vectors.js";
 import type { Hierarchy } from "../vocabulary/hierarchy.js";
-import { type Candidate, echoes, similarityOf } from "./candidate.js";
+import { type Candidate, echoes, nameOneThing, similarityOf } from "./candidate.js";
 import { COMMON_PRIOR, doubtsAbout } from "./doubt.js";
 import type { Request, Verdict } from "./request.js";
 
@@ -45,7 +45,7 @@ export function chooseDiverse(
   });
   const similarity = similarityOf(heirs);
   const isSame = (a: number, b: number) =>
-    sure[a].entry.sense === sure[b].entry.sense || hierarchy.sharePath(sure[a].index, sure[b].index);
+    nameOneThing(sure[a], sure[b], hierarchy);
   const excludes = (a: number, b: number) => isSame(a, b) || echoes(sure[a], sure[b]);
   const { picked, gains, excludedBy } = selectGreedily({
     quality,
@@ -71,7 +71,8 @@ export function chooseDiverse(
 }
 
 /** The DPP's q²: a tag's confidence, raised when it is what the photo is of. The owner's words were asked for, so none is dull or minor. */
-function worthOf({ logit, scores, traits, entry }: Candidate): number {
+function worthOf({ logit, scores, traits, entry, isTrained }: Candidate): number {
+  if (isTrained) return sigmoid(logit);
   const prominence =
     Math.exp((scores[0] - USUAL_WHOLE) / PROMINENCE_SCALE) *
     (traits.scene && traits.prior < COMMON_PRIOR ? SCENE_WORTH : 1);

@@ -1,4 +1,4 @@
-import { dot } from "../math/vectors.js";
+import { dot, sigmoid } from "../math/vectors.js";
 import type { Hierarchy } from "../vocabulary/hierarchy.js";
 import type { Candidate } from "./candidate.js";
 import type { Verdict } from "./request.js";
@@ -18,6 +18,8 @@ const [SURE_LOGIT, PARENT_LEAD] = [0.8, 0.7];
  * first for a kind of animal, a species must score above the second, as true ones mostly do on cub50's train split.
  */
 const [SUBJECT_WHOLE, SPECIES_WHOLE] = [4.5, 5.7];
+/** A trained kind is said when it has at least this share of its parent's confidence. */
+const TRAINED_SHARE = 0.35;
 /** In log-odds: a word this much less likely cannot displace another. */
 const RIVAL_LAG = 1.5;
 
@@ -32,6 +34,11 @@ export function doubtsAbout(
 ): Map<Candidate, Verdict> {
   const doubts = new Map<Candidate, Verdict>();
   for (const candidate of shortlist) {
+    if (candidate.isTrained) {
+      const parent = shortlist.find(({ index, logit }) => hierarchy.ancestors(candidate.index).has(index) && sigmoid(candidate.logit) < TRAINED_SHARE * sigmoid(logit));
+      if (parent) doubts.set(candidate, { outcome: "unsure", because: parent.entry.id });
+      continue;
+    }
     const focus = focusOf(candidate);
     // How well a word fits the very place where this one was seen.
     const fitOf = ({ scores, traits }: Candidate) =>

@@ -11,13 +11,12 @@ import { hubModel } from "../model/hub-model.js";
 import type { Model, ModelOptions } from "../model/model.js";
 import { visionShape } from "../model/vision-graphs.js";
 import { knownVisionSetup, type VisionSetup } from "../model/vision-setup.js";
-import type { VocabularyOptions } from "../vocabulary/vocabulary.js";
 import { type Lexicon, openLexicon } from "./lexicon.js";
 import { Pool, threadCount } from "./pool.js";
 import type { Judgement, Request } from "./request.js";
 import { inThread, type Thread } from "./thread.js";
 import type { MachineOptions } from "./types.js";
-import { type ReadyVocabulary, Vocabularies } from "./vocabularies.js";
+import { type ReadyVocabulary, Vocabularies, type WordOptions } from "./vocabularies.js";
 import { WordEmbedder } from "./word-embedder.js";
 
 /** A model at work in threads: pixels to bags, and bags to tags. What the tagger and the commands are built on. */
@@ -44,7 +43,7 @@ export class Engine implements BagEncoder {
     this.precision = setup.arithmetic === "fp32" ? "fp32" : "int8";
     this.threads = threadCount(this.precision, threads);
     this.#pool = new Pool(this.threads);
-    this.#vocabularies = new Vocabularies((senses) => embedder.embed(senses, this.#closing.signal));
+    this.#vocabularies = new Vocabularies(model, (senses) => embedder.embed(senses, this.#closing.signal));
   }
 
   static async open(options: MachineOptions = {}): Promise<Engine> {
@@ -75,8 +74,8 @@ export class Engine implements BagEncoder {
     );
   }
 
-  vocabulary(options: VocabularyOptions): Promise<ReadyVocabulary> {
-    return this.#pending.add(this.#vocabularies.get(options));
+  vocabulary(options: WordOptions, isUntrained = false): Promise<ReadyVocabulary> {
+    return this.#pending.add(this.#vocabularies.get(options, isUntrained));
   }
 
   judge(bag: Uint8Array, words: ReadyVocabulary, request: Request, signal?: AbortSignal): Promise<Judgement> {

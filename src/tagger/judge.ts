@@ -8,6 +8,8 @@ import type { Candidate } from "./candidate.js";
 import { type Choice, chooseDiverse } from "./choose.js";
 import type { Judgement, Request, ShortlistRow, Verdict } from "./request.js";
 import { passUpwards, type Reading, type Senses } from "./senses.js";
+import { pathWeightsOf, redraw } from "./redraw.js";
+import type { TrainedEvidence, TrainedTags } from "./trained.js";
 
 const LEAST_SHORTLIST = 40;
 const MOST_SHORTLIST = 1000;
@@ -17,12 +19,15 @@ const EXPLAINED_ROWS = 25;
 interface Findings {
   reading: Reading;
   logits: Float64Array;
+  /** The entry that each logit came from: itself or a descendant. */
   sources: Int32Array;
+  trained: Map<number, TrainedEvidence>;
 }
 
 /** Turns bags into tags, for one vocabulary. It blocks its thread. */
 export class Judge {
   readonly #sayable: number[];
+  #pathWeights?: Float64Array;
   readonly #declared: Pick<Hierarchy, "upwards" | "parents">;
 
   constructor(
@@ -30,6 +35,7 @@ export class Judge {
     private readonly hierarchy: Hierarchy,
     private readonly senses: Senses,
     private readonly background: Background,
+    private readonly head?: TrainedTags,
   ) {
     this.#sayable = [...entries.keys()].filter((index) => entries[index].sayable);
     this.#declared = { upwards: hierarchy.upwards, parents: entries.map(({ parent }) => (parent < 0 ? [] : [parent])) };
@@ -37,10 +43,11 @@ export class Judge {
 
   async judge(bag: Bag, request: Request): Promise<Judgement> {
     const reading = await this.senses.read(bag);
-    const logits = Float64Array.from(this.entries, ({ sense }) => reading.logits[sense]);
-    const sources = Int32Array.from(this.entries, ({ sense }) => reading.sources[sense]);
+    const trained = (await this.head?.read(bag)) ?? new Map<number, TrainedEvidence>();
+    const logits = Float64Array.from(this.entries, ({ sense }, index) => trained.get(index)?.logit ?? reading.logits[sense]);
+    const sources = Int32Array.from(this.entries.keys());
     passUpwards(this.#declared, logits, sources);
-    const findings = { reading, logits, sources };
+    const findings = { reading, logits, sources, trained };
     const { chosen, verdicts } = this.#choose(findings, request);
     return {
       tags: chosen.map(({ index }) => this.#tag(findings, index)),
@@ -55,12 +62,14 @@ export class Judge {
     };
   }
 
-  #choose({ reading, logits }: Findings, request: Request): Choice {
+  #choose({ reading, logits, trained }: Findings, request: Request): Choice {
     const candidateAt = (index: number): Candidate => {
       const entry = this.entries[index];
       const { sense } = entry;
       const [traits, direction] = [this.senses.traits[sense], this.senses.directionOf(sense)];
-      return { index, entry, traits, direction, logit: logits[index], scores: reading.scoresOf(sense) };
+      const scores = trained.get(index)?.scores() ?? reading.scoresOf(sense);
+      const learned = { isTrained: trained.has(index), kernelRow: this.head?.kernelRowOf(entry) };
+      return { index, entry, traits, direction, logit: logits[index], scores, ...learned };
     };
     const likely = rankDescending(
       logits,
@@ -76,11 +85,16 @@ export class Judge {
         .flatMap((parent) => this.hierarchy.children[parent])
         .filter((other) => other !== index && this.entries[other].sayable)
         .map(candidateAt);
-    return chooseDiverse(likely.slice(0, length).map(candidateAt), siblingsOf, this.hierarchy, request);
+    const choice = chooseDiverse(likely.slice(0, length).map(candidateAt), siblingsOf, this.hierarchy, request);
+    if (request.select === "diverse") return choice;
+    this.#pathWeights ??= pathWeightsOf(this.hierarchy);
+    return redraw(choice, this.hierarchy, this.#pathWeights, request.seed ?? 0);
   }
 
-  #locate({ reading, sources }: Findings, index: number) {
-    const patches = patchScores(reading.bag, reading.scoresOf(sources[index]));
+  #locate({ reading, sources, trained }: Findings, index: number) {
+    const source = sources[index];
+    const scores = trained.get(source)?.scores() ?? reading.scoresOf(reading.sources[this.entries[source].sense]);
+    const patches = patchScores(reading.bag, scores);
     const { scene, expanse } = this.senses.traits[this.entries[index].sense];
     const { box, peak } = locate(patches, expanse);
     return { box: scene ? null : box, peak, patches };
@@ -111,10 +125,10 @@ export class Judge {
     );
   }
 
-  #explain({ reading, logits }: Findings, verdicts: Choice["verdicts"], request: Request): ShortlistRow[] {
+  #explain({ reading, logits, trained }: Findings, verdicts: Choice["verdicts"], request: Request): ShortlistRow[] {
     const decided = new Map([...verdicts].map(([{ index }, verdict]) => [index, verdict]));
     const unguarded = logits.map((logit, index) =>
-      Math.max(logit, reading.takenForPerson.get(this.entries[index].sense) ?? logit),
+      trained.has(index) ? logit : Math.max(logit, reading.takenForPerson.get(this.entries[index].sense) ?? logit),
     );
     const verdictOf = (index: number): Verdict => {
       if (this.entries[index].blocked) return { outcome: "blocked" };
@@ -128,7 +142,7 @@ export class Judge {
       .filter((index, rank) => rank < EXPLAINED_ROWS || decided.has(index))
       .map((index) => {
         const { id, name, sense } = this.entries[index];
-        const [whole, ...regions] = reading.scoresOf(sense);
+        const [whole, ...regions] = trained.get(index)?.scores() ?? reading.scoresOf(sense);
         return {
           id,
           name,

@@ -1,5 +1,8 @@
 import { RecentMap } from "../core/recent-map.js";
 import { type Directions, directionsOf, readBackground } from "../mil/background.js";
+import type { Head } from "../mil/head.js";
+import { HeadNet } from "../mil/head-net.js";
+import { TrainedTags } from "./trained.js";
 import { Scorer } from "../mil/scorer.js";
 import { readVectors } from "../model/vector-file.js";
 import { builtIn } from "../vocabulary/built-in.js";
@@ -11,6 +14,7 @@ import { KEPT_VOCABULARIES, type ReadyVocabulary } from "./vocabularies.js";
 
 /** One thread's judges, which share a scorer and the built-in concepts' directions. */
 export class Judges {
+  readonly #nets = new Map<string, HeadNet>();
   readonly #recent = new RecentMap<Judge>(KEPT_VOCABULARIES);
 
   private constructor(
@@ -27,15 +31,23 @@ export class Judges {
     return this.#recent.get(key);
   }
 
-  async add({ key, vocabulary, vectors }: ReadyVocabulary): Promise<Judge> {
+  async add({ key, vocabulary, vectors, head }: ReadyVocabulary): Promise<Judge> {
     const base = await builtIn();
     const senses = await Senses.open(this.scorer, base, this.concepts, vectors);
-    const judge = new Judge(vocabulary.entries, hierarchyOf(vocabulary, base), senses, this.scorer.background);
+    const trained = head && new TrainedTags(head, await this.#netFor(head), this.scorer, vocabulary.entries, senses);
+    const judge = new Judge(vocabulary.entries, hierarchyOf(vocabulary, base), senses, this.scorer.background, trained);
     this.#recent.set(key, judge);
     return judge;
   }
 
-  release(): Promise<void> {
-    return this.scorer.release();
+  async release(): Promise<void> {
+    for (const held of [this.scorer, ...this.#nets.values()]) await held.release();
+  }
+
+  async #netFor({ architecture }: Head): Promise<HeadNet> {
+    const key = JSON.stringify(architecture);
+    const net = this.#nets.get(key) ?? (await HeadNet.open(architecture, this.scorer.background.dim));
+    this.#nets.set(key, net);
+    return net;
   }
 }

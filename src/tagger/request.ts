@@ -1,6 +1,7 @@
 import type { Tag } from "../core/records.js";
 import type { Location } from "../mil/boxes.js";
 import type { ChoiceOptions } from "./types.js";
+import type { ReadyVocabulary } from "./vocabularies.js";
 
 export const DEFAULT_LIMIT = 7;
 export const DEFAULT_MIN_CONFIDENCE = 0.65;
@@ -9,7 +10,8 @@ export const DEFAULT_MIN_CONFIDENCE = 0.65;
 export interface Request {
   limit: number;
   minConfidence: number;
-  select: "diverse" | "top";
+  select: "diverse" | "top" | "sample";
+  seed?: number;
   /** Asks for `confidences`. */
   scores?: boolean;
   /** Asks for `wholePhoto`. */
@@ -32,6 +34,7 @@ export interface Verdict {
     | "same-path"
     | "redundant"
     | "dull"
+    | "not-drawn"
     | "limit";
   because?: string;
 }
@@ -57,11 +60,15 @@ export interface Judgement {
   locations: (Location & { patches: Float32Array; confidence: number })[];
 }
 
-export function requestOf({ limit, minConfidence, select, scores }: ChoiceOptions): Request {
+export function requestOf({ limit, minConfidence, select, seed, scores }: ChoiceOptions, words?: ReadyVocabulary): Request {
+  // A head's threshold suits a vocabulary that is mostly its own.
+  const isOwn = words?.head && words.vocabulary.entries.filter(({ trained }) => trained).length * 2 > words.vocabulary.entries.length;
+  const headDefault = isOwn ? words.head?.minConfidence : undefined;
   return {
     limit: limit ?? DEFAULT_LIMIT,
-    minConfidence: minConfidence ?? DEFAULT_MIN_CONFIDENCE,
+    minConfidence: minConfidence ?? headDefault ?? DEFAULT_MIN_CONFIDENCE,
     select: select ?? "diverse",
+    seed,
     scores,
   };
 }

@@ -4,11 +4,10 @@ import { CHOICE_OPTIONS, checkOptions, MACHINE_OPTIONS, overriding } from "../co
 import { abortable, Gate, mapAhead, Pending } from "../core/concurrency.js";
 import { FewtagsError, toErrorRecord } from "../core/errors.js";
 import { decodePhoto, type PhotoSource } from "../image/decode.js";
-import { loadVocabulary } from "../vocabulary/vocabulary.js";
 import { Engine } from "./engine.js";
 import { requestOf } from "./request.js";
 import type { Photo, PhotoResult, TaggedPhoto, Tagger, TaggerOptions, TagOptions } from "./types.js";
-import type { ReadyVocabulary } from "./vocabularies.js";
+import { loadWords, type ReadyVocabulary } from "./vocabularies.js";
 
 const CALL_OPTIONS = { ...CHOICE_OPTIONS, signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }) };
 const OPEN_OPTIONS = { ...CALL_OPTIONS, ...MACHINE_OPTIONS, onEvent: z.instanceof(Function, { error: "a function" }) };
@@ -18,7 +17,7 @@ export async function openTagger(options: TaggerOptions = {}): Promise<Tagger> {
   const { signal, ...defaults } = ownCopy(options, OPEN_OPTIONS);
   signal?.throwIfAborted();
   // A mistake in the words should not wait for a download.
-  await loadVocabulary(defaults);
+  await loadWords(defaults);
   const engine = await Engine.open({ ...defaults, signal });
   try {
     await abortable(engine.vocabulary(defaults), signal);
@@ -58,7 +57,7 @@ function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
       const result = { path: pathOf(photo), status: "ok" as const, width, height, warnings };
       const { tags, confidences } = blank
         ? { tags: [], confidences: undefined }
-        : await engine.judge(await engine.encode(pixels, signal), words, requestOf(options), signal);
+        : await engine.judge(await engine.encode(pixels, signal), words, requestOf(options, words), signal);
       if (!options.scores) return { ...result, tags };
       const scores = words.vocabulary.entries.flatMap(({ id, sayable }, index) =>
         sayable ? [[id, confidences?.[index] ?? 0]] : [],

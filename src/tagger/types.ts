@@ -1,18 +1,20 @@
 import type { ErrorRecord } from "../core/errors.js";
 import type { Listener, Precision, Tag } from "../core/records.js";
-import type { VocabularyOptions } from "../vocabulary/vocabulary.js";
+import type { WordOptions } from "./vocabularies.js";
 
 /** A path, a `file:` URL, or a file's bytes. */
 export type Photo = string | URL | Uint8Array | ArrayBuffer;
 
 /** Which tags to give. Set them once in `openTagger`, or for one call. */
-export interface ChoiceOptions extends VocabularyOptions {
+export interface ChoiceOptions extends WordOptions {
   /** The most tags for a photo. Default 7. */
   limit?: number;
-  /** The least confidence for a tag. Default 0.65. */
+  /** The least confidence for a tag. Default 0.65, or for a head's own tags the head's. */
   minConfidence?: number;
-  /** `diverse` (the default) gives no two alike; `top` gives the most confident, alike or not. */
-  select?: "diverse" | "top";
+  /** `diverse` (the default) gives no two alike; `top` gives the most confident, alike or not; `sample` draws one of the good lists. */
+  select?: "diverse" | "top" | "sample";
+  /** Which list `sample` draws. Default 0. */
+  seed?: number;
   /** Adds every vocabulary tag's confidence to the result. */
   scores?: boolean;
 }

@@ -1,7 +1,16 @@
 import { stat } from "node:fs/promises";
 import { digestOf } from "../core/digest.js";
 import { RecentMap } from "../core/recent-map.js";
+import { rowOf } from "../math/vectors.js";
+import { checkHeadFits, type Head, readHead } from "../mil/head.js";
+import type { Model } from "../model/model.js";
+import { builtIn } from "../vocabulary/built-in.js";
 import { loadVocabulary, type Vocabulary, type VocabularyOptions } from "../vocabulary/vocabulary.js";
+
+export interface WordOptions extends VocabularyOptions {
+  /** The path of a head made by `fewtags train`. Its tags replace the built-in vocabulary. */
+  head?: string;
+}
 
 /** A vocabulary with vectors for its own phrases. Plain data, so it can be sent to a worker. */
 export interface ReadyVocabulary {
@@ -9,30 +18,51 @@ export interface ReadyVocabulary {
   vocabulary: Vocabulary;
   /** [phrases, dim]. */
   vectors: Float32Array;
+  head?: Head;
 }
 
 export const KEPT_VOCABULARIES = 8;
+
+/** Reads the files that the options name. It needs no model, so mistakes in them are found before any download. */
+export async function loadWords(options: WordOptions): Promise<Pick<ReadyVocabulary, "vocabulary" | "head">> {
+  const head = options.head === undefined ? undefined : await readHead(options.head);
+  return { vocabulary: await loadVocabulary(options, head), head };
+}
 
 /** Prepares each vocabulary once, and again when one of its files changes. */
 export class Vocabularies {
   readonly #recent = new RecentMap<Promise<ReadyVocabulary>>(KEPT_VOCABULARIES);
 
-  constructor(private readonly embed: (senses: string[][]) => Promise<Float32Array>) {}
+  constructor(
+    private readonly model: Model,
+    private readonly embed: (senses: string[][]) => Promise<Float32Array>,
+  ) {}
 
-  async get(options: VocabularyOptions): Promise<ReadyVocabulary> {
-    const { tags, vocabulary: file, add, addFile, block, blockFile, language, intimate } = options;
-    const files = [file, addFile, blockFile, language];
+  /** A head in the model's folder is used unless the options name another, or `isUntrained`. */
+  async get(given: WordOptions, isUntrained = false): Promise<ReadyVocabulary> {
+    const options = { ...given, head: isUntrained ? undefined : (given.head ?? this.model.head) };
+    const { tags, vocabulary: file, add, addFile, block, blockFile, language, intimate, head } = options;
+    const files = [file, addFile, blockFile, language, head];
     const key = digestOf([tags, add, block, intimate, files, await Promise.all(files.map(stateOf))]);
     const known = this.#recent.get(key);
     if (known) return known;
-    const ready = loadVocabulary(options).then(async (vocabulary) => ({
-      key,
-      vocabulary,
-      vectors: await this.embed(vocabulary.phrases),
-    }));
+    const ready = this.#prepare(key, options);
     this.#recent.set(key, ready);
     ready.catch(() => this.#recent.delete(key));
     return ready;
+  }
+
+  async #prepare(key: string, options: WordOptions): Promise<ReadyVocabulary> {
+    const { vocabulary, head } = await loadWords(options);
+    if (!head) return { key, vocabulary, vectors: await this.embed(vocabulary.phrases) };
+    checkHeadFits(head, String(options.head), this.model);
+    // A head brings its tags' vectors, so they need no text model.
+    const first = (await builtIn()).concepts.length;
+    const rows = new Map(vocabulary.entries.flatMap(({ sense, trained }) => (trained && sense >= first ? [[sense - first, trained[0]]] : [])));
+    const vectors = await this.embed(vocabulary.phrases.map((phrases, at) => (rows.has(at) ? [] : phrases)));
+    const { data, shape } = head.weights.text;
+    for (const [at, row] of rows) vectors.set(rowOf(data, row, shape[1]), at * shape[1]);
+    return { key, vocabulary, vectors, head };
   }
 }
 

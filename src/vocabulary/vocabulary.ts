@@ -35,6 +35,8 @@ export interface Entry extends Naming {
   blocked: boolean;
   /** True when it comes from the built-in vocabulary, and not from the owner. */
   builtIn?: boolean;
+  /** The tags of a head that it stands for, by name or alias. */
+  trained?: number[];
 }
 
 /** The words that a photo may be given. Plain data, so it can be sent to a worker. */
@@ -44,21 +46,35 @@ export interface Vocabulary {
   phrases: string[][];
 }
 
-export async function loadVocabulary(options: VocabularyOptions): Promise<Vocabulary> {
+/** A head's `keywords` take the place of the built-in vocabulary. */
+export async function loadVocabulary(options: VocabularyOptions, head?: { tags: readonly string[]; keywords: Keyword[] }): Promise<Vocabulary> {
   const gather = async (words: readonly string[] | undefined, option: string, file: string | undefined) => [
     ...keywordsOf(words ?? [], option),
     ...(file === undefined ? [] : await readKeywordFile(file)),
   ];
   const base = await builtIn();
   const builder = new Builder(base, await namesIn(base, options.language ?? "en"));
-  if (options.tags === undefined && options.vocabulary === undefined) builder.addBuiltIn(options.intimate ?? false);
+  if (options.tags === undefined && options.vocabulary === undefined) {
+ if (head) builder.add(head.keywords);
+ else builder.addBuiltIn(options.intimate ?? false);
+}
   builder.add(await gather(options.tags, "tags", options.vocabulary));
   builder.add(await gather(options.add, "add", options.addFile), true);
   builder.block(await gather(options.block, "block", options.blockFile));
   const { entries, phrases } = builder;
   if (!entries.some((entry) => entry.sayable))
     throw new FewtagsError("INVALID_VOCABULARY", "there are no tags to choose from");
+  if (head) markTrained(entries, head.tags);
   return { entries, phrases };
+}
+
+function markTrained(entries: Entry[], tags: readonly string[]): void {
+  // A data set's tag may be a path, a|b, which names the entry at its end.
+  const rows = new Map(tags.map((tag, row) => [keyOf(pathOf(tag).at(-1) ?? tag), row]));
+  for (const entry of entries) {
+    const trained = wordsOf(entry).flatMap((word) => rows.get(word) ?? []);
+    if (trained.length > 0) entry.trained = trained;
+  }
 }
 
 /** Declared links, and for an entry with none, the nearest entry that the built-in hierarchy puts above it. */

@@ -1,0 +1,28 @@
+import type { Bag } from "../core/records.js";
+import { dot, normalise, range, rowOf } from "../math/vectors.js";
+import { findRegions } from "./regions.js";
+
+/** A bag of at most `size` instances, the whole photo among them: neighbouring regions are merged, and averaged by area. */
+export function shrinkBag(bag: Bag, size: number): Bag {
+  const { grid, dim } = bag;
+  const regions = size - 1;
+  if (regions >= bag.regions) return bag;
+  const instances = new Float32Array(size * dim);
+  instances.set(rowOf(bag.instances, 0, dim));
+  if (regions === 0) return { grid, dim, regions, instances, owners: new Uint8Array(bag.owners.length) };
+
+  const rows = range(bag.regions).map((region) => rowOf(bag.instances, 1 + region, dim));
+  const cosines = rows.map((a, at) => rows.slice(0, at + 1).map((b) => dot(a, b)));
+  const patches = grid * grid;
+  const affinity = new Float32Array(patches * patches).map((_, at) => {
+    const [a, b] = [bag.owners[Math.floor(at / patches)], bag.owners[at % patches]];
+    return cosines[Math.max(a, b)][Math.min(a, b)];
+  });
+  const owners = findRegions(affinity, grid, regions);
+  for (const [patch, region] of owners.entries()) {
+    const [sum, row] = [rowOf(instances, 1 + region, dim), rows[bag.owners[patch]]];
+    for (let i = 0; i < dim; i++) sum[i] += row[i];
+  }
+  for (let region = 1; region <= regions; region++) normalise(rowOf(instances, region, dim));
+  return { grid, dim, regions, instances, owners };
+}

@@ -1,0 +1,30 @@
+import { sampleDiverse } from "../dpp/sample.js";
+import { seededRandom } from "../math/random.js";
+import type { Hierarchy } from "../vocabulary/hierarchy.js";
+import { SemanticPaths } from "../vocabulary/semantic-paths.js";
+import { echoes, nameOneThing, similarityOf } from "./candidate.js";
+import type { Choice } from "./choose.js";
+
+/** Near-certain tags would leave a draw nothing to decide, so odds count up to this. */
+const MOST_ODDS = 20;
+
+export function pathWeightsOf({ parents }: Hierarchy): Float64Array {
+  const edges = parents.flatMap((above, child) => above.map((parent) => [child, parent] as const));
+  return new SemanticPaths(parents.length, edges, []).weights;
+}
+
+/** Replaces a choice by one that the k-DPP sampler draws, as long at most, from the tags that were beyond doubt. */
+export function redraw({ chosen, verdicts }: Choice, hierarchy: Hierarchy, weights: Float64Array, seed: number): Choice {
+  const sure = [...verdicts].flatMap(([candidate, { outcome }]) => (["outdone", "unsure"].includes(outcome) ? [] : [candidate]));
+  const drawn = sampleDiverse({
+    quality: sure.map(({ logit, traits, isTrained }) => Math.min(Math.exp(logit), traits.dull && !isTrained ? 1 : MOST_ODDS)),
+    similarity: similarityOf(sure),
+    excludes: (a, b) => nameOneThing(sure[a], sure[b], hierarchy) || echoes(sure[a], sure[b]),
+    weights: sure.map(({ index }) => Math.min(weights[index], 1)),
+    limit: chosen.length,
+    random: seededRandom(seed),
+  }).map((item) => sure[item]);
+  const redrawn = new Map(verdicts);
+  for (const candidate of sure) redrawn.set(candidate, { outcome: drawn.includes(candidate) ? "kept" : "not-drawn" });
+  return { chosen: drawn, verdicts: redrawn };
+}

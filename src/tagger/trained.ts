@@ -1,0 +1,105 @@
+import type { Bag } from "../core/records.js";
+import { type Kernel, marginals } from "../dpp/likelihood.js";
+import { type Matrix, stack } from "../math/matrix.js";
+import { dot, rowOf } from "../math/vectors.js";
+import { stretchOf } from "../mil/background.js";
+import { areaBonuses, priorLogit } from "../mil/confidence.js";
+import type { Head } from "../mil/head.js";
+import type { HeadInput, HeadNet } from "../mil/head-net.js";
+import type { Scorer } from "../mil/scorer.js";
+import { shrinkBag } from "../mil/shrink.js";
+import type { Tensors } from "../onnx/tape.js";
+import type { Entry } from "../vocabulary/vocabulary.js";
+import type { Senses } from "./senses.js";
+
+/** What a head's shared weights need to know of some tags. */
+export interface TagMatrix {
+  /** [tags, dim]. */
+  matrix: Matrix;
+  /** What is known of each tag's log-odds beforehand. */
+  offsets: Float32Array;
+}
+
+export function tagMatrixOf(senses: Senses, chosen: readonly number[]): TagMatrix {
+  const rows = chosen.map((sense) => senses.directionOf(sense).map((value) => value * stretchOf(senses.traits[sense].distinctness)));
+  return { matrix: stack(rows), offsets: Float32Array.from(chosen, (sense) => priorLogit(senses.traits[sense])) };
+}
+
+/** The same weights on other tags. Only a head with no weights of a tag's own can be moved so. */
+export function withTags(weights: Tensors, { matrix, offsets }: TagMatrix): Tensors {
+  return { ...weights, matrix: { data: matrix.data, shape: [matrix.rows, matrix.columns] }, offsets: { data: offsets, shape: [offsets.length] } };
+}
+
+export async function headInputOf(bag: Bag, scorer: Scorer): Promise<HeadInput> {
+  return { instances: bag.instances, scales: await scorer.scales(bag.instances), bonuses: areaBonuses(bag) };
+}
+
+/** S = I + B Bᵀ. With no learned B the tags are independent, and the DPP likelihood is the logistic loss. */
+export function kernelOf({ kernel, offsets }: Tensors): Kernel {
+  return { rank: kernel?.shape[1] ?? 0, factors: kernel?.data ?? new Float32Array(), diagonal: new Float32Array(offsets.data.length).fill(1) };
+}
+
+/** The log-odds that each tag is in a photo's set, from the head's log q². */
+export function marginalLogits(weights: Tensors, logits: Float32Array): Float32Array {
+  if (!weights.kernel) return logits;
+  return Float32Array.from(marginals(kernelOf(weights), logits), (p) => Math.log(p + 1e-30) - Math.log(Math.max(1 - p, 1e-12)));
+}
+
+/** A head's evidence for one entry. */
+export interface TrainedEvidence {
+  logit: number;
+  /** For the whole photo, then each region. */
+  scores(): Float32Array;
+}
+
+/** Scores a vocabulary's trained entries with a head. It blocks its thread. */
+export class TrainedTags {
+  /** The weights for the entries that the head was not trained on, if it can score them. */
+  readonly #others?: { entries: number[]; weights: Tensors };
+
+  constructor(
+    private readonly head: Head,
+    private readonly net: HeadNet,
+    private readonly scorer: Scorer,
+    private readonly entries: readonly Entry[],
+    senses: Senses,
+  ) {
+    const others = [...entries.keys()].filter((index) => !entries[index].trained);
+    if (head.architecture.ownWeights || !head.architecture.residual || others.length === 0) return;
+    const { kernel: _, ...shared } = head.weights;
+    this.#others = { entries: others, weights: withTags(shared, tagMatrixOf(senses, others.map((index) => entries[index].sense))) };
+  }
+
+  /** By entry. An entry that stands for several tags, as synonyms do, takes the likeliest. */
+  async read(bag: Bag): Promise<Map<number, TrainedEvidence>> {
+    const found = new Map<number, TrainedEvidence>();
+    const ofTrained = await this.#run(this.head.weights, bag);
+    for (const [index, { trained }] of this.entries.entries()) {
+      if (trained) found.set(index, trained.map((row) => ofTrained[row]).reduce((a, b) => (b.logit > a.logit ? b : a)));
+    }
+    if (!this.#others) return found;
+    for (const [row, evidence] of (await this.#run(this.#others.weights, bag)).entries()) found.set(this.#others.entries[row], evidence);
+    return found;
+  }
+
+  /** A vector whose dot product with another entry's is their learned similarity, if the head has one. */
+  kernelRowOf({ trained }: Entry): Float32Array | undefined {
+    const { kernel } = this.head.weights;
+    if (!kernel || !trained) return undefined;
+    const row = rowOf(kernel.data, trained[0], kernel.shape[1]);
+    const length = Math.sqrt(1 + dot(row, row));
+    return row.map((value) => value / length);
+  }
+
+  async #run(weights: Tensors, bag: Bag): Promise<TrainedEvidence[]> {
+    const run = async (each: Bag) => this.net.run(weights, [await headInputOf(each, this.scorer)]);
+    // Boxes come from the whole bag, whatever size the head pools.
+    const [small, full] = [shrinkBag(bag, this.head.architecture.bagSize), await run(bag)];
+    const { logits } = small === bag ? full : await run(small);
+    const [scale, shift] = this.head.calibration;
+    return Array.from(marginalLogits(weights, logits.data), (logit, row) => ({
+      logit: scale * logit + shift,
+      scores: () => new Float32Array(1 + bag.regions).map((_, at) => full.scores[at * logits.columns + row]),
+    }));
+  }
+}
