@@ -2,13 +2,13 @@
 import { cpus } from "node:os";
 import { findPhotos } from "../dist/image/find.js";
 
-const NAMES = ["encoder", "vocabulary", "memory"];
+const NAMES = ["encoder", "vocabulary", "memory", "dpp", "training"];
 const [name, folder, ...rest] = process.argv.slice(2);
-if (!NAMES.includes(name) || !folder) {
+if (!NAMES.includes(name) || (!folder && name !== "dpp")) {
   console.error(`usage: npm run bench -- ${NAMES.join("|")} FOLDER`);
   process.exit(2);
 }
 const paths = [];
-for await (const path of findPhotos([folder])) paths.push(path);
+for await (const path of findPhotos(folder ? [folder] : [])) paths.push(path);
 console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.versions.node}`);
 await (await import(`./${name}.js`)).default(paths, ...rest);

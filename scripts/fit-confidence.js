@@ -1,7 +1,6 @@
 // Prints the constants of src/mil/confidence.ts. The weights are fitted on the first data set's train split, and the
 // bias alone on the train splits of all of them: npm run fit-confidence -- DATASET...
 import { readDataset, splitOf } from "../dist/datasets/dataset.js";
-import { encodePhotos } from "../dist/train/encode-photos.js";
 import { fitLogistic } from "../dist/math/logistic.js";
 import { dot, sigmoid } from "../dist/math/vectors.js";
 import { directionsOf, readBackground } from "../dist/mil/background.js";
@@ -11,6 +10,7 @@ import { Scorer } from "../dist/mil/scorer.js";
 import { readVectors } from "../dist/model/vector-file.js";
 import { Engine } from "../dist/tagger/engine.js";
 import { Senses } from "../dist/tagger/senses.js";
+import { encodePhotos } from "../dist/train/encode-photos.js";
 import { builtIn } from "../dist/vocabulary/built-in.js";
 import { entryNamed } from "../dist/vocabulary/vocabulary.js";
 

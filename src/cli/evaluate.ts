@@ -1,100 +1,249 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { FewtagsError } from "../core/errors.js";
-import { readDataset, readTagList, splitOf } from "../datasets/dataset.js";
-import { type BuiltInMeasures, evaluateBuiltInTags } from "../evaluate/built-in-tags.js";
+import { packagePath } from "../core/files.js";
+import { type Dataset, type LabelledPhoto, readDataset, readTagList, splitOf } from "../datasets/dataset.js";
+import { readPredictions } from "../datasets/predictions.js";
+import { statisticsOf } from "../datasets/statistics.js";
+import { evaluateBuiltInTags } from "../evaluate/built-in-tags.js";
+import { drawExamples } from "../evaluate/example-sheet.js";
+import { type Outcome, runExperiment, TASKS } from "../evaluate/experiment.js";
+import { listsBy, measureRun } from "../evaluate/measures.js";
+import { methodsWith } from "../evaluate/methods/all.js";
+import { runOwnTags } from "../evaluate/own-tags.js";
+import { savePicture } from "../image/compose.js";
+import type { Engine } from "../tagger/engine.js";
+import { loadWords } from "../tagger/vocabularies.js";
 import { encodePhotos } from "../train/encode-photos.js";
-import { evaluateOwnTags, type MethodMeasures } from "../evaluate/own-tags.js";
-import type { PrecisionRecall } from "../metrics/ranking.js";
-import { optionsOf, withMachineFlags } from "./options.js";
-import { print, SOME_FAILED, table, warn } from "./output.js";
+import { DATA_OPTIONS, type DataOptions, RECIPE_OPTIONS, type RecipeOptions, recipeOf } from "../train/options.js";
+import { hierarchyPath, keywordsFor } from "../train/tag-set.js";
+import { semanticPathsOf } from "../vocabulary/semantic-paths.js";
+import { contentLines } from "../vocabulary/words.js";
+import {
+  BUILT_IN_ROWS,
+  byMeasure,
+  byMethod,
+  bySelector,
+  describeStatistics,
+  RUN_ROWS,
+  TAGGER_ROWS,
+} from "./evaluation-tables.js";
+import { flagsOf, listed, optionsOf, withMachineFlags } from "./options.js";
+import { print, SOME_FAILED, warn } from "./output.js";
 import { Progress } from "./progress.js";
+import { withDataFlags } from "./train.js";
 import { withEngine } from "./with-engine.js";
 
-interface Flags {
+interface Flags extends RecipeOptions, DataOptions {
   split: string;
   names?: string;
+  task?: string[];
+  methods?: string[];
+  extraWords?: string;
+  predictions?: string;
+  statistics?: boolean;
+  intervals?: boolean;
+  sheet?: string;
   json?: boolean;
 }
 
-type Rows<Measures> = Record<string, (measures: Measures) => string>;
-
-const points = (share: number | null) => (share === null ? "-" : (100 * share).toFixed(1));
-const triple = (each: PrecisionRecall | null) =>
-  each ? [each.precision, each.recall, each.f1].map(points).join(" / ") : "-";
-
-const OWN_ROWS: Rows<MethodMeasures> = {
-  mAP: (measures) => points(measures.mAP),
-  MiAP: (measures) => points(measures.MiAP),
-  "P / R / F1 at 3": (measures) => triple(measures.at3),
-  "P / R / F1 at 5": (measures) => triple(measures.at5),
-  "P / R / F1 at confidence 0.5": (measures) => triple(measures.atHalf),
-  CorLoc: (measures) => points(measures.corLoc),
-  Pointing: (measures) => points(measures.pointing),
-};
-
-const BUILT_IN_ROWS: Rows<BuiltInMeasures> = {
-  "Tags a photo": (measures) => measures.tagsPerPhoto.toFixed(2),
-  "Confirmed by captions or labels, at 5, %": (measures) => points(measures.confirmed),
-  "Different confirmed tags a photo, at 5": (measures) => measures.differentConfirmed.toFixed(2),
-  "Photos with a repeated word, at 5, %": (measures) => points(measures.repeats),
-  "Photos with two tags on one path, %": (measures) => points(measures.samePath),
-  "Photos of nobody with a tag for a person, %": (measures) => points(measures.falsePerson),
-  "Photos with an animal tag on a person, %": (measures) => points(measures.animalOnPerson),
-};
+/** One way of evaluating: its figures, the same as text, and what a sheet would show. */
+interface Result {
+  report: object;
+  text: string[];
+  shown: Parameters<typeof drawExamples>[0];
+}
 
 export function evaluateCommand(): Command {
   const command = new Command("evaluate")
-    .description("measure tags and boxes on labelled photos, beside the whole-photo baseline")
-    .argument("<dataset>", "a folder with labels.jsonl")
+    .description("measure the tagger, a head, the papers' methods or another tool on labelled photos")
     .option("--split <name>", "the photos to measure on", "test")
-    .option("--names <file>", "ask for each tag by another name, such as a translation: one a line, in the tags' order")
-    .option("--json", "print JSON");
-  return withMachineFlags(command).action(run);
+    .addOption(new Option("--head <file>", "measure with this head").conflicts(["task", "methods", "predictions"]))
+    .addOption(
+      new Option(
+        "--names <file>",
+        "ask for each tag by another name, such as a translation: one a line, in the tags' order",
+      ).conflicts(["task", "methods", "predictions"]),
+    )
+    .option("--task <a,b>", `train and compare methods on: ${TASKS.join(", ")}`, listed)
+    .option("--methods <a,b>", `which: ${Object.keys(methodsWith()).join(", ")} (default: all)`, listed)
+    .option("--extra-words <file>", "the words that the task wild adds, one a line")
+    .addOption(
+      new Option("--predictions <file>", "score another tool's tags, with no model").conflicts(["task", "methods"]),
+    )
+    .option("--statistics", "only describe the data set")
+    .option("--intervals", "add 95% bootstrap intervals")
+    .option("--sheet <file.png>", "save example photos with each method's tags marked right or wrong");
+  return withMachineFlags(withDataFlags(command)).action(run);
 }
 
-async function run(folder: string, flags: Flags, command: Command): Promise<void> {
-  const options = await optionsOf(command);
-  const dataset = await readDataset(folder);
-  const chosen = splitOf(dataset, flags.split);
-  const words = flags.names === undefined ? dataset.tags : await readTagList(flags.names);
-  if (words.length !== dataset.tags.length) {
+async function run(path: string, given: Flags, command: Command): Promise<void> {
+  flagsOf(command, { ...RECIPE_OPTIONS, ...DATA_OPTIONS });
+  const isExperiment = given.task !== undefined || given.methods !== undefined;
+  const idle = ["loss", "pooling", "bagSize", "epochs", "wordVectors", "extraWords"].find((option) => option in given);
+  if (idle && !isExperiment)
     throw new FewtagsError(
       "INVALID_OPTION",
-      `${flags.names} has ${words.length} names, but the data set has ${dataset.tags.length} tags`,
+      `${command.options.find((option) => option.attributeName() === idle)?.long} is for training, so it needs --task`,
     );
-  }
-  const report = await withEngine(options, async (engine) => {
-    await engine.vocabulary({ tags: words });
-    const progress = new Progress("Encoding", chosen.length, "photos");
-    const { photos, failures } = await encodePhotos(engine, chosen, () => progress.step()).finally(() =>
-      progress.stop(),
-    );
-    for (const { path, error } of failures) warn(`${path}: ${error.message} (${error.code})`);
-    if (photos.length === 0) throw new FewtagsError("INVALID_DATASET", "none of the photos could be read");
-    if (failures.length > 0) process.exitCode = SOME_FAILED;
-    return {
-      split: flags.split,
-      photos: photos.length,
-      failed: failures.length,
-      tags: words.length,
-      precision: engine.precision,
-      ownTags: await evaluateOwnTags(engine, photos, words),
-      builtInTags: await evaluateBuiltInTags(engine, photos, dataset.tags),
-    };
-  });
-  const text = [
-    `${report.photos} ${report.split} photos, ${report.precision}\n`,
-    compare(`The data set's ${report.tags} tags`, OWN_ROWS, report.ownTags),
-    compare("The built-in vocabulary", BUILT_IN_ROWS, report.builtInTags),
-  ];
-  await print(flags.json ? `${JSON.stringify(report)}\n` : text.join("\n"));
+  if (given.sheet !== undefined && !/\.png$/i.test(given.sheet))
+    throw new FewtagsError("INVALID_OPTION", "--sheet must name a .png file");
+  const flags = { ...given, hierarchy: await hierarchyPath(path, given.hierarchy) };
+  const dataset = await readDataset(path, flags.images);
+  const statistics = statisticsOf(dataset);
+  if (flags.statistics)
+    return void (await print(flags.json ? `${JSON.stringify({ statistics })}\n` : describeStatistics(statistics)));
+  const evaluate = flags.predictions !== undefined ? ofPredictions : isExperiment ? ofExperiment : ofTagger;
+  const { report, text, shown } = await evaluate(dataset, flags, command);
+  await print(
+    flags.json
+      ? `${JSON.stringify({ split: flags.split, ...report, statistics })}\n`
+      : [...text, describeStatistics(statistics)].join("\n"),
+  );
+  if (flags.sheet !== undefined) await savePicture(flags.sheet, await drawExamples(shown, flags.seed ?? 0));
 }
 
-function compare<Measures>(
-  title: string,
-  rows: Rows<Measures>,
-  methods: { fewtags: Measures; wholePhoto: Measures },
-): string {
-  const body = Object.entries(rows).map(([name, show]) => [name, show(methods.fewtags), show(methods.wholePhoto)]);
-  return table([[title, "fewtags", "whole photo"], ...body], [1, 2]);
+async function ofTagger(dataset: Dataset, flags: Flags, command: Command): Promise<Result> {
+  const options = await optionsOf(command);
+  const chosen = splitOf(dataset, flags.split);
+  const { tags } = dataset;
+  const words = flags.names === undefined ? tags : await readTagList(flags.names);
+  if (words.length !== tags.length) {
+    throw new FewtagsError(
+      "INVALID_OPTION",
+      `${flags.names} has ${words.length} names, but the data set has ${tags.length} tags`,
+    );
+  }
+  const paths = semanticPathsOf(tags, await keywordsFor(tags, flags.hierarchy));
+  const { head, seed } = options;
+  await loadWords({ tags: words, head });
+  return withEngine(options, async (engine) => {
+    const ready = await engine.vocabulary({ tags: words, head });
+    const { photos, failed } = await encode(engine, chosen);
+    const truth = photos.map((photo) => photo.tags);
+    const runs = await runOwnTags(engine, photos, {
+      words,
+      head,
+      seed,
+      hierarchy: words === tags ? flags.hierarchy : undefined,
+    });
+    const ownTags = mapValues(runs, (each) => ({ ...measureRun(each, truth, paths, flags.intervals), ...each.own }));
+    // A head's tags replace the built-in vocabulary.
+    const builtInTags = ready.head ? undefined : await evaluateBuiltInTags(engine, photos, tags);
+    const text = [
+      `${photos.length} ${flags.split} photos, ${engine.precision}\n`,
+      byMeasure(`The data set's ${tags.length} tags`, { ...RUN_ROWS, ...TAGGER_ROWS }, ownTags),
+      bySelector(ownTags),
+      ...(builtInTags ? [byMeasure("The built-in vocabulary", BUILT_IN_ROWS, builtInTags)] : []),
+    ];
+    const report = {
+      photos: photos.length,
+      failed,
+      tags: tags.length,
+      precision: engine.precision,
+      ownTags,
+      builtInTags,
+    };
+    return { report, text, shown: { tags, photos, truth, runs } };
+  });
+}
+
+async function ofExperiment(dataset: Dataset, flags: Flags, command: Command): Promise<Result> {
+  const all = methodsWith(flags);
+  const tasks = among("--task", flags.task ?? ["conventional"], TASKS);
+  const names = among("--methods", flags.methods ?? Object.keys(all), Object.keys(all) as (keyof typeof all)[]);
+  if (!tasks.includes("conventional") && !names.some((name) => all[name].transfers)) {
+    throw new FewtagsError(
+      "INVALID_OPTION",
+      `${names.join(" and ")} cannot score unseen tags; use --task conventional`,
+    );
+  }
+  const held = dataset.photos.filter(({ split }) => split === "validation");
+  const parts = [splitOf(dataset, "train"), flags.split === "test" ? held : [], splitOf(dataset, flags.split)];
+  const extraWords = contentLines(
+    (await readTagList(flags.extraWords ?? packagePath("assets/background-words.txt"))).join("\n"),
+  ).map(({ text }) => text);
+  const given = {
+    tags: dataset.tags,
+    keywords: await keywordsFor(dataset.tags, flags.hierarchy),
+    wordVectors: flags.wordVectors,
+    tasks,
+    extraWords,
+  };
+  return withEngine(await optionsOf(command), async (engine) => {
+    const [train, validation, test] = [
+      await encode(engine, parts[0]),
+      await encode(engine, parts[1]),
+      await encode(engine, parts[2]),
+    ];
+    const methods = Object.fromEntries(names.map((name) => [name, all[name]]));
+    const photos = { train: train.photos, validation: validation.photos, test: test.photos };
+    const outcomes = await runExperiment(
+      engine,
+      { ...given, ...photos, methods, recipe: recipeOf(flags, engine.threads) },
+      (name) => warn(`Running ${name}`),
+    );
+    const measured = outcomes.map(({ task, tags, seen, truth, paths, runs }: Outcome) => ({
+      ...{ task, photos: truth.length, rankedTags: tags.length, seenTags: seen },
+      methods: mapValues(runs, (each) => measureRun(each, truth, paths, flags.intervals)),
+    }));
+    const text = measured.flatMap(({ task, photos: count, rankedTags, seenTags, methods: measures }) => [
+      `Trained on ${seenTags} tags; ${rankedTags} ranked for ${count} ${flags.split} photos\n${byMethod(task, measures)}`,
+      ...(task === "conventional" ? [bySelector(measures)] : []),
+    ]);
+    return {
+      report: { failed: train.failed + validation.failed + test.failed, precision: engine.precision, tasks: measured },
+      text,
+      shown: outcomes[0],
+    };
+  });
+}
+
+async function ofPredictions(dataset: Dataset, flags: Flags): Promise<Result> {
+  const [{ tags }, photos] = [dataset, splitOf(dataset, flags.split)];
+  const { lists, scores, unknownTags, missingPhotos } = await readPredictions(
+    String(flags.predictions),
+    dataset,
+    photos,
+  );
+  if (missingPhotos > 0) warn(`${missingPhotos} photos have no prediction, and count as given no tags`);
+  if (unknownTags.length > 0)
+    warn(
+      `${unknownTags.length} predicted tags are not the data set's, and are left out: ${unknownTags.slice(0, 5).join(", ")}`,
+    );
+  const truth = photos.map((photo) => photo.tags);
+  const keywords = await keywordsFor(tags, flags.hierarchy);
+  const runs = {
+    predictions: { scores, lists: { given: listsBy((limit) => lists.map((list) => list.slice(0, limit))) } },
+  };
+  const measures = mapValues(runs, (each) => measureRun(each, truth, semanticPathsOf(tags, keywords), flags.intervals));
+  const text = [
+    `${photos.length} ${flags.split} photos\n`,
+    byMeasure(`The data set's ${tags.length} tags`, RUN_ROWS, measures),
+    bySelector(measures),
+  ];
+  return {
+    report: { photos: photos.length, missingPhotos, unknownTags, ...measures },
+    text,
+    shown: { tags, photos, truth, runs },
+  };
+}
+
+async function encode(engine: Engine, chosen: LabelledPhoto[]) {
+  const progress = new Progress("Encoding", chosen.length, "photos");
+  const { photos, failures } = await encodePhotos(engine, chosen, () => progress.step()).finally(() => progress.stop());
+  for (const { path, error } of failures) warn(`${path}: ${error.message} (${error.code})`);
+  if (photos.length === 0 && chosen.length > 0)
+    throw new FewtagsError("INVALID_DATASET", "none of the photos could be read");
+  if (failures.length > 0) process.exitCode = SOME_FAILED;
+  return { photos, failed: failures.length };
+}
+
+function among<Name extends string>(flag: string, given: string[], names: readonly Name[]): Name[] {
+  const wrong = given.find((name) => !names.includes(name as Name));
+  if (wrong === undefined && given.length > 0) return [...new Set(given as Name[])];
+  throw new FewtagsError("INVALID_OPTION", `${flag} must be among ${names.join(", ")}, not "${wrong ?? ""}"`);
+}
+
+function mapValues<In, Out>(record: Record<string, In>, map: (value: In) => Out): Record<string, Out> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value)]));
 }

@@ -5,7 +5,7 @@ import { drawHeatMap } from "../draw/heat-map.js";
 import { decodePhoto } from "../image/decode.js";
 import { explainPhoto } from "../tagger/explain.js";
 import type { ShortlistRow, Verdict } from "../tagger/request.js";
-import { loadVocabulary } from "../vocabulary/vocabulary.js";
+import { loadWords } from "../tagger/vocabularies.js";
 import { listed, optionsOf, withChoiceFlags, withMachineFlags, withWordFlags } from "./options.js";
 import { percent, print, printable, table, warn } from "./output.js";
 import { withEngine } from "./with-engine.js";
@@ -44,7 +44,7 @@ async function run(path: string, flags: Flags, command: Command): Promise<void> 
   const options = await optionsOf(command);
   // A mistake in the photo or the words should not wait for a download.
   await decodePhoto(path, 1);
-  await loadVocabulary(options);
+  await loadWords(options);
   const { tags, warnings, shortlist, words } = await withEngine(options, (engine) =>
     explainPhoto(engine, path, flags.word ?? [], options),
   );

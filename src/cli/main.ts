@@ -7,6 +7,7 @@ import { evaluateCommand } from "./evaluate.js";
 import { explainCommand } from "./explain.js";
 import { COULD_NOT_RUN, warn } from "./output.js";
 import { tagCommand } from "./tag.js";
+import { trainCommand } from "./train.js";
 import { vocabularyCommand } from "./vocabulary.js";
 
 const { description, version } = createRequire(import.meta.url)("../../package.json");
@@ -23,7 +24,7 @@ const program = new Command("fewtags")
           .replaceAll("\n", " "),
       ),
   });
-for (const command of [tagCommand, explainCommand, vocabularyCommand, evaluateCommand, downloadCommand]) {
+for (const command of [tagCommand, explainCommand, vocabularyCommand, trainCommand, evaluateCommand, downloadCommand]) {
   program.addCommand(command());
 }
 (function passSettingsDown(parent: Command) {

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { z } from "zod";
 import { readConfig } from "../config/config-file.js";
 import { CHOICE_OPTIONS, checkOptions, MACHINE_OPTIONS, overriding } from "../config/options.js";
 import { DEFAULT_LIMIT, DEFAULT_MIN_CONFIDENCE } from "../tagger/request.js";
@@ -53,11 +54,16 @@ export function withConfigFlag(command: Command): Command {
   return command.option("--config <file>", "a JSON file of options, which flags override");
 }
 
+/** Those of a command's flags that the schemas name, checked. */
+export function flagsOf<Options extends object>(command: Command, schemas: Record<string, z.ZodType>): Options {
+  const flags = Object.entries(command.opts()).filter(([option]) => option in schemas);
+  const flagOf = (option: string) => `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+  return checkOptions(Object.fromEntries(flags), schemas, flagOf) as Options;
+}
+
 /** The tagger's options from the config file, with the command's flags laid over them. */
 export async function optionsOf(command: Command): Promise<TaggerOptions> {
-  const flags = Object.entries(command.opts()).filter(([option]) => option in SCHEMAS);
-  const flagOf = (option: string) => `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
-  const given: TaggerOptions = checkOptions(Object.fromEntries(flags), SCHEMAS, flagOf);
+  const given = flagsOf<TaggerOptions>(command, SCHEMAS);
   const config: TaggerOptions = await readConfig(command.opts().config);
   // A word that the config file blocks stays blocked when a flag blocks another.
   const block = config.block && given.block ? { block: [...config.block, ...given.block] } : {};

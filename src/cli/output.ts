@@ -37,3 +37,8 @@ export function table(rows: string[][], rightAligned: number[] = [], indent = ""
 export function percent(share: number, digits = 0): string {
   return `${(100 * share).toFixed(digits)}%`;
 }
+
+/** A share as a percentage, without its sign. */
+export function points(share: number | null): string {
+  return share === null ? "-" : (100 * share).toFixed(1);
+}

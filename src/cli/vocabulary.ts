@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
+import { loadWords } from "../tagger/vocabularies.js";
 import { EXPORTERS, type ListedWord, listWords, pathTo, searchWords } from "../vocabulary/export.js";
-import { loadVocabulary } from "../vocabulary/vocabulary.js";
 import { optionsOf, withConfigFlag, withWordFlags } from "./options.js";
 import { print, printable, warn } from "./output.js";
 
@@ -34,7 +34,7 @@ export function vocabularyCommand(): Command {
 }
 
 async function wordsOf(command: Command): Promise<ListedWord[]> {
-  return listWords(await loadVocabulary(await optionsOf(command)));
+  return listWords((await loadWords(await optionsOf(command))).vocabulary);
 }
 
 async function show(words: ListedWord[], flags: { json?: boolean }): Promise<void> {

@@ -46,7 +46,10 @@ export async function* streamText(path: string): AsyncGenerator<string> {
 }
 
 /** Writes through a rename, so that no reader ever sees half a file. Makes the folder if needed. */
-export async function writeWhole(path: string, data: string | Uint8Array | Iterable<Uint8Array>): Promise<void> {
+export async function writeWhole(
+  path: string,
+  data: string | Uint8Array | Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
+): Promise<void> {
   const draft = `${dirname(path)}/.${randomUUID()}.tmp`;
   try {
     await mkdir(dirname(path), { recursive: true });

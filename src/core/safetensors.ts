@@ -71,16 +71,32 @@ export function writeTensors(
   tensors: Record<string, StoredTensor>,
   metadata: Record<string, string> = {},
 ): Promise<void> {
+  const parts = Object.entries(tensors).map(([name, { shape, data }]) => ({
+    name,
+    shape,
+    dtype: data instanceof Int8Array ? "I8" : "F32",
+    bytes: data.byteLength,
+  }));
+  return writeWhole(path, [
+    safetensorsHeader(parts, metadata),
+    ...Object.values(tensors).map(({ data }) => bytesOf(data)),
+  ]);
+}
+
+/** What comes before the tensors' bytes, which follow in the order of `parts`. */
+export function safetensorsHeader(
+  parts: { name: string; dtype: string; shape: readonly number[]; bytes: number }[],
+  metadata: Record<string, string>,
+): Buffer {
   const header: Record<string, unknown> = { __metadata__: metadata };
   let offset = 0;
-  for (const [name, { shape, data }] of Object.entries(tensors)) {
-    const dtype = data instanceof Int8Array ? "I8" : "F32";
-    header[name] = { dtype, shape, data_offsets: [offset, offset + data.byteLength] };
-    offset += data.byteLength;
+  for (const { name, dtype, shape, bytes } of parts) {
+    header[name] = { dtype, shape, data_offsets: [offset, offset + bytes] };
+    offset += bytes;
   }
   const json = Buffer.from(JSON.stringify(header));
   const start = Buffer.alloc(8 + Math.ceil(json.length / 8) * 8, " ");
   start.writeBigUInt64LE(BigInt(start.length - 8));
   json.copy(start, 8);
-  return writeWhole(path, [start, ...Object.values(tensors).map(({ data }) => bytesOf(data))]);
+  return start;
 }

@@ -4,9 +4,9 @@ import { pointsAt, WHOLE_PHOTO } from "../metrics/boxes.js";
 import { type CaptionMeasures, captionMeasures } from "../metrics/captions.js";
 import type { Engine } from "../tagger/engine.js";
 import { DEFAULT_LIMIT, requestOf } from "../tagger/request.js";
+import type { EncodedPhoto } from "../train/encode-photos.js";
 import { builtIn } from "../vocabulary/built-in.js";
 import { stemsOf } from "../vocabulary/words.js";
-import type { EncodedPhoto } from "../train/encode-photos.js";
 
 type Said = Pick<Tag, "name" | "aliases" | "parents" | "box">;
 
@@ -24,7 +24,7 @@ const CAPTION_LIMIT = 5;
 
 /** Measures the default output, and the whole photo's top tags, with the built-in vocabulary. `labels` names the photos' tags. */
 export async function evaluateBuiltInTags(engine: Engine, photos: readonly EncodedPhoto[], labels: readonly string[]) {
-  const ready = await engine.vocabulary({});
+  const ready = await engine.vocabulary({}, true);
   const { entries } = ready.vocabulary;
   const { hierarchy } = await builtIn();
   const named = entries.map(({ name, aliases }, index) => {

@@ -1,29 +1,18 @@
 import type { Box } from "../core/records.js";
 import { mean } from "../math/vectors.js";
 import { isLocated, pointsAt } from "../metrics/boxes.js";
-import {
-  meanAveragePrecision,
-  meanImageAveragePrecision,
-  type PrecisionRecall,
-  pooledPrecisionRecall,
-  type ScoreTable,
-  type Truth,
-  tagsAbove,
-  topTags,
-} from "../metrics/ranking.js";
+import { type PrecisionRecall, pooledPrecisionRecall, tagsAbove } from "../metrics/ranking.js";
 import type { Location } from "../mil/boxes.js";
 import type { Engine } from "../tagger/engine.js";
-import { entryNamed } from "../vocabulary/vocabulary.js";
+import { requestOf } from "../tagger/request.js";
+import type { ChoiceOptions } from "../tagger/types.js";
 import type { EncodedPhoto } from "../train/encode-photos.js";
+import { entryNamed } from "../vocabulary/vocabulary.js";
+import { keyOf } from "../vocabulary/words.js";
+import { type Lists, type Run, topLists } from "./measures.js";
 
-export interface RankingMeasures {
-  mAP: number;
-  MiAP: number;
-  at3: PrecisionRecall;
-  at5: PrecisionRecall;
-}
-
-export interface MethodMeasures extends RankingMeasures {
+/** What only a tagger with boxes and confidences can be measured by. */
+export interface TaggerMeasures {
   /** Over every (photo, true tag) pair that has a true box; null when none has. */
   corLoc: number | null;
   pointing: number | null;
@@ -31,16 +20,23 @@ export interface MethodMeasures extends RankingMeasures {
   atHalf: PrecisionRecall | null;
 }
 
-const CENTRE: Location = { box: null, peak: [0.5, 0.5] };
-
-export function rankingMeasures(scores: ScoreTable, truth: Truth): RankingMeasures {
-  const [at3, at5] = [3, 5].map((count) => pooledPrecisionRecall(topTags(scores, count), truth));
-  return { mAP: meanAveragePrecision(scores, truth), MiAP: meanImageAveragePrecision(scores, truth), at3, at5 };
+export interface Asking extends Pick<ChoiceOptions, "head" | "seed"> {
+  /** The word to ask for each of the data set's tags. */
+  words: readonly string[];
+  /** The path of a keyword file over those words. */
+  hierarchy?: string;
 }
 
-/** Measures fewtags and the whole-photo baseline on a data set's own tags. `words` holds the word to ask for each. */
-export async function evaluateOwnTags(engine: Engine, photos: readonly EncodedPhoto[], words: readonly string[]) {
-  const ready = await engine.vocabulary({ tags: words });
+const CENTRE: Location = { box: null, peak: [0.5, 0.5] };
+
+/** Runs the tagger and the whole-photo baseline on a data set's own tags. */
+export async function runOwnTags(
+  engine: Engine,
+  photos: readonly EncodedPhoto[],
+  asking: Asking,
+): Promise<Record<"fewtags" | "wholePhoto", Run & { own: TaggerMeasures }>> {
+  const { words, head } = asking;
+  const ready = await engine.vocabulary({ tags: words, head });
   const entries = words.map(entryNamed(ready.vocabulary));
   const judged = await Promise.all(
     photos.map(async ({ bag, boxes }) => {
@@ -58,23 +54,52 @@ export async function evaluateOwnTags(engine: Engine, photos: readonly EncodedPh
       };
     }),
   );
-  const truth = photos.map(({ tags }) => tags);
   const pairs = judged.flatMap((photo) => photo.pairs);
-  const confidences = judged.map((photo) => photo.confidences);
-  const fewtags: MethodMeasures = {
-    ...rankingMeasures(confidences, truth),
-    ...boxMeasures(pairs),
-    atHalf: pooledPrecisionRecall(tagsAbove(confidences, 0.5), truth),
+  const [confidences, cosines] = [judged.map((photo) => photo.confidences), judged.map((photo) => photo.cosines)];
+  const atHalf = pooledPrecisionRecall(
+    tagsAbove(confidences, 0.5),
+    photos.map(({ tags }) => tags),
+  );
+  const [diverse, sample] = [
+    await selectedLists(engine, photos, asking, "diverse"),
+    await selectedLists(engine, photos, asking, "sample"),
+  ];
+  return {
+    fewtags: {
+      scores: confidences,
+      lists: { top: topLists(confidences), diverse, sample },
+      own: { ...boxMeasures(pairs), atHalf },
+    },
+    wholePhoto: {
+      scores: cosines,
+      lists: { top: topLists(cosines) },
+      own: { ...boxMeasures(pairs.map((pair) => ({ ...pair, found: CENTRE }))), atHalf: null },
+    },
   };
-  const wholePhoto: MethodMeasures = {
-    ...rankingMeasures(
-      judged.map((photo) => photo.cosines),
-      truth,
-    ),
-    ...boxMeasures(pairs.map((pair) => ({ ...pair, found: CENTRE }))),
-    atHalf: null,
+}
+
+/** What `fewtags tag` gives, at its default confidence. */
+async function selectedLists(
+  engine: Engine,
+  photos: readonly EncodedPhoto[],
+  { words, hierarchy, head, seed }: Asking,
+  select: "diverse" | "sample",
+): Promise<Lists> {
+  const ready = await engine.vocabulary(
+    hierarchy === undefined ? { tags: words, head } : { vocabulary: hierarchy, add: words, head },
+  );
+  const tagOf = new Map(words.map((word, tag) => [keyOf(word), tag]));
+  const listAt = async (limit: number) => {
+    const judged = await Promise.all(
+      photos.map(({ bag }) => engine.judge(bag, ready, requestOf({ limit, select, seed }, ready))),
+    );
+    return judged.map(({ tags }) =>
+      tags.flatMap(({ name, aliases }) =>
+        [name, ...aliases].flatMap((word) => tagOf.get(keyOf(word)) ?? []).slice(0, 1),
+      ),
+    );
   };
-  return { fewtags, wholePhoto };
+  return { at3: await listAt(3), at5: await listAt(5) };
 }
 
 function boxMeasures(pairs: { found: Location; truth: Box[] }[]) {

@@ -113,3 +113,15 @@ export function topTags(scores: ScoreTable, count: number): number[][] {
 export function tagsAbove(scores: ScoreTable, threshold: number): number[][] {
   return scores.map((row) => range(row.length).filter((tag) => row[tag] >= threshold));
 }
+
+export interface RankingMeasures {
+  mAP: number;
+  MiAP: number;
+  at3: PrecisionRecall;
+  at5: PrecisionRecall;
+}
+
+export function rankingMeasures(scores: ScoreTable, truth: Truth): RankingMeasures {
+  const [at3, at5] = [3, 5].map((count) => pooledPrecisionRecall(topTags(scores, count), truth));
+  return { mAP: meanAveragePrecision(scores, truth), MiAP: meanImageAveragePrecision(scores, truth), at3, at5 };
+}

@@ -48,11 +48,19 @@ export class HeadNet {
   ) {}
 
   /** `learns` says what gradients are wanted: none, the head's, or also the instances', for a backbone before it. */
-  static async open(architecture: Architecture, dim: number, learns: "nothing" | "head" | "backbone" = "nothing", threads = 1): Promise<HeadNet> {
+  static async open(
+    architecture: Architecture,
+    dim: number,
+    learns: "nothing" | "head" | "backbone" = "nothing",
+    threads = 1,
+  ): Promise<HeadNet> {
     const tape = new Tape();
     const weight = (name: string) => tape.input(name, learns !== "nothing");
     const [x, matrix] = [tape.input("instances", learns === "backbone"), tape.input("matrix")];
-    const centred = tape.scale(tape.scale(tape.add(x, tape.input("shifts")), tape.input("spreads")), tape.input("kept"));
+    const centred = tape.scale(
+      tape.scale(tape.add(x, tape.input("shifts")), tape.input("spreads")),
+      tape.input("kept"),
+    );
     const rows = tape.reshape(centred, -1, dim);
     const hidden = tape.relu(tape.addRow(tape.product(rows, weight("fc1.weight")), weight("fc1.bias")));
     // W₂ meets the matrix once, not once for each instance.
@@ -78,7 +86,10 @@ export class HeadNet {
       ...weights,
       instances: { data: stack(photos.map(({ instances }) => instances)).data, shape: [count, size, dim] },
       scales: { data: stack(photos.map(({ scales }) => scales)).data, shape: [count, size, 1] },
-      shifts: { data: stack(byKind((kind) => rowOf(weights.centres.data, kind, dim))).data.map((value) => -value), shape: [size, dim] },
+      shifts: {
+        data: stack(byKind((kind) => rowOf(weights.centres.data, kind, dim))).data.map((value) => -value),
+        shape: [size, dim],
+      },
       spreads: { data: Float32Array.from(byKind((kind) => weights.spreads.data[kind])), shape: [size, 1] },
       kept: kept ? { data: kept, shape: [count, 1, dim] } : { data: Float32Array.of(1), shape: [1] },
       first: { data: Float32Array.from(byKind((kind) => 1 - kind)), shape: [1, size] },
@@ -88,12 +99,22 @@ export class HeadNet {
     const shares = new Float32Array(scores.length);
     const parts = photos.map(({ bonuses }, photo) => {
       const [own, ownShares] = [scores, shares].map((values) => rowOf(values, photo, size * tags));
-      const pooled = size > 1 ? pool(architecture.pooling, own.subarray(tags), bonuses, ownShares.subarray(tags)) : new Float32Array(tags);
+      const pooled =
+        size > 1
+          ? pool(architecture.pooling, own.subarray(tags), bonuses, ownShares.subarray(tags))
+          : new Float32Array(tags);
       return { whole: own.subarray(0, tags), pooled };
     });
     const logits = stack(
       parts.map(({ whole, pooled }, photo) =>
-        weights.offsets.data.map((offset, tag) => offset + shift + wholeGain * whole[tag] + regionGain * pooled[tag] + (pass.outputs.own?.data[photo * tags + tag] ?? 0)),
+        weights.offsets.data.map(
+          (offset, tag) =>
+            offset +
+            shift +
+            wholeGain * whole[tag] +
+            regionGain * pooled[tag] +
+            (pass.outputs.own?.data[photo * tags + tag] ?? 0),
+        ),
       ),
     );
 
@@ -107,9 +128,13 @@ export class HeadNet {
           gains[2] += row[tag];
           own[tag] = wholeGain * row[tag];
         }
-        for (let at = tags; at < own.length; at += tags) for (let tag = 0; tag < tags; tag++) own[at + tag] *= regionGain * row[tag];
+        for (let at = tags; at < own.length; at += tags)
+          for (let tag = 0; tag < tags; tag++) own[at + tag] *= regionGain * row[tag];
       }
-      const outputs = { scores: { data: shares, shape: [count * size, tags] }, own: { data: gradient, shape: [count, tags] } };
+      const outputs = {
+        scores: { data: shares, shape: [count * size, tags] },
+        own: { data: gradient, shape: [count, tags] },
+      };
       return { ...(await pass.backward(outputs)), gains: { data: gains, shape: [3] } };
     }
     return { logits, scores, backward };

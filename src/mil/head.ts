@@ -24,7 +24,12 @@ const settingsSchema = z.object({
   tags: words,
   /** Its default vocabulary: every tag of the data set, trained or not, with any hierarchy. */
   keywords: z.array(z.object({ path: words, aliases: words, prompts: words, headings: z.array(z.int()) })),
-  architecture: z.object({ residual: z.boolean(), ownWeights: z.boolean(), pooling: z.enum(POOLINGS), bagSize: z.int().min(1) }),
+  architecture: z.object({
+    residual: z.boolean(),
+    ownWeights: z.boolean(),
+    pooling: z.enum(POOLINGS),
+    bagSize: z.int().min(1),
+  }),
   /** A scale and a shift, from the head's log-odds to calibrated ones. */
   calibration: z.tuple([z.number(), z.number()]),
   /** The default, for a vocabulary of its own tags. */
@@ -44,13 +49,19 @@ export function modelNamed({ name, vision, textId }: Model): HeadSettings["model
 
 function checksumOf(settings: string, weights: Tensors): string {
   const hash = createHash("sha256").update(settings);
-  for (const name of Object.keys(weights).sort()) hash.update(`${name} ${weights[name].shape}`).update(bytesOf(weights[name].data));
+  for (const name of Object.keys(weights).sort())
+    hash.update(`${name} ${weights[name].shape}`).update(bytesOf(weights[name].data));
   return hash.digest("hex");
 }
 
 export function writeHead(path: string, { weights, ...rest }: Head): Promise<void> {
   const settings = JSON.stringify(rest);
-  return writeTensors(path, weights, { format: HEAD_FORMAT, version: VERSION, settings, sha256: checksumOf(settings, weights) });
+  return writeTensors(path, weights, {
+    format: HEAD_FORMAT,
+    version: VERSION,
+    settings,
+    sha256: checksumOf(settings, weights),
+  });
 }
 
 export async function readHead(path: string): Promise<Head> {
@@ -58,8 +69,11 @@ export async function readHead(path: string): Promise<Head> {
     const file = await readTensorIndex(path);
     const { format, version, settings, sha256 } = file.metadata;
     if (format !== HEAD_FORMAT) throw new Error('it was not made by "fewtags train"');
-    if (version !== VERSION) throw new Error(`it has version ${version}, and this release reads ${VERSION}; update fewtags`);
-    const weights = Object.fromEntries(Object.entries(file.tensors).map(([name, { shape }]) => [name, { shape, data: readTensor(file, name) }]));
+    if (version !== VERSION)
+      throw new Error(`it has version ${version}, and this release reads ${VERSION}; update fewtags`);
+    const weights = Object.fromEntries(
+      Object.entries(file.tensors).map(([name, { shape }]) => [name, { shape, data: readTensor(file, name) }]),
+    );
     if (checksumOf(String(settings), weights) !== sha256) throw new Error("it is damaged, since its checksum is wrong");
     return { ...settingsSchema.parse(JSON.parse(settings)), weights };
   } catch (cause) {
@@ -71,7 +85,11 @@ export async function readHead(path: string): Promise<Head> {
 
 export function checkHeadFits({ model: trained }: Head, path: string, model: Model): void {
   const present = modelNamed(model);
-  if (trained.vision === present.vision && trained.text === present.text && trained.background === present.background) return;
+  if (trained.vision === present.vision && trained.text === present.text && trained.background === present.background)
+    return;
   const [was, is] = [trained, present].map(({ name, vision }) => `${name} (${vision.slice(0, 8)})`);
-  throw new FewtagsError("MODEL_MISMATCH", `${path} was trained for the model ${was}, but the model is ${is}; train it again, or choose its model with --model`);
+  throw new FewtagsError(
+    "MODEL_MISMATCH",
+    `${path} was trained for the model ${was}, but the model is ${is}; train it again, or choose its model with --model`,
+  );
 }

@@ -47,7 +47,12 @@ export const HUB_PARTS = {
 
 /** The default model, fetched into the cache as its parts are needed. */
 export async function hubModel(options: ModelOptions): Promise<Model> {
-  return { name: SOURCE.repository, vision: await hubTower("vision", options), textId: HUB_PARTS.text.sha256, text: hubText(options) };
+  return {
+    name: SOURCE.repository,
+    vision: await hubTower("vision", options),
+    textId: HUB_PARTS.text.sha256,
+    text: hubText(options),
+  };
 }
 
 export function hubText(options: ModelOptions): Model["text"] {

@@ -46,11 +46,11 @@ export function addMlp(graph: Graph, x: Value, tower: Tower, names: { norm: stri
   return graph.op("Add", [x, product(graph, graph.op("FastGelu", [wide]), fc2)]);
 }
 
-/** Adds every pre-norm block. `x` is [sequences × tokens, width], and so is the result. */
-export function addBlocks(graph: Graph, input: Value, tower: Tower, product: Product): Value {
+/** Adds the first `depth` pre-norm blocks. `x` is [sequences × tokens, width], and so is the result. */
+export function addBlocks(graph: Graph, input: Value, tower: Tower, product: Product, depth = depthOf(tower)): Value {
   const [tokens, width] = shapeOf(tower, "embeddings.position_embedding.weight");
   let x = input;
-  for (let block = 0; block < depthOf(tower); block++) {
+  for (let block = 0; block < depth; block++) {
     const at = `encoder.layers.${block}`;
     const parts = ["q", "k", "v"].map((part) => denseOf(tower, `${at}.self_attn.${part}_proj`));
     const joined = product(graph, x, {

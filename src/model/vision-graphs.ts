@@ -1,6 +1,6 @@
 import { dot, rowOf } from "../math/vectors.js";
-import { Graph } from "../onnx/graph.js";
-import { floatProduct, layerNorm, type Product } from "../onnx/products.js";
+import { Graph, type Value } from "../onnx/graph.js";
+import { type Dense, floatProduct, layerNorm, type Product } from "../onnx/products.js";
 import { addBlocks, addMlp, denseOf, normOf, shapeOf, type Tower, weightsOf } from "./tower.js";
 
 export interface VisionShape {
@@ -22,9 +22,31 @@ export function visionShape(tower: Tower): VisionShape {
  * [patches, heads] and `values` [patches, width]. `affinity` [patches, patches] holds the cosines of the values.
  */
 export function backboneGraph(tower: Tower, product: Product): Graph {
+  const graph = new Graph();
+  const tokens = layerNorm(
+    graph,
+    addBlocks(graph, addPatches(graph, tower), tower, product),
+    normOf(tower, "post_layernorm"),
+  );
+  const layers = poolingLayers(tower);
+  const values = product(graph, tokens, layers.values);
+  graph.output("logits", floatProduct(graph, tokens, layers.probe));
+  graph.output("values", values);
+  const directions = graph.unit(values);
+  graph.output("affinity", graph.op("Gemm", [directions, directions], { transB: 1 }));
+  return graph;
+}
+
+/** From `pixels` to the `tokens` [patches, width] after the first `depth` blocks. */
+export function stemGraph(tower: Tower, depth: number): Graph {
+  const graph = new Graph();
+  graph.output("tokens", addBlocks(graph, addPatches(graph, tower), tower, floatProduct, depth));
+  return graph;
+}
+
+function addPatches(graph: Graph, tower: Tower): Value {
   const { size, grid, width } = visionShape(tower);
   const patch = size / grid;
-  const graph = new Graph();
   const bytes = graph.op("Cast", [graph.input("pixels", [size, size, 3], "uint8")], { to: 1 });
   const scaled = graph.op("Sub", [graph.op("Div", [bytes, graph.scalar(127.5)]), graph.scalar(1)]);
   // The patch convolution is a product over (channel, row, column).
@@ -35,17 +57,20 @@ export function backboneGraph(tower: Tower, product: Product): Graph {
     denseOf(tower, "embeddings.patch_embedding"),
   );
   const positions = graph.constant(weightsOf(tower, "embeddings.position_embedding.weight"), [grid * grid, width]);
-  const last = addBlocks(graph, graph.op("Add", [embedded, positions]), tower, product);
-  const tokens = layerNorm(graph, last, normOf(tower, "post_layernorm"));
+  return graph.op("Add", [embedded, positions]);
+}
 
+/** The two layers that the pooling head applies to each patch. */
+export function poolingLayers(tower: Tower): { probe: Dense; values: Dense } {
+  const { width } = visionShape(tower);
   const [weight, bias] = ["weight", "bias"].map((part) => weightsOf(tower, `head.attention.in_proj_${part}`));
-  const toValues = { weight: weight.slice(2 * width * width), bias: bias.slice(2 * width) };
-  const values = product(graph, tokens, { name: "head.values", ...toValues, unevenRows: true });
-  graph.output("logits", floatProduct(graph, tokens, probeLayer(tower, weight, bias)));
-  graph.output("values", values);
-  const directions = graph.unit(values);
-  graph.output("affinity", graph.op("Gemm", [directions, directions], { transB: 1 }));
-  return graph;
+  const values = {
+    name: "head.values",
+    weight: weight.slice(2 * width * width),
+    bias: bias.slice(2 * width),
+    unevenRows: true,
+  };
+  return { probe: probeLayer(tower, weight, bias), values };
 }
 
 /** The head's query is constant, so it folds into the key weights. The key bias cancels in the softmax. */

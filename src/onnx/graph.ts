@@ -34,7 +34,8 @@ const DATA_TYPES = {
 const FLOAT_ATTRIBUTES = new Set(["epsilon", "alpha", "beta"]);
 const MICROSOFT_OPERATORS = new Set([
   "DynamicQuantizeMatMul",
-  "FastGelu", "FusedMatMul",
+  "FastGelu",
+  "FusedMatMul",
   "MatMulIntegerToFloat",
   "MultiHeadAttention",
 ]);

@@ -39,9 +39,9 @@ export class Tape {
   input(name: string, isVariable = false): Value {
     this.#inputs.add(name);
     if (isVariable) {
- this.#varying.add(name);
- this.#variables.push(name);
-}
+      this.#varying.add(name);
+      this.#variables.push(name);
+    }
     return this.#forward.input(name);
   }
 
@@ -72,7 +72,8 @@ export class Tape {
 
   /** `factor` needs no gradient, and may be broadcast. */
   scale(x: Value, factor: Value | number): Value {
-    const within = (graph: Graph, named: (name: Value) => Value) => (typeof factor === "number" ? graph.scalar(factor) : named(factor));
+    const within = (graph: Graph, named: (name: Value) => Value) =>
+      typeof factor === "number" ? graph.scalar(factor) : named(factor);
     return this.#record("Mul", [x, within(this.#forward, String)], {}, (dy) => [
       () => this.#backward.op("Mul", [dy, within(this.#backward, (name) => this.#keep(name))]),
     ]);
@@ -96,7 +97,9 @@ export class Tape {
   }
 
   relu(x: Value): Value {
-    const y = this.#record("Relu", [x], {}, (dy) => [() => this.#times(dy, this.#backward.op("Sign", [this.#keep(y)]))]);
+    const y = this.#record("Relu", [x], {}, (dy) => [
+      () => this.#times(dy, this.#backward.op("Sign", [this.#keep(y)])),
+    ]);
     return y;
   }
 
@@ -105,12 +108,16 @@ export class Tape {
     return this.#record("FastGelu", [x], {}, (dy) => [
       () => {
         const graph = this.#backward;
-        const line = (value: Value, slope: number, base: number) => graph.op("Add", [this.#times(value, graph.scalar(slope)), graph.scalar(base)]);
+        const line = (value: Value, slope: number, base: number) =>
+          graph.op("Add", [this.#times(value, graph.scalar(slope)), graph.scalar(base)]);
         const input = this.#keep(x);
         const square = this.#times(input, input);
         const t = graph.op("Tanh", [this.#times(input, line(square, GELU.scale * GELU.cubic, GELU.scale))]);
         const inner = this.#times(input, line(square, 3 * GELU.scale * GELU.cubic, GELU.scale));
-        return this.#times(dy, graph.op("Add", [line(t, 0.5, 0.5), this.#times(inner, line(this.#times(t, t), -0.5, 0.5))]));
+        return this.#times(
+          dy,
+          graph.op("Add", [line(t, 0.5, 0.5), this.#times(inner, line(this.#times(t, t), -0.5, 0.5))]),
+        );
       },
     ]);
   }
@@ -155,7 +162,8 @@ export class Tape {
     for (const { result, args, rules } of this.#steps.toReversed()) {
       const gradient = this.#gradients.get(result);
       if (gradient === undefined) continue;
-      for (const [at, rule] of rules(gradient).entries()) if (this.#varying.has(args[at])) this.#accumulate(args[at], rule());
+      for (const [at, rule] of rules(gradient).entries())
+        if (this.#varying.has(args[at])) this.#accumulate(args[at], rule());
     }
     const reached = [...this.#gradients].filter(([value]) => this.#variables.includes(value));
     for (const [name, gradient] of reached) this.#backward.output(`d.${name}`, gradient);
@@ -165,7 +173,9 @@ export class Tape {
     return {
       async run(inputs) {
         const outputs = await forward.run(inputs);
-        const kept = Object.fromEntries(saved.map((value) => [`kept.${value}`, inputs[value] ?? outputs[`kept.${value}`]]));
+        const kept = Object.fromEntries(
+          saved.map((value) => [`kept.${value}`, inputs[value] ?? outputs[`kept.${value}`]]),
+        );
         return {
           outputs,
           async backward(gradients) {

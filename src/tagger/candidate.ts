@@ -29,7 +29,8 @@ const SHARES = { meaning: 0.4, place: 0.25 };
  */
 export function similarityOf(candidates: readonly Candidate[]): (a: number, b: number) => number {
   const learned = candidates.flatMap(({ kernelRow }) => (kernelRow ? [kernelRow] : []));
-  if (learned.length === candidates.length) return (a, b) => (candidates[a] === candidates[b] ? 1 : dot(learned[a], learned[b]));
+  if (learned.length === candidates.length)
+    return (a, b) => (candidates[a] === candidates[b] ? 1 : dot(learned[a], learned[b]));
   const places = candidates.map(({ scores }) => {
     const regions = scores.subarray(1);
     const centre = mean(regions);

@@ -44,8 +44,7 @@ export function chooseDiverse(
     return share * (worth.get(heirs[item]) ?? 0);
   });
   const similarity = similarityOf(heirs);
-  const isSame = (a: number, b: number) =>
-    nameOneThing(sure[a], sure[b], hierarchy);
+  const isSame = (a: number, b: number) => nameOneThing(sure[a], sure[b], hierarchy);
   const excludes = (a: number, b: number) => isSame(a, b) || echoes(sure[a], sure[b]);
   const { picked, gains, excludedBy } = selectGreedily({
     quality,

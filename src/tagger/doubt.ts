@@ -35,7 +35,10 @@ export function doubtsAbout(
   const doubts = new Map<Candidate, Verdict>();
   for (const candidate of shortlist) {
     if (candidate.isTrained) {
-      const parent = shortlist.find(({ index, logit }) => hierarchy.ancestors(candidate.index).has(index) && sigmoid(candidate.logit) < TRAINED_SHARE * sigmoid(logit));
+      const parent = shortlist.find(
+        ({ index, logit }) =>
+          hierarchy.ancestors(candidate.index).has(index) && sigmoid(candidate.logit) < TRAINED_SHARE * sigmoid(logit),
+      );
       if (parent) doubts.set(candidate, { outcome: "unsure", because: parent.entry.id });
       continue;
     }

@@ -15,7 +15,10 @@ export async function explainPhoto(
   const { pixels, warnings, blank } = await decodePhoto(source, engine.size);
   if (blank) return { warnings, tags: [], shortlist: [], words: [] };
   const bag = await engine.encode(pixels);
-  const { tags, shortlist = [] } = await engine.judge(bag, vocabulary, { ...requestOf(options, vocabulary), explain: true });
+  const { tags, shortlist = [] } = await engine.judge(bag, vocabulary, {
+    ...requestOf(options, vocabulary),
+    explain: true,
+  });
   const find = async (word: string) => {
     const isKnown = entryNamed(vocabulary.vocabulary)(word) >= 0;
     const home = isKnown ? vocabulary : await engine.vocabulary({ tags: [word], language: options.language });

@@ -6,9 +6,9 @@ import type { Hierarchy } from "../vocabulary/hierarchy.js";
 import type { Entry } from "../vocabulary/vocabulary.js";
 import type { Candidate } from "./candidate.js";
 import { type Choice, chooseDiverse } from "./choose.js";
+import { pathWeightsOf, redraw } from "./redraw.js";
 import type { Judgement, Request, ShortlistRow, Verdict } from "./request.js";
 import { passUpwards, type Reading, type Senses } from "./senses.js";
-import { pathWeightsOf, redraw } from "./redraw.js";
 import type { TrainedEvidence, TrainedTags } from "./trained.js";
 
 const LEAST_SHORTLIST = 40;
@@ -44,7 +44,10 @@ export class Judge {
   async judge(bag: Bag, request: Request): Promise<Judgement> {
     const reading = await this.senses.read(bag);
     const trained = (await this.head?.read(bag)) ?? new Map<number, TrainedEvidence>();
-    const logits = Float64Array.from(this.entries, ({ sense }, index) => trained.get(index)?.logit ?? reading.logits[sense]);
+    const logits = Float64Array.from(
+      this.entries,
+      ({ sense }, index) => trained.get(index)?.logit ?? reading.logits[sense],
+    );
     const sources = Int32Array.from(this.entries.keys());
     passUpwards(this.#declared, logits, sources);
     const findings = { reading, logits, sources, trained };

@@ -2,7 +2,6 @@ import { RecentMap } from "../core/recent-map.js";
 import { type Directions, directionsOf, readBackground } from "../mil/background.js";
 import type { Head } from "../mil/head.js";
 import { HeadNet } from "../mil/head-net.js";
-import { TrainedTags } from "./trained.js";
 import { Scorer } from "../mil/scorer.js";
 import { readVectors } from "../model/vector-file.js";
 import { builtIn } from "../vocabulary/built-in.js";
@@ -10,6 +9,7 @@ import { hierarchyOf } from "../vocabulary/vocabulary.js";
 import { Judge } from "./judge.js";
 import type { Lexicon } from "./lexicon.js";
 import { Senses } from "./senses.js";
+import { TrainedTags } from "./trained.js";
 import { KEPT_VOCABULARIES, type ReadyVocabulary } from "./vocabularies.js";
 
 /** One thread's judges, which share a scorer and the built-in concepts' directions. */

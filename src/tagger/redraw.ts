@@ -14,10 +14,19 @@ export function pathWeightsOf({ parents }: Hierarchy): Float64Array {
 }
 
 /** Replaces a choice by one that the k-DPP sampler draws, as long at most, from the tags that were beyond doubt. */
-export function redraw({ chosen, verdicts }: Choice, hierarchy: Hierarchy, weights: Float64Array, seed: number): Choice {
-  const sure = [...verdicts].flatMap(([candidate, { outcome }]) => (["outdone", "unsure"].includes(outcome) ? [] : [candidate]));
+export function redraw(
+  { chosen, verdicts }: Choice,
+  hierarchy: Hierarchy,
+  weights: Float64Array,
+  seed: number,
+): Choice {
+  const sure = [...verdicts].flatMap(([candidate, { outcome }]) =>
+    ["outdone", "unsure"].includes(outcome) ? [] : [candidate],
+  );
   const drawn = sampleDiverse({
-    quality: sure.map(({ logit, traits, isTrained }) => Math.min(Math.exp(logit), traits.dull && !isTrained ? 1 : MOST_ODDS)),
+    quality: sure.map(({ logit, traits, isTrained }) =>
+      Math.min(Math.exp(logit), traits.dull && !isTrained ? 1 : MOST_ODDS),
+    ),
     similarity: similarityOf(sure),
     excludes: (a, b) => nameOneThing(sure[a], sure[b], hierarchy) || echoes(sure[a], sure[b]),
     weights: sure.map(({ index }) => Math.min(weights[index], 1)),

@@ -60,9 +60,14 @@ export interface Judgement {
   locations: (Location & { patches: Float32Array; confidence: number })[];
 }
 
-export function requestOf({ limit, minConfidence, select, seed, scores }: ChoiceOptions, words?: ReadyVocabulary): Request {
+export function requestOf(
+  { limit, minConfidence, select, seed, scores }: ChoiceOptions,
+  words?: ReadyVocabulary,
+): Request {
   // A head's threshold suits a vocabulary that is mostly its own.
-  const isOwn = words?.head && words.vocabulary.entries.filter(({ trained }) => trained).length * 2 > words.vocabulary.entries.length;
+  const isOwn =
+    words?.head &&
+    words.vocabulary.entries.filter(({ trained }) => trained).length * 2 > words.vocabulary.entries.length;
   const headDefault = isOwn ? words.head?.minConfidence : undefined;
   return {
     limit: limit ?? DEFAULT_LIMIT,

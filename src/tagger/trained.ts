@@ -21,13 +21,19 @@ export interface TagMatrix {
 }
 
 export function tagMatrixOf(senses: Senses, chosen: readonly number[]): TagMatrix {
-  const rows = chosen.map((sense) => senses.directionOf(sense).map((value) => value * stretchOf(senses.traits[sense].distinctness)));
+  const rows = chosen.map((sense) =>
+    senses.directionOf(sense).map((value) => value * stretchOf(senses.traits[sense].distinctness)),
+  );
   return { matrix: stack(rows), offsets: Float32Array.from(chosen, (sense) => priorLogit(senses.traits[sense])) };
 }
 
 /** The same weights on other tags. Only a head with no weights of a tag's own can be moved so. */
 export function withTags(weights: Tensors, { matrix, offsets }: TagMatrix): Tensors {
-  return { ...weights, matrix: { data: matrix.data, shape: [matrix.rows, matrix.columns] }, offsets: { data: offsets, shape: [offsets.length] } };
+  return {
+    ...weights,
+    matrix: { data: matrix.data, shape: [matrix.rows, matrix.columns] },
+    offsets: { data: offsets, shape: [offsets.length] },
+  };
 }
 
 export async function headInputOf(bag: Bag, scorer: Scorer): Promise<HeadInput> {
@@ -36,13 +42,20 @@ export async function headInputOf(bag: Bag, scorer: Scorer): Promise<HeadInput> 
 
 /** S = I + B Bᵀ. With no learned B the tags are independent, and the DPP likelihood is the logistic loss. */
 export function kernelOf({ kernel, offsets }: Tensors): Kernel {
-  return { rank: kernel?.shape[1] ?? 0, factors: kernel?.data ?? new Float32Array(), diagonal: new Float32Array(offsets.data.length).fill(1) };
+  return {
+    rank: kernel?.shape[1] ?? 0,
+    factors: kernel?.data ?? new Float32Array(),
+    diagonal: new Float32Array(offsets.data.length).fill(1),
+  };
 }
 
 /** The log-odds that each tag is in a photo's set, from the head's log q². */
 export function marginalLogits(weights: Tensors, logits: Float32Array): Float32Array {
   if (!weights.kernel) return logits;
-  return Float32Array.from(marginals(kernelOf(weights), logits), (p) => Math.log(p + 1e-30) - Math.log(Math.max(1 - p, 1e-12)));
+  return Float32Array.from(
+    marginals(kernelOf(weights), logits),
+    (p) => Math.log(p + 1e-30) - Math.log(Math.max(1 - p, 1e-12)),
+  );
 }
 
 /** A head's evidence for one entry. */
@@ -67,7 +80,16 @@ export class TrainedTags {
     const others = [...entries.keys()].filter((index) => !entries[index].trained);
     if (head.architecture.ownWeights || !head.architecture.residual || others.length === 0) return;
     const { kernel: _, ...shared } = head.weights;
-    this.#others = { entries: others, weights: withTags(shared, tagMatrixOf(senses, others.map((index) => entries[index].sense))) };
+    this.#others = {
+      entries: others,
+      weights: withTags(
+        shared,
+        tagMatrixOf(
+          senses,
+          others.map((index) => entries[index].sense),
+        ),
+      ),
+    };
   }
 
   /** By entry. An entry that stands for several tags, as synonyms do, takes the likeliest. */
@@ -75,10 +97,15 @@ export class TrainedTags {
     const found = new Map<number, TrainedEvidence>();
     const ofTrained = await this.#run(this.head.weights, bag);
     for (const [index, { trained }] of this.entries.entries()) {
-      if (trained) found.set(index, trained.map((row) => ofTrained[row]).reduce((a, b) => (b.logit > a.logit ? b : a)));
+      if (trained)
+        found.set(
+          index,
+          trained.map((row) => ofTrained[row]).reduce((a, b) => (b.logit > a.logit ? b : a)),
+        );
     }
     if (!this.#others) return found;
-    for (const [row, evidence] of (await this.#run(this.#others.weights, bag)).entries()) found.set(this.#others.entries[row], evidence);
+    for (const [row, evidence] of (await this.#run(this.#others.weights, bag)).entries())
+      found.set(this.#others.entries[row], evidence);
     return found;
   }
 

@@ -58,7 +58,11 @@ export class Vocabularies {
     checkHeadFits(head, String(options.head), this.model);
     // A head brings its tags' vectors, so they need no text model.
     const first = (await builtIn()).concepts.length;
-    const rows = new Map(vocabulary.entries.flatMap(({ sense, trained }) => (trained && sense >= first ? [[sense - first, trained[0]]] : [])));
+    const rows = new Map(
+      vocabulary.entries.flatMap(({ sense, trained }) =>
+        trained && sense >= first ? [[sense - first, trained[0]]] : [],
+      ),
+    );
     const vectors = await this.embed(vocabulary.phrases.map((phrases, at) => (rows.has(at) ? [] : phrases)));
     const { data, shape } = head.weights.text;
     for (const [at, row] of rows) vectors.set(rowOf(data, row, shape[1]), at * shape[1]);

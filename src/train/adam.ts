@@ -5,7 +5,9 @@ const [FIRST_DECAY, SECOND_DECAY, EPSILON] = [0.9, 0.999, 1e-8];
 const WARM_UP_STEPS = 10;
 
 export function copyOf(weights: Tensors): Tensors {
-  return Object.fromEntries(Object.entries(weights).map(([name, { data, shape }]) => [name, { shape, data: data.slice() }]));
+  return Object.fromEntries(
+    Object.entries(weights).map(([name, { data, shape }]) => [name, { shape, data: data.slice() }]),
+  );
 }
 
 /** Adam (Kingma and Ba, 2015), which changes `weights` in place. */
@@ -20,7 +22,8 @@ export class Adam {
 
   step(gradients: Tensors): void {
     const steps = ++this.#steps;
-    const correction = (Math.min(1, steps / WARM_UP_STEPS) * Math.sqrt(1 - SECOND_DECAY ** steps)) / (1 - FIRST_DECAY ** steps);
+    const correction =
+      (Math.min(1, steps / WARM_UP_STEPS) * Math.sqrt(1 - SECOND_DECAY ** steps)) / (1 - FIRST_DECAY ** steps);
     for (const [name, { data: gradient }] of Object.entries(gradients)) {
       const { data } = this.weights[name];
       const [first, second] = this.#moments.get(name) ?? [0, 1].map(() => new Float32Array(data.length));

@@ -11,12 +11,20 @@ const LEAST_SCALE = 0.05;
  * Platt scaling on held-out photos: the scale and shift that turn scores into log-odds, and the least confidence with
  * the best F1. With `areLogOdds`, few photos leave the scores nearly as they are.
  */
-export function calibrate(scores: ScoreTable, truth: Truth, areLogOdds: boolean): { calibration: [number, number]; minConfidence: number } {
+export function calibrate(
+  scores: ScoreTable,
+  truth: Truth,
+  areLogOdds: boolean,
+): { calibration: [number, number]; minConfidence: number } {
   const all = scores.flatMap((row) => Array.from(row));
   const centre = areLogOdds ? 0 : mean(all);
   const spread = areLogOdds ? 1 : Math.sqrt(mean(all.map((score) => (score - centre) ** 2))) || 1;
   const pairs = scores.flatMap((row, photo) =>
-    Array.from(row, (score, tag) => ({ features: [(score - centre) / spread, 1], offset: areLogOdds ? score : 0, isTrue: truth[photo].has(tag) })),
+    Array.from(row, (score, tag) => ({
+      features: [(score - centre) / spread, 1],
+      offset: areLogOdds ? score : 0,
+      isTrue: truth[photo].has(tag),
+    })),
   );
   const [slope, base] = pairs.length > 0 ? fitLogistic(pairs, areLogOdds ? 10 : 0.1) : [0, 0];
   const scale = Math.max(slope + Number(areLogOdds), LEAST_SCALE) / spread;

@@ -14,7 +14,11 @@ const VALIDATION_SHARE = 0.15;
 const MOST_VALIDATION_PHOTOS = 1000;
 
 /** A full bag stays serialised, in an eighth of the memory, and is unpacked for each use. */
-export async function examplesOf(photos: readonly { bag: Uint8Array; tags?: ReadonlySet<number> }[], bagSize: number, scorer: Scorer): Promise<Example[]> {
+export async function examplesOf(
+  photos: readonly { bag: Uint8Array; tags?: ReadonlySet<number> }[],
+  bagSize: number,
+  scorer: Scorer,
+): Promise<Example[]> {
   const examples: Example[] = [];
   for (const { bag, tags = new Set<number>() } of photos) {
     const full = parseBag(bag);
@@ -50,5 +54,7 @@ export function holdOut<Photo extends { tags: ReadonlySet<number> }>(photos: rea
 }
 
 export function batchesOf<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, batch) => items.slice(batch * size, (batch + 1) * size));
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, batch) =>
+    items.slice(batch * size, (batch + 1) * size),
+  );
 }

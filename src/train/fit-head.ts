@@ -64,13 +64,25 @@ const LEAST_STEPS = 12;
 const PATIENCE = 3;
 
 /** With no validation part, it runs every epoch and returns the last. It blocks its thread between steps. */
-export async function fitHead(train: readonly Example[], validation: readonly Example[], tagMatrix: TagMatrix, recipe: Recipe, onStep?: StepListener): Promise<Fit> {
+export async function fitHead(
+  train: readonly Example[],
+  validation: readonly Example[],
+  tagMatrix: TagMatrix,
+  recipe: Recipe,
+  onStep?: StepListener,
+): Promise<Fit> {
   const { instances, scales } = train[0].input();
   const dim = instances.length / scales.length;
   const random = seededRandom(recipe.seed);
   const net = await HeadNet.open(recipe, dim, "head", recipe.threads);
   try {
-    const weights = await startingWeights(net, { ...recipe, hasKernel: recipe.loss === "joint" }, tagMatrix, train, random);
+    const weights = await startingWeights(
+      net,
+      { ...recipe, hasKernel: recipe.loss === "joint" },
+      tagMatrix,
+      train,
+      random,
+    );
     const adam = new Adam(weights, (name) => RATES[name]);
     // What is measured and kept is a running average of the weights, which does the work of a falling rate.
     const averages = copyOf(weights);
@@ -79,11 +91,27 @@ export async function fitHead(train: readonly Example[], validation: readonly Ex
     const runEpoch = async (epoch: number) => {
       const losses: number[] = [];
       for (const batch of batchesOf(shuffled(train, random), batchSize)) {
-        const kept = new Float32Array(batch.length * dim).map(() => Number(random() >= TUNE.dropout) / (1 - TUNE.dropout));
-        const pass = await net.run(weights, batch.map((example) => example.input()), kept);
-        const { loss, gradients } = await gradientsOf(recipe.loss, weights, pass, batch.map(({ tags }) => tags));
+        const kept = new Float32Array(batch.length * dim).map(
+          () => Number(random() >= TUNE.dropout) / (1 - TUNE.dropout),
+        );
+        const pass = await net.run(
+          weights,
+          batch.map((example) => example.input()),
+          kept,
+        );
+        const { loss, gradients } = await gradientsOf(
+          recipe.loss,
+          weights,
+          pass,
+          batch.map(({ tags }) => tags),
+        );
         adam.step(gradients);
-        blendInto(averages, weights, Object.keys(gradients), Math.max(batchSize / (TUNE.horizon * train.length), 2 / (1 + ++steps)));
+        blendInto(
+          averages,
+          weights,
+          Object.keys(gradients),
+          Math.max(batchSize / (TUNE.horizon * train.length), 2 / (1 + ++steps)),
+        );
         losses.push(loss);
         onStep?.(epoch, Math.min(losses.length * batchSize, train.length), train.length);
       }
@@ -91,7 +119,9 @@ export async function fitHead(train: readonly Example[], validation: readonly Ex
     };
     const truth = validation.map(({ tags }) => tags);
     const measure = async () => standingOf(recipe.loss, averages, await logitsOf(net, averages, validation), truth);
-    return await stopEarly(recipe.epochs, runEpoch, validation.length > 0 ? measure : undefined, () => copyOf(averages));
+    return await stopEarly(recipe.epochs, runEpoch, validation.length > 0 ? measure : undefined, () =>
+      copyOf(averages),
+    );
   } finally {
     await net.release();
   }
@@ -111,7 +141,8 @@ export async function stopEarly(
     const trainingLoss = await runEpoch(epoch);
     if (!measure) continue;
     curve.push({ epoch, trainingLoss, ...(await measure()) });
-    if (!best || meritOf(curve[epoch]) > meritOf(curve[best.bestEpoch])) best = { weights: snapshot(), bestEpoch: epoch };
+    if (!best || meritOf(curve[epoch]) > meritOf(curve[best.bestEpoch]))
+      best = { weights: snapshot(), bestEpoch: epoch };
   }
   return { curve, ...(best ?? { weights: snapshot(), bestEpoch: epochs }) };
 }
@@ -120,7 +151,16 @@ export async function stopEarly(
 export async function logitsOf(net: HeadNet, weights: Tensors, examples: readonly Example[]): Promise<Matrix> {
   const rows: Float32Array[] = [];
   for (const batch of batchesOf(examples, MOST_BATCH)) {
-    rows.push(...rowsOf((await net.run(weights, batch.map((example) => example.input()))).logits));
+    rows.push(
+      ...rowsOf(
+        (
+          await net.run(
+            weights,
+            batch.map((example) => example.input()),
+          )
+        ).logits,
+      ),
+    );
   }
   return stack(rows);
 }

@@ -19,9 +19,15 @@ export function lossOf(kind: Loss, weights: Tensors, logits: Matrix, truth: Trut
   const kernel = weights.kernel && { ...weights.kernel, data: new Float32Array(weights.kernel.data.length) };
   let total = 0;
   for (const [photo, row] of rowsOf(logits).entries()) {
-    const result: ReturnType<typeof likelihood> = kind === "ranking" ? rankingLoss(row, truth[photo]) : likelihood(kernelOf(weights), row, truth[photo], Boolean(kernel));
+    const result: ReturnType<typeof likelihood> =
+      kind === "ranking"
+        ? rankingLoss(row, truth[photo])
+        : likelihood(kernelOf(weights), row, truth[photo], Boolean(kernel));
     total += result.loss;
-    gradient.set(result.logitGradient.map((value) => value / logits.rows), photo * logits.columns);
+    gradient.set(
+      result.logitGradient.map((value) => value / logits.rows),
+      photo * logits.columns,
+    );
     const { factorGradient = [] } = result;
     for (let i = 0; i < factorGradient.length; i++) kernel.data[i] += factorGradient[i] / logits.rows;
   }
@@ -29,7 +35,12 @@ export function lossOf(kind: Loss, weights: Tensors, logits: Matrix, truth: Trut
 }
 
 /** The loss of a pass, and its gradient in everything that the pass and the loss learn. */
-export async function gradientsOf(kind: Loss, weights: Tensors, pass: HeadPass, truth: Truth): Promise<{ loss: number; gradients: Tensors }> {
+export async function gradientsOf(
+  kind: Loss,
+  weights: Tensors,
+  pass: HeadPass,
+  truth: Truth,
+): Promise<{ loss: number; gradients: Tensors }> {
   const { loss, gradient, kernel } = lossOf(kind, weights, pass.logits, truth);
   return { loss, gradients: { ...(await pass.backward(gradient)), ...(kernel && { kernel }) } };
 }
@@ -42,7 +53,11 @@ export interface Standing {
 
 export function standingOf(kind: Loss, weights: Tensors, logits: Matrix, truth: Truth): Standing {
   const scores = rowsOf(logits).map((row) => marginalLogits(weights, row));
-  return { loss: lossOf(kind, weights, logits, truth).loss, MiAP: meanImageAveragePrecision(scores, truth), mAP: meanAveragePrecision(scores, truth) };
+  return {
+    loss: lossOf(kind, weights, logits, truth).loss,
+    MiAP: meanImageAveragePrecision(scores, truth),
+    mAP: meanAveragePrecision(scores, truth),
+  };
 }
 
 /** What early stopping maximises. The loss decides when a small validation part is already ranked perfectly. */

@@ -23,20 +23,36 @@ export async function startingWeights(
   const inputs = sample.map((example) => example.input());
   const dim = inputs[0].instances.length / inputs[0].scales.length;
   const { rows: tags, columns } = tagMatrix.matrix;
-  const filled = (deviation: number, ...shape: number[]) => ({ shape, data: gaussians(random, shape.reduce((a, b) => a * b), deviation) });
+  const filled = (deviation: number, ...shape: number[]) => ({
+    shape,
+    data: gaussians(
+      random,
+      shape.reduce((a, b) => a * b),
+      deviation,
+    ),
+  });
   const wholes = inputs.map(({ instances }) => rowOf(instances, 0, dim));
-  const regions = inputs.map(({ instances }) => (instances.length > dim ? meanRow(instances.subarray(dim), dim) : instances));
+  const regions = inputs.map(({ instances }) =>
+    instances.length > dim ? meanRow(instances.subarray(dim), dim) : instances,
+  );
   const centres = [wholes, regions].map((rows) => meanRow(stack(rows).data, dim));
   const weights = withTags(
     {
       centres: { data: stack(centres).data, shape: [2, dim] },
       // Unit vectors whose mean is m lie √(1 − m·m) from it, in the root mean square.
-      spreads: { data: Float32Array.from(centres, (centre) => Math.max(1 - dot(centre, centre), 0.01) ** -0.5), shape: [2] },
+      spreads: {
+        data: Float32Array.from(centres, (centre) => Math.max(1 - dot(centre, centre), 0.01) ** -0.5),
+        shape: [2],
+      },
       "fc1.weight": filled(1, dim, hidden),
       "fc1.bias": filled(0, hidden),
       "fc2.weight": filled(0, hidden, columns),
       gains: { data: Float32Array.of(1, 1, 0), shape: [3] },
-      ...(ownWeights && { "own.whole": filled(0, dim, tags), "own.regions": filled(0, dim, tags), "own.bias": filled(0, tags) }),
+      ...(ownWeights && {
+        "own.whole": filled(0, dim, tags),
+        "own.regions": filled(0, dim, tags),
+        "own.bias": filled(0, tags),
+      }),
       // B = 0 is a saddle point.
       ...(hasKernel && { kernel: filled(0.03, tags, KERNEL_RANK) }),
     },
@@ -53,10 +69,17 @@ export async function startingWeights(
   const [whole, pooled] = [await scoresAt(1, 0, 0), await scoresAt(0, 1, 0)];
   const centre = mean(tagMatrix.offsets);
   const pairs = sample.flatMap((example, photo) =>
-    Array.from(tagMatrix.offsets, (offset, tag) => ({ features: [whole[photo][tag], pooled[photo][tag], 10], isTrue: example.tags.has(tag), offset: offset - centre })),
+    Array.from(tagMatrix.offsets, (offset, tag) => ({
+      features: [whole[photo][tag], pooled[photo][tag], 10],
+      isTrue: example.tags.has(tag),
+      offset: offset - centre,
+    })),
   );
   const gains = fitLogistic(pairs, 1).map((gain, at) => (at < 2 ? Math.max(gain, LEAST_GAIN) : 0));
-  const [shift] = fitLogistic(pairs.map((pair) => ({ ...pair, features: [10], offset: pair.offset + dot(gains, pair.features) })), 1);
+  const [shift] = fitLogistic(
+    pairs.map((pair) => ({ ...pair, features: [10], offset: pair.offset + dot(gains, pair.features) })),
+    1,
+  );
   weights.gains.data.set([gains[0], gains[1], 10 * shift - centre]);
   return weights;
 }

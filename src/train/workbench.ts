@@ -28,9 +28,29 @@ export async function sensesOf(engine: Engine, scorer: Scorer, words: readonly s
 }
 
 /** The words' tag matrix, and their `text` vectors [words, dim] as the text tower gave them. */
-export async function textMatrixOf(engine: Engine, scorer: Scorer, words: readonly string[]): Promise<TagMatrix & { text: Float32Array }> {
+export async function textMatrixOf(
+  engine: Engine,
+  scorer: Scorer,
+  words: readonly string[],
+): Promise<TagMatrix & { text: Float32Array }> {
   const { senses, chosen } = await sensesOf(engine, scorer, words);
   const { mean, radius } = scorer.background;
-  const text = chosen.map((sense) => senses.directionOf(sense).map((value, i) => mean[i] + radius * senses.traits[sense].distinctness * value));
+  const text = chosen.map((sense) =>
+    senses.directionOf(sense).map((value, i) => mean[i] + radius * senses.traits[sense].distinctness * value),
+  );
   return { ...tagMatrixOf(senses, chosen), text: stack(text).data };
+}
+
+/** [photos][words]: the untrained tagger's confidences. */
+export async function confidencesOf(
+  engine: Engine,
+  bags: readonly Uint8Array[],
+  words: readonly string[],
+): Promise<number[][]> {
+  const ready = await engine.vocabulary({ tags: words }, true);
+  const entries = words.map(entryNamed(ready.vocabulary));
+  const judged = bags.map((bag) =>
+    engine.judge(bag, ready, { limit: 0, minConfidence: 1, select: "top", scores: true }),
+  );
+  return (await Promise.all(judged)).map(({ confidences = [] }) => entries.map((entry) => confidences[entry]));
 }

@@ -47,7 +47,10 @@ export interface Vocabulary {
 }
 
 /** A head's `keywords` take the place of the built-in vocabulary. */
-export async function loadVocabulary(options: VocabularyOptions, head?: { tags: readonly string[]; keywords: Keyword[] }): Promise<Vocabulary> {
+export async function loadVocabulary(
+  options: VocabularyOptions,
+  head?: { tags: readonly string[]; keywords: Keyword[] },
+): Promise<Vocabulary> {
   const gather = async (words: readonly string[] | undefined, option: string, file: string | undefined) => [
     ...keywordsOf(words ?? [], option),
     ...(file === undefined ? [] : await readKeywordFile(file)),
@@ -55,9 +58,9 @@ export async function loadVocabulary(options: VocabularyOptions, head?: { tags: 
   const base = await builtIn();
   const builder = new Builder(base, await namesIn(base, options.language ?? "en"));
   if (options.tags === undefined && options.vocabulary === undefined) {
- if (head) builder.add(head.keywords);
- else builder.addBuiltIn(options.intimate ?? false);
-}
+    if (head) builder.add(head.keywords);
+    else builder.addBuiltIn(options.intimate ?? false);
+  }
   builder.add(await gather(options.tags, "tags", options.vocabulary));
   builder.add(await gather(options.add, "add", options.addFile), true);
   builder.block(await gather(options.block, "block", options.blockFile));

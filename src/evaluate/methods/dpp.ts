@@ -19,6 +19,7 @@ export function paperSimilarity(vectors: Matrix): (a: number, b: number) => numb
 function conditionalDpp(kernelOf: (problem: Problem) => Kernel): Method {
   return {
     transfers: false,
+    givesQuality: true,
     async fit(problem) {
       const model = await fitConditional({
         train: examplesOf(problem.train),

@@ -30,6 +30,8 @@ export type Scoring = (bags: readonly Uint8Array[]) => Promise<Matrix>;
 export interface Method<Given extends Problem = Problem> {
   /** Whether it can score tags that it was not trained on. */
   transfers: boolean;
+  /** Its scores are a DPP's log q². */
+  givesQuality?: boolean;
   fit(problem: Given): Promise<Scoring>;
 }
 

@@ -1,0 +1,97 @@
+import type { statisticsOf } from "../datasets/statistics.js";
+import type { BuiltInMeasures } from "../evaluate/built-in-tags.js";
+import type { ListMeasures, RunMeasures } from "../evaluate/measures.js";
+import type { TaggerMeasures } from "../evaluate/own-tags.js";
+import type { PrecisionRecall } from "../metrics/ranking.js";
+import { points, table } from "./output.js";
+
+type Rows<Measures> = Record<string, (measures: Measures) => string>;
+
+const triple = (each: PrecisionRecall | null) =>
+  each ? [each.precision, each.recall, each.f1].map(points).join(" / ") : "-";
+const within = (interval: number[] | undefined) => (interval ? ` (${interval.map(points).join("-")})` : "");
+
+export const RUN_ROWS: Rows<RunMeasures> = {
+  mAP: ({ mAP, intervals }) => points(mAP) + within(intervals?.mAP),
+  MiAP: ({ MiAP, intervals }) => points(MiAP) + within(intervals?.MiAP),
+  "P / R / F1 at 3": ({ at3 }) => triple(at3),
+  "P / R / F1 at 5": ({ at5 }) => triple(at5),
+  "Per-tag P / R / F1 at 5": ({ perTag, intervals }) => triple(perTag) + within(intervals?.perTagF1),
+  "N+": ({ perTag }) => String(perTag.tagsWithHit),
+  "Per-class top-1": ({ top1, intervals }) => points(top1) + within(intervals?.top1),
+};
+
+export const TAGGER_ROWS: Rows<TaggerMeasures> = {
+  "P / R / F1 at confidence 0.5": ({ atHalf }) => triple(atHalf),
+  CorLoc: ({ corLoc }) => points(corLoc),
+  Pointing: ({ pointing }) => points(pointing),
+};
+
+export const BUILT_IN_ROWS: Rows<BuiltInMeasures> = {
+  "Tags a photo": (measures) => measures.tagsPerPhoto.toFixed(2),
+  "Confirmed by captions or labels, at 5, %": (measures) => points(measures.confirmed),
+  "Different confirmed tags a photo, at 5": (measures) => measures.differentConfirmed.toFixed(2),
+  "Photos with a repeated word, at 5, %": (measures) => points(measures.repeats),
+  "Photos with two tags on one path, %": (measures) => points(measures.samePath),
+  "Photos of nobody with a tag for a person, %": (measures) => points(measures.falsePerson),
+  "Photos with an animal tag on a person, %": (measures) => points(measures.animalOnPerson),
+};
+
+const shown = (name: string) => (name === "wholePhoto" ? "whole photo" : name);
+
+function rightAligned(rows: string[][]): string {
+  return table(rows, [...rows[0].keys()].slice(1));
+}
+
+/** A column for each method. */
+export function byMeasure<Measures>(title: string, rows: Rows<Measures>, methods: Record<string, Measures>): string {
+  const body = Object.entries(rows).map(([name, show]) => [name, ...Object.values(methods).map(show)]);
+  return rightAligned([[title, ...Object.keys(methods).map(shown)], ...body]);
+}
+
+/** A row for each method. */
+export function byMethod(title: string, methods: Record<string, RunMeasures>): string {
+  const body = Object.entries(methods).map(([name, measures]) => [
+    name,
+    ...Object.values(RUN_ROWS).map((show) => show(measures)),
+  ]);
+  return rightAligned([[title, ...Object.keys(RUN_ROWS)], ...body]);
+}
+
+export function bySelector(methods: Record<string, RunMeasures>): string {
+  const cells = ({ semantic, ordinary, interval }: ListMeasures) => [
+    triple(semantic) + within(interval),
+    triple(ordinary),
+  ];
+  const body = Object.entries(methods).flatMap(([method, { selectors }]) =>
+    Object.entries(selectors).map(([selector, { at3, at5 }]) => [
+      `${shown(method)}, ${selector}`,
+      ...cells(at3),
+      ...cells(at5),
+    ]),
+  );
+  return rightAligned([
+    ["P / R / F1 of each list", "semantic at 3", "ordinary at 3", "semantic at 5", "ordinary at 5"],
+    ...body,
+  ]);
+}
+
+export function describeStatistics({
+  splits,
+  tags,
+  tagsPerPhoto,
+  photosPerTag,
+  photosWithoutTags,
+}: ReturnType<typeof statisticsOf>): string {
+  return table([
+    [
+      "Photos",
+      `${Object.entries(splits)
+        .map(([split, count]) => `${count} ${split}`)
+        .join(", ")}; ${photosWithoutTags} with no tag`,
+    ],
+    ["Tags", String(tags)],
+    ["Tags a photo", `mean ${tagsPerPhoto.mean.toFixed(2)}, most ${tagsPerPhoto.most}`],
+    ["Photos a tag", `least ${photosPerTag.least}, median ${photosPerTag.median}, most ${photosPerTag.most}`],
+  ]);
+}

@@ -1,0 +1,112 @@
+import { seededRandom } from "../math/random.js";
+import { mean } from "../math/vectors.js";
+import { bootstrapInterval } from "../metrics/bootstrap.js";
+import {
+  meanAveragePrecision,
+  meanClassAccuracy,
+  meanImageAveragePrecision,
+  type PrecisionRecall,
+  perTagMeasures,
+  type RankingMeasures,
+  rankingMeasures,
+  type ScoreTable,
+  type Truth,
+  topTags,
+} from "../metrics/ranking.js";
+import { ordinaryMeasures, semanticMeasures, type WeightedPaths } from "../metrics/semantic.js";
+
+export const LIMITS = [3, 5] as const;
+
+/** Each photo's tags, at a limit of 3 and of 5. */
+export type Lists = Record<`at${(typeof LIMITS)[number]}`, number[][]>;
+
+/** What one method made of the photos. */
+export interface Run {
+  scores: ScoreTable;
+  /** By selector. */
+  lists: Record<string, Lists>;
+}
+
+export interface ListMeasures {
+  tagsPerPhoto: number;
+  semantic: PrecisionRecall;
+  ordinary: PrecisionRecall;
+  /** For semantic F1. */
+  interval?: Interval;
+}
+
+type Interval = [low: number, high: number];
+
+export interface RunMeasures extends RankingMeasures {
+  /** The Corel-5k convention: the top five tags, measured tag by tag. */
+  perTag: ReturnType<typeof perTagMeasures>;
+  /** Mean per-class top-1. */
+  top1: number;
+  selectors: Record<string, Record<keyof Lists, ListMeasures>>;
+  /** 95% bootstrap intervals over photos. */
+  intervals?: Record<"mAP" | "MiAP" | "perTagF1" | "top1", Interval>;
+}
+
+export function listsBy(select: (limit: number) => number[][]): Lists {
+  return { at3: select(3), at5: select(5) };
+}
+
+export function topLists(scores: ScoreTable): Lists {
+  return listsBy((limit) => topTags(scores, limit));
+}
+
+export function measureRun(
+  { scores, lists }: Run,
+  truth: Truth,
+  paths: WeightedPaths,
+  withIntervals = false,
+): RunMeasures {
+  const tags = scores[0].length;
+  const intervalOf = <T>(rows: readonly T[], measure: (rows: T[], truth: Truth) => number) =>
+    bootstrapInterval(
+      rows.length,
+      (photos) =>
+        measure(
+          photos.map((at) => rows[at]),
+          photos.map((at) => truth[at]),
+        ),
+      seededRandom(0),
+    );
+  // A measure that is a mean over photos is resampled from each photo's own value.
+  const meanInterval = (of: (photo: number) => number) =>
+    intervalOf(
+      truth.map((tags, photo) => (tags.size > 0 ? [of(photo)] : [])),
+      (values) => mean(values.flat()),
+    );
+  const measureList = (list: number[][]): ListMeasures => ({
+    tagsPerPhoto: mean(list.map((each) => each.length)),
+    semantic: semanticMeasures(list, truth, paths),
+    ordinary: ordinaryMeasures(list, truth),
+    interval: withIntervals ? meanInterval((at) => semanticMeasures([list[at]], [truth[at]], paths).f1) : undefined,
+  });
+  const five = topTags(scores, 5);
+  return {
+    ...rankingMeasures(scores, truth),
+    perTag: perTagMeasures(five, truth, tags),
+    top1: meanClassAccuracy(scores, truth),
+    selectors: Object.fromEntries(
+      Object.entries(lists).map(([name, { at3, at5 }]) => [name, { at3: measureList(at3), at5: measureList(at5) }]),
+    ),
+    intervals: withIntervals
+      ? {
+          mAP: intervalOf(scores, meanAveragePrecision),
+          MiAP: meanInterval((at) => meanImageAveragePrecision([scores[at]], [truth[at]])),
+          perTagF1: intervalOf(five, (rows, drawn) => perTagMeasures(rows, drawn, tags).f1),
+          top1: intervalOf(
+            five,
+            (rows, drawn) =>
+              perTagMeasures(
+                rows.map((row) => row.slice(0, 1)),
+                drawn,
+                tags,
+              ).recall,
+          ),
+        }
+      : undefined,
+  };
+}

@@ -1,0 +1,2 @@
+export type { TrainingProgress, TrainOptions } from "./options.js";
+export { type TrainingReport, train } from "./train.js";

@@ -1,0 +1,46 @@
+import { join } from "node:path";
+import { FewtagsError } from "../core/errors.js";
+import { exists } from "../core/files.js";
+import { readWordVectors } from "../datasets/word-vectors.js";
+import { stack } from "../math/matrix.js";
+import type { TagMatrix } from "../tagger/trained.js";
+import { type Keyword, keywordsOf } from "../vocabulary/keyword.js";
+import { readKeywordFile } from "../vocabulary/keyword-file.js";
+import { keyOf } from "../vocabulary/words.js";
+
+/** The path of a data set's hierarchy: the one chosen, else `hierarchy.txt` in its folder, if it has one. */
+export async function hierarchyPath(dataset: string, chosen: string | undefined): Promise<string | undefined> {
+  const own = join(dataset, "hierarchy.txt");
+  return chosen ?? ((await exists(own)) ? own : undefined);
+}
+
+/** A hierarchy's keywords, then each tag that it does not name. */
+export async function keywordsFor(tags: readonly string[], hierarchy: string | undefined): Promise<Keyword[]> {
+  const keywords = hierarchy === undefined ? [] : await readKeywordFile(hierarchy);
+  const named = new Set(keywords.flatMap(({ path, aliases }) => [...path, ...aliases].map(keyOf)));
+  return [
+    ...keywords,
+    ...keywordsOf(
+      tags.filter((tag) => !named.has(keyOf(tag))),
+      "a tag of the data set",
+    ),
+  ];
+}
+
+/** The tag matrix from a file of word vectors, for those of the `words` that it `covers`. */
+export async function fileMatrixOf(path: string, words: readonly string[]): Promise<TagMatrix & { covers: boolean[] }> {
+  const vectors = await readWordVectors(path, words);
+  const rows = vectors.filter((vector) => vector !== undefined);
+  if (rows.length === 0) throw new FewtagsError("INVALID_DATASET", `${path} has a vector for none of the tags`);
+  // A tag is true of few photos, so each starts as unlikely.
+  return { matrix: stack(rows), offsets: new Float32Array(rows.length).fill(-4), covers: vectors.map(Boolean) };
+}
+
+/** The same photos with only the `kept` tags, numbered by their place in that list. */
+export function renumbered<Photo extends { tags: ReadonlySet<number> }>(
+  photos: readonly Photo[],
+  kept: readonly number[],
+): Photo[] {
+  const places = new Map(kept.map((tag, place) => [tag, place]));
+  return photos.map((photo) => ({ ...photo, tags: new Set([...photo.tags].flatMap((tag) => places.get(tag) ?? [])) }));
+}

@@ -1,0 +1,188 @@
+import { z } from "zod";
+import { checkOptions, MACHINE_OPTIONS } from "../config/options.js";
+import { type ErrorRecord, FewtagsError } from "../core/errors.js";
+import { type Dataset, readDataset, splitOf } from "../datasets/dataset.js";
+import { seededRandom } from "../math/random.js";
+import { range } from "../math/vectors.js";
+import { type RankingMeasures, rankingMeasures } from "../metrics/ranking.js";
+import { type Head, modelNamed, writeHead } from "../mil/head.js";
+import type { Scorer } from "../mil/scorer.js";
+import { saveModel } from "../model/save-model.js";
+import { depthOf } from "../model/tower.js";
+import { Engine } from "../tagger/engine.js";
+import { encodePhotos } from "./encode-photos.js";
+import { examplesOf, holdOut } from "./examples.js";
+import { finetune } from "./finetune.js";
+import type { Epoch } from "./fit-head.js";
+import { calibrationOf, learnHead } from "./learn.js";
+import { recipeOf, TRAIN_OPTIONS, type TrainingProgress, type TrainOptions } from "./options.js";
+import { prepareOutput, saveCurve } from "./output.js";
+import { fileMatrixOf, hierarchyPath, keywordsFor, renumbered } from "./tag-set.js";
+import { confidencesOf, textMatrixOf, withScorer } from "./workbench.js";
+
+export interface TrainingReport {
+  /** The paths that were written. `model` is null without fine-tuning. */
+  files: { head: string; curve: string; model: string | null };
+  photos: { train: number; validation: number };
+  /** Photos that could not be read, and were left out. */
+  failures: { path: string; error: ErrorRecord }[];
+  trainedTags: string[];
+  /** Tags with no train photo, or no word vector. They are scored as if there were no head. */
+  untrainedTags: string[];
+  /** On the validation part, before any refit. */
+  before: RankingMeasures;
+  after: RankingMeasures;
+  curve: Epoch[];
+  bestEpoch: number;
+  /** The head's default. */
+  minConfidence: number;
+}
+
+const LEAST_PHOTOS = 8;
+const MOST_TAGS = 5000;
+const FINETUNE_EPOCHS = 3;
+const callback = z.instanceof(Function, { error: "a function" });
+const SCHEMAS = {
+  ...MACHINE_OPTIONS,
+  ...TRAIN_OPTIONS,
+  onEvent: callback,
+  onProgress: callback,
+  signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
+};
+
+/** Fits a head to a data set's train split, and saves it. Each step of the fitting blocks the calling thread. */
+export async function train(path: string, given: TrainOptions): Promise<TrainingReport> {
+  const options = checkOptions(given, SCHEMAS);
+  if (typeof path !== "string" || !options.out)
+    throw new FewtagsError("INVALID_OPTION", "train takes the path of a data set, and the option out");
+  const dataset = await readDataset(path, options.images);
+  const keywords = await keywordsFor(dataset.tags, await hierarchyPath(path, options.hierarchy));
+  const { trained, fromFile } = await tagsToTrain(dataset, options);
+  const files = await prepareOutput(options.out, Boolean(options.finetuneBlocks));
+  const engine = await Engine.open(options);
+  try {
+    const { vision } = engine.model;
+    const { finetuneBlocks: blocks = 0, finetuneEpochs = FINETUNE_EPOCHS } = options;
+    if (blocks > depthOf(vision))
+      throw new FewtagsError(
+        "INVALID_OPTION",
+        `the model has ${depthOf(vision)} blocks, so ${blocks} cannot be fine-tuned`,
+      );
+    const textFiles = blocks > 0 ? await engine.model.text(options.signal) : undefined;
+    const recipe = recipeOf(options, engine.threads);
+    const tags = trained.map((tag) => dataset.tags[tag]);
+    const progress = (stage: TrainingProgress["stage"]) => (epoch: number, done: number, total: number) => {
+      options.signal?.throwIfAborted();
+      options.onProgress?.({ stage, epoch, done, total });
+    };
+
+    return await withScorer(engine, async (scorer: Scorer) => {
+      const { text, ...fromText } = await textMatrixOf(engine, scorer, tags);
+      const { failures, ...parts } = await encodeParts(engine, dataset, trained, recipe.seed, progress("encoding"));
+      const truth = parts.validation.map((photo) => photo.tags);
+      const before = rankingMeasures(
+        await confidencesOf(
+          engine,
+          parts.validation.map(({ bag }) => bag),
+          tags,
+        ),
+        truth,
+      );
+      const [examples, held] = [
+        await examplesOf(parts.train, recipe.bagSize, scorer),
+        await examplesOf(parts.validation, recipe.bagSize, scorer),
+      ];
+      const refit = blocks === 0 && options.refit !== false;
+      const learned = await learnHead(examples, held, fromFile ?? fromText, recipe, refit, progress);
+      let { model } = engine;
+      if (textFiles) {
+        const job = { ...parts, vision, blocks, head: learned.weights, scorer, cacheDir: engine.cacheDir };
+        const tuned = await finetune({ ...job, recipe: { ...recipe, epochs: finetuneEpochs } }, progress("finetuning"));
+        await saveModel(options.out, vision, tuned.backbone, textFiles);
+        // The result is measured and calibrated as it will be used: converted like any other model, on stored bags.
+        const tunedEngine = await Engine.open({ ...options, model: options.out });
+        const { photos } = await encodePhotos(tunedEngine, parts.validation).finally(() => tunedEngine.close());
+        model = tunedEngine.model;
+        const { bestEpoch, curve } = learned;
+        Object.assign(
+          learned,
+          await calibrationOf(tuned.weights, await examplesOf(photos, recipe.bagSize, scorer), recipe),
+          {
+            weights: tuned.weights,
+            curve: [
+              ...curve.slice(0, bestEpoch + 1),
+              ...tuned.curve.slice(1).map((each) => ({ ...each, epoch: bestEpoch + each.epoch })),
+            ],
+            bestEpoch: bestEpoch + tuned.bestEpoch,
+          },
+        );
+      }
+      const { weights, calibration, minConfidence, curve, bestEpoch, after } = learned;
+      const { residual, ownWeights, pooling, bagSize } = recipe;
+      const head: Head = {
+        ...{ model: modelNamed(model), tags, keywords, calibration, minConfidence },
+        architecture: { residual, ownWeights, pooling, bagSize },
+        weights: { ...weights, text: { data: text, shape: [tags.length, text.length / tags.length] } },
+      };
+      await writeHead(files.head, head);
+      await saveCurve(files.curve, curve, bestEpoch);
+      return {
+        files: { ...files, model: textFiles ? options.out : null },
+        photos: { train: parts.train.length, validation: parts.validation.length },
+        failures,
+        trainedTags: tags,
+        untrainedTags: dataset.tags.filter((_, tag) => !trained.includes(tag)),
+        ...{ before, after, curve, bestEpoch, minConfidence },
+      };
+    });
+  } finally {
+    await engine.close();
+  }
+}
+
+async function tagsToTrain(dataset: Dataset, { wordVectors }: TrainOptions) {
+  const photos = splitOf(dataset, "train");
+  const used = new Set(photos.flatMap((photo) => [...photo.tags]));
+  if (photos.length < LEAST_PHOTOS || used.size === 0)
+    throw tooFew(`the train split has ${photos.length} photos and ${used.size} tags`);
+  if (used.size > MOST_TAGS)
+    throw new FewtagsError("INVALID_DATASET", `${used.size} tags is over the limit of ${MOST_TAGS} for training`);
+  const present = range(dataset.tags.length).filter((tag) => used.has(tag));
+  const fromFile =
+    wordVectors === undefined
+      ? undefined
+      : await fileMatrixOf(
+          wordVectors,
+          present.map((tag) => dataset.tags[tag]),
+        );
+  return { trained: present.filter((_, at) => fromFile?.covers[at] ?? true), fromFile };
+}
+
+function tooFew(finding: string): FewtagsError {
+  return new FewtagsError(
+    "INVALID_DATASET",
+    `${finding}; training needs at least ${LEAST_PHOTOS} photos, and a tag that is on two of them`,
+  );
+}
+
+/** The data set's own validation split if it has one, else a part of its train split. */
+async function encodeParts(
+  engine: Engine,
+  dataset: Dataset,
+  trained: number[],
+  seed: number,
+  onStep: (epoch: number, done: number, total: number) => void,
+) {
+  const chosen = renumbered(
+    dataset.photos.filter(({ split }) => split === "train" || split === "validation"),
+    trained,
+  );
+  let done = 0;
+  const { photos, failures } = await encodePhotos(engine, chosen, () => onStep(0, ++done, chosen.length));
+  const [train, validation] = ["train", "validation"].map((name) => photos.filter(({ split }) => split === name));
+  const parts = validation.length > 0 ? { train, validation } : holdOut(train, seededRandom(seed));
+  if (train.length < LEAST_PHOTOS)
+    throw tooFew(`only ${train.length} train photos could be read (${failures[0].path}: ${failures[0].error.message})`);
+  if (parts.validation.length === 0) throw tooFew("no photo can be spared for validation");
+  return { ...parts, failures };
+}
