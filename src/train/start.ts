@@ -1,7 +1,7 @@
 import { fitLogistic } from "../math/logistic.js";
 import { stack } from "../math/matrix.js";
 import { gaussians, type Random, shuffled } from "../math/random.js";
-import { dot, mean, meanRow, rowOf } from "../math/vectors.js";
+import { dot, mean, meanRow, rowOf, sigmoid } from "../math/vectors.js";
 import type { Architecture, HeadNet } from "../mil/head-net.js";
 import type { Tensors } from "../onnx/tape.js";
 import { type TagMatrix, withTags } from "../tagger/trained.js";
@@ -10,8 +10,12 @@ import type { Example } from "./examples.js";
 const SAMPLED_PHOTOS = 300;
 const KERNEL_RANK = 16;
 const LEAST_GAIN = 0.2;
+const ROUNDS = 3;
+const PRIOR_COUNT = 2;
+/** The feature whose weight is a shift; large, so that the ridge hardly touches it. */
+const CONSTANT = 10;
 
-/** Weights with which the head scores as the untrained tagger does, its three gains fitted to the photos. */
+/** Weights with which the head scores as the untrained tagger does, its gains and biases fitted to the photos. */
 export async function startingWeights(
   net: HeadNet,
   { ownWeights, residual, hidden, hasKernel }: Architecture & { hidden: number; hasKernel: boolean },
@@ -67,19 +71,24 @@ export async function startingWeights(
     return rows;
   };
   const [whole, pooled] = [await scoresAt(1, 0, 0), await scoresAt(0, 1, 0)];
-  const centre = mean(tagMatrix.offsets);
-  const pairs = sample.flatMap((example, photo) =>
-    Array.from(tagMatrix.offsets, (offset, tag) => ({
-      features: [whole[photo][tag], pooled[photo][tag], 10],
-      isTrue: example.tags.has(tag),
-      offset: offset - centre,
-    })),
-  );
-  const gains = fitLogistic(pairs, 1).map((gain, at) => (at < 2 ? Math.max(gain, LEAST_GAIN) : 0));
-  const [shift] = fitLogistic(
-    pairs.map((pair) => ({ ...pair, features: [10], offset: pair.offset + dot(gains, pair.features) })),
-    1,
-  );
-  weights.gains.data.set([gains[0], gains[1], 10 * shift - centre]);
+  const { offsets } = tagMatrix;
+  const biases = weights["own.bias"]?.data ?? new Float32Array(tags);
+  const counts = new Float32Array(tags);
+  for (const example of examples) for (const tag of example.tags) counts[tag]++;
+  const centre = mean(offsets);
+  for (let round = 0; round < ROUNDS; round++) {
+    const pairs = sample.flatMap((example, photo) =>
+      Array.from(offsets, (offset, tag) => ({ features: [whole[photo][tag], pooled[photo][tag], CONSTANT], isTrue: example.tags.has(tag), offset: offset - centre + biases[tag] })),
+    );
+    const gains = fitLogistic(pairs, 1).map((gain, at) => (at < 2 ? Math.max(gain, LEAST_GAIN) : 0));
+    const logits = pairs.map(({ offset, features }) => offset + dot(gains, features));
+    const [shift] = fitLogistic(pairs.map(({ isTrue }, at) => ({ isTrue, features: [CONSTANT], offset: logits[at] })), 1);
+    weights.gains.data.set([gains[0], gains[1], CONSTANT * shift - centre]);
+    if (!ownWeights) break;
+    // Much of what there is to learn is which tags are common: each is shifted towards its true count.
+    const expected = new Float32Array(tags);
+    for (const [at, logit] of logits.entries()) expected[at % tags] += (sigmoid(logit + CONSTANT * shift) * examples.length) / sample.length;
+    for (let tag = 0; tag < tags; tag++) biases[tag] += Math.log((counts[tag] + PRIOR_COUNT) / (expected[tag] + PRIOR_COUNT));
+  }
   return weights;
 }
