@@ -127,6 +127,8 @@ function runTasks(
         task === "conventional" || task === "generalised" ? 0 : seen,
       );
       const all = renumbered(test, ranked);
+      if (all.every(({ tags }) => tags.size === 0))
+        throw new FewtagsError("INVALID_DATASET", `no measured photo has one of the tags that the task ${task} ranks`);
       const kept = range(all.length).filter((photo) => task !== "recognition" || all[photo].tags.size > 0);
       const [tags, photos] = [ranked.map((tag) => words[tag]), kept.map((photo) => all[photo])];
       const outcome: Outcome = {

@@ -1,4 +1,4 @@
-import { mapAhead } from "../core/concurrency.js";
+import { mapAhead, Pending } from "../core/concurrency.js";
 import { type ErrorRecord, toErrorRecord } from "../core/errors.js";
 import type { LabelledPhoto } from "../datasets/dataset.js";
 import type { Engine } from "../tagger/engine.js";
@@ -25,10 +25,16 @@ export async function encodePhotos(
       (bag) => ({ ...photo, bag }),
       (error) => ({ path: photo.path, error: toErrorRecord(error) }),
     );
-  for await (const outcome of mapAhead(photos, 2 * engine.threads + 2, encode)) {
-    if ("bag" in outcome) result.photos.push(outcome);
-    else result.failures.push(outcome);
-    onPhoto?.();
+  const pending = new Pending();
+  try {
+    for await (const outcome of mapAhead(photos, 2 * engine.threads + 2, (photo) => pending.add(encode(photo)))) {
+      if ("bag" in outcome) result.photos.push(outcome);
+      else result.failures.push(outcome);
+      onPhoto?.();
+    }
+  } finally {
+    // If `onPhoto` threw, a photo still being decoded would start a thread after the engine had closed.
+    await pending.settled();
   }
   return result;
 }

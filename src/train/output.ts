@@ -1,9 +1,9 @@
 import { access, constants, mkdir, readdir, stat } from "node:fs/promises";
 import { dirname, join, parse } from "node:path";
 import { FewtagsError, messageOf } from "../core/errors.js";
-import { writeWhole } from "../core/files.js";
 import { readTensorIndex } from "../core/safetensors.js";
 import { drawCharts } from "../draw/chart.js";
+import { checkReplaceable, savePicture } from "../image/compose.js";
 import { HEAD_FORMAT } from "../mil/head.js";
 import { HEAD_FILE } from "../model/folder-model.js";
 import type { Epoch } from "./fit-head.js";
@@ -14,17 +14,19 @@ export interface OutputPaths {
   curve: string;
 }
 
-/** Checks, before the work, that the result can be written, and that it would replace nothing but an earlier head. */
+/** Checks, before the work, that the result can be written, and that it would replace nothing but an earlier one. */
 export async function prepareOutput(out: string, isModel: boolean): Promise<OutputPaths> {
   const paths = isModel
     ? { head: join(out, HEAD_FILE), curve: join(out, "learning-curve.png") }
     : { head: out, curve: join(dirname(out), `${parse(out).name}.curve.png`) };
+  await checkReplaceable(paths.curve);
   try {
     await mkdir(dirname(paths.head), { recursive: true });
     await access(dirname(paths.head), constants.W_OK);
     if (isModel && (await readdir(out)).length > 0) throw new Error("the folder for a model must be new or empty");
     const present = await stat(paths.head).catch(() => undefined);
     if (present?.isDirectory()) throw new Error("it is a folder; name a file");
+    if (present && !present.isFile()) throw new Error("it is not an ordinary file");
     const format = present?.size
       ? (await readTensorIndex(paths.head).catch(() => undefined))?.metadata.format
       : HEAD_FORMAT;
@@ -47,5 +49,5 @@ export async function saveCurve(path: string, curve: readonly Epoch[], bestEpoch
     { ...shared, title: "Loss", yLabel: "Mean for a photo", series: losses },
     { ...shared, title: "Validation", yLabel: "%", series: measures },
   ];
-  await writeWhole(path, await drawCharts(charts));
+  await savePicture(path, await drawCharts(charts));
 }

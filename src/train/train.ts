@@ -100,7 +100,8 @@ export async function train(path: string, given: TrainOptions): Promise<Training
         const tuned = await finetune({ ...job, recipe: { ...recipe, epochs: finetuneEpochs } }, progress("finetuning"));
         await saveModel(options.out, vision, tuned.backbone, textFiles);
         // The result is measured and calibrated as it will be used: converted like any other model, on stored bags.
-        const tunedEngine = await Engine.open({ ...options, model: options.out });
+        // To stop now would leave the folder without its head.
+        const tunedEngine = await Engine.open({ ...options, model: options.out, signal: undefined });
         const { photos } = await encodePhotos(tunedEngine, parts.validation).finally(() => tunedEngine.close());
         model = tunedEngine.model;
         const { bestEpoch, curve } = learned;

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { vi } from "vitest";
 import { packagePath } from "../../src/core/files.js";
 import { scratch, tiny } from "./workspace.js";
 
@@ -25,6 +26,30 @@ export const fewtags = (args, options) => node([MAIN, ...args], options);
 export const TINY_FLAGS = ["--model", tiny.model, "--precision", "fp32"];
 
 export const onTiny = ([command, ...args], options) => fewtags([command, ...TINY_FLAGS, ...args], options);
+
+export const CONFIG_FLAGS = ["--config", ISOLATED.FEWTAGS_CONFIG];
+const MACHINE_FLAGS = [...TINY_FLAGS, ...CONFIG_FLAGS, "--threads", "1", "--cache-dir", tiny.cacheDir];
+
+/** Runs one command on the tiny model in this process, which is much quicker. Where it could not run, it rejects. */
+export async function inProcess(command, args, flags = MACHINE_FLAGS) {
+  const written = { stdout: "", stderr: "" };
+  const spies = ["stdout", "stderr"].map((stream) =>
+    vi.spyOn(process[stream], "write").mockImplementation((text, done) => {
+      written[stream] += text;
+      done?.();
+      return true;
+    }),
+  );
+  try {
+    await command()
+      .exitOverride()
+      .parseAsync([...flags, ...args], { from: "user" });
+    return { status: process.exitCode ?? 0, ...written };
+  } finally {
+    process.exitCode = undefined;
+    for (const spy of spies) spy.mockRestore();
+  }
+}
 
 export function jsonLines({ stdout }) {
   return stdout
