@@ -8,7 +8,7 @@ const row = (image, split) => ({ image, split, tags, boxes: tags.map((tag) => ({
 const rows = [
   row(example("bus"), "test"),
   row(example("pizza"), "test"),
-  row(example("bus"), "train"),
+  row(example("airport"), "train"),
   row("gone.jpg", "train"),
 ];
 const cwd = scratch({ "labels.jsonl": rows.map((each) => JSON.stringify(each)).join("\n"), "names.txt": "wug" });

@@ -135,7 +135,10 @@ test.each([
 
 test("every method copes with one tag and a few photos", async () => {
   const few = rows.slice(0, 9).map((row, at) => ({ ...row, tags: at % 2 ? [] : ["zork"] }));
-  const run = await evaluateOn(scratch({ "labels.jsonl": labelsOf(few) }), "--task conventional --epochs 1 --json");
+  const run = await evaluateOn(
+    scratch({ "labels.jsonl": labelsOf(few) }),
+    "--task conventional --epochs 1 --bag-size 2 --json",
+  );
   expect(Object.keys(jsonLines(run)[0].tasks[0].methods)).toEqual(Object.keys(methodsWith()));
   expect(run.stdout).not.toContain("null");
 });

@@ -20,7 +20,8 @@ const { folder, rows } = await patchwork(45);
 const [trainRows, testRows] = ["train", "test"].map((name) => rows.filter(({ split }) => split === name));
 const [photo] = testRows;
 const machine = { ...tiny, precision: "fp32", threads: 1 };
-const trainOn = (dataset, options) => train(dataset, { ...machine, epochs: 6, out: `${scratch()}/my.head`, ...options });
+const trainOn = (dataset, options) =>
+  train(dataset, { ...machine, epochs: 6, out: `${scratch()}/my.head`, ...options });
 const trainAt = (dataset, out, ...flags) => inProcess(trainCommand, [dataset, "--out", out, "--epochs", "6", ...flags]);
 const datasetOf = (some, files = {}) => scratch({ "labels.jsonl": labelsOf(some), ...files });
 
@@ -98,6 +99,9 @@ describe("a default head", () => {
     const { ownTags, builtInTags } = await evaluate("--head", head);
     const { predictions } = await evaluate("--predictions", `${scratch({ "p.jsonl": tagged.stdout })}/p.jsonl`);
     expect(builtInTags).toBeUndefined();
+    const nested = datasetOf(testRows.map((row) => ({ ...row, tags: row.tags.map((tag) => `toma|${tag}`) })));
+    const [asPaths] = jsonLines(await inProcess(evaluateCommand, [nested, "--json", "--head", head]));
+    expect(asPaths.ownTags.fewtags.selectors.diverse.at3.ordinary.recall).toBeGreaterThan(0.4);
     expect(ownTags.fewtags.mAP).toBeGreaterThan(0.2 + ownTags.wholePhoto.mAP);
     expect(predictions).toMatchObject({ mAP: ownTags.fewtags.mAP, MiAP: ownTags.fewtags.MiAP });
   });
@@ -192,9 +196,15 @@ describe("a tiny data set", () => {
   test.each([
     ["one tag on some photos", "joint", (_, { tags }) => ({ tags: tags.filter((tag) => tag === "zork") })],
     ["one tag on every photo", "ranking", () => ({ tags: ["zork"] })],
-    ["a tag on one photo alone", "independent", (at) => ({ tags: at === 0 ? ["zork"] : [] })],
+    ["a tag on two photos alone", "independent", (at) => ({ tags: at < 2 ? ["zork"] : [] })],
   ])("with %s gives a usable head, by the %s loss", async (_, loss, change) => {
-    const result = await trainOn(datasetOf(eight(change)), { loss, epochs: 2, bagSize: 2 });
+    const result = await trainOn(datasetOf([...eight(change), { image: photo.image, split: "val", tags: [] }]), {
+      loss,
+      epochs: 2,
+      bagSize: 2,
+    });
+    // The validation split has no tag, so a tagged train photo is held out.
+    expect(result.after.MiAP).toBe(1);
     expect(JSON.stringify([result.before, result.after, result.curve.slice(1)])).not.toContain("null");
     expect((await scoresOf({ head: result.files.head })).zork).toSatisfy((p) => p >= 0 && p <= 1);
   });
@@ -202,7 +212,8 @@ describe("a tiny data set", () => {
   test.each([
     ["has 7 photos", trainRows.slice(0, 7)],
     ["and 0 tags", eight(() => ({ tags: [] }))],
-    ["no photo can be spared", eight((at) => ({ tags: [WORDS[at] ?? `tag ${at}`] }))],
+    ["no tagged photo can be spared", eight((at) => ({ tags: WORDS.slice(at, at + 1) }))],
+    ['the tag "zork" is in [brackets]', eight(() => ({ tags: ["[zork]"] }))],
     ["only 7 train photos could be read", eight((at) => at === 0 && { image: "gone.png" })],
   ])("is refused: %s", async (reason, some) => {
     await expect(trainOn(datasetOf(some))).rejects.toEqual(failure("INVALID_DATASET", reason));

@@ -10,7 +10,7 @@ import { type Outcome, runExperiment, TASKS } from "../evaluate/experiment.js";
 import { listsBy, measureRun } from "../evaluate/measures.js";
 import { methodsWith } from "../evaluate/methods/all.js";
 import { runOwnTags } from "../evaluate/own-tags.js";
-import { checkReplaceable, savePicture } from "../image/compose.js";
+import { isReplaceable, savePicture } from "../image/compose.js";
 import type { Engine } from "../tagger/engine.js";
 import { loadWords } from "../tagger/vocabularies.js";
 import { encodePhotos } from "../train/encode-photos.js";
@@ -87,7 +87,8 @@ async function run(path: string, given: Flags, command: Command): Promise<void> 
     );
   if (given.sheet !== undefined && !/\.png$/i.test(given.sheet))
     throw new FewtagsError("INVALID_OPTION", "--sheet must name a .png file");
-  if (given.sheet !== undefined) await checkReplaceable(given.sheet);
+  if (given.sheet !== undefined && !(await isReplaceable(given.sheet)))
+    throw new FewtagsError("FILE_UNWRITABLE", `${given.sheet} was not drawn by fewtags, so it will not be replaced`);
   const flags = { ...given, hierarchy: await hierarchyPath(path, given.hierarchy) };
   const dataset = await readDataset(path, flags.images);
   const statistics = statisticsOf(dataset);

@@ -16,7 +16,7 @@ export function drawExamples(
   ).slice(0, PHOTOS);
   const columns = Object.entries(runs).flatMap(([name, { lists }]) => [
     ...(lists.diverse && name === "fewtags" ? [{ name: `${name}, diverse`, list: lists.diverse.at5 }] : []),
-    { name, list: (lists.top ?? lists.given).at5 },
+    { name: name === "wholePhoto" ? "whole photo" : name, list: (lists.top ?? lists.given).at5 },
   ]);
   return drawSheet(
     drawn.map((photo) => ({

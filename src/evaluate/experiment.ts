@@ -5,7 +5,7 @@ import { normalise, range } from "../math/vectors.js";
 import type { Truth } from "../metrics/ranking.js";
 import type { Engine } from "../tagger/engine.js";
 import type { EncodedPhoto } from "../train/encode-photos.js";
-import { holdOut } from "../train/examples.js";
+import { hasTag, holdOut } from "../train/examples.js";
 import type { Recipe } from "../train/fit-head.js";
 import { fileMatrixOf, renumbered } from "../train/tag-set.js";
 import { confidencesOf, textMatrixOf, withScorer } from "../train/workbench.js";
@@ -127,7 +127,7 @@ function runTasks(
         task === "conventional" || task === "generalised" ? 0 : seen,
       );
       const all = renumbered(test, ranked);
-      if (all.every(({ tags }) => tags.size === 0))
+      if (!hasTag(all))
         throw new FewtagsError("INVALID_DATASET", `no measured photo has one of the tags that the task ${task} ranks`);
       const kept = range(all.length).filter((photo) => task !== "recognition" || all[photo].tags.size > 0);
       const [tags, photos] = [ranked.map((tag) => words[tag]), kept.map((photo) => all[photo])];

@@ -7,6 +7,7 @@ import type { Engine } from "../tagger/engine.js";
 import { requestOf } from "../tagger/request.js";
 import type { ChoiceOptions } from "../tagger/types.js";
 import type { EncodedPhoto } from "../train/encode-photos.js";
+import { pathOf } from "../vocabulary/keyword.js";
 import { entryNamed } from "../vocabulary/vocabulary.js";
 import { keyOf } from "../vocabulary/words.js";
 import { type Lists, type Run, topLists } from "./measures.js";
@@ -88,7 +89,7 @@ async function selectedLists(
   const ready = await engine.vocabulary(
     hierarchy === undefined ? { tags: words, head } : { vocabulary: hierarchy, add: words, head },
   );
-  const tagOf = new Map(words.map((word, tag) => [keyOf(word), tag]));
+  const tagOf = new Map(words.map((word, tag) => [keyOf(pathOf(word).at(-1) ?? word), tag]));
   const listAt = async (limit: number) => {
     const judged = await Promise.all(
       photos.map(({ bag }) => engine.judge(bag, ready, requestOf({ limit, select, seed }, ready))),

@@ -95,13 +95,9 @@ export async function isReplaceable(path: string): Promise<boolean> {
   return header?.exif?.includes(SIGNATURE) ?? false;
 }
 
-export async function checkReplaceable(path: string): Promise<void> {
+export async function savePicture(path: string, picture: Uint8Array): Promise<void> {
   if (!(await isReplaceable(path))) {
     throw new FewtagsError("FILE_UNWRITABLE", `${path} was not drawn by fewtags, so it will not be replaced`);
   }
-}
-
-export async function savePicture(path: string, picture: Uint8Array): Promise<void> {
-  await checkReplaceable(path);
   await writeWhole(path, picture);
 }

@@ -36,7 +36,11 @@ function unpacking(bag: Uint8Array, { scales, bonuses }: HeadInput): () => HeadI
   return () => ({ instances: parseBag(bag).instances, scales, bonuses });
 }
 
-/** Sets aside some photos, but never the last one that has some tag. */
+export function hasTag(photos: readonly { tags: ReadonlySet<number> }[]): boolean {
+  return photos.some(({ tags }) => tags.size > 0);
+}
+
+/** Sets aside some photos, a tagged one among them, but never the last one that has some tag. */
 export function holdOut<Photo extends { tags: ReadonlySet<number> }>(photos: readonly Photo[], random: Random) {
   const wanted = Math.min(Math.ceil(VALIDATION_SHARE * photos.length), MOST_VALIDATION_PHOTOS);
   const left = new Map<number, number>();
@@ -46,7 +50,8 @@ export function holdOut<Photo extends { tags: ReadonlySet<number> }>(photos: rea
   for (const photo of photos) count(photo, 1);
   const [train, validation]: Photo[][] = [[], []];
   for (const photo of shuffled(photos, random)) {
-    const isSpare = validation.length < wanted && [...photo.tags].every((tag) => left.get(tag) !== 1);
+    const isWanted = validation.length < wanted || (photo.tags.size > 0 && !hasTag(validation));
+    const isSpare = isWanted && [...photo.tags].every((tag) => left.get(tag) !== 1);
     if (isSpare) count(photo, -1);
     (isSpare ? validation : train).push(photo);
   }

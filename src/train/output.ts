@@ -3,7 +3,7 @@ import { dirname, join, parse } from "node:path";
 import { FewtagsError, messageOf } from "../core/errors.js";
 import { readTensorIndex } from "../core/safetensors.js";
 import { drawCharts } from "../draw/chart.js";
-import { checkReplaceable, savePicture } from "../image/compose.js";
+import { isReplaceable, savePicture } from "../image/compose.js";
 import { HEAD_FORMAT } from "../mil/head.js";
 import { HEAD_FILE } from "../model/folder-model.js";
 import type { Epoch } from "./fit-head.js";
@@ -19,7 +19,6 @@ export async function prepareOutput(out: string, isModel: boolean): Promise<Outp
   const paths = isModel
     ? { head: join(out, HEAD_FILE), curve: join(out, "learning-curve.png") }
     : { head: out, curve: join(dirname(out), `${parse(out).name}.curve.png`) };
-  await checkReplaceable(paths.curve);
   try {
     await mkdir(dirname(paths.head), { recursive: true });
     await access(dirname(paths.head), constants.W_OK);
@@ -31,6 +30,8 @@ export async function prepareOutput(out: string, isModel: boolean): Promise<Outp
       ? (await readTensorIndex(paths.head).catch(() => undefined))?.metadata.format
       : HEAD_FORMAT;
     if (format !== HEAD_FORMAT) throw new Error("a file that is not a head is there");
+    if (!(await isReplaceable(paths.curve)))
+      throw new Error(`${paths.curve} was not drawn by fewtags, so the learning curve will not replace it`);
     return paths;
   } catch (cause) {
     throw new FewtagsError("FILE_UNWRITABLE", `cannot write ${out}: ${messageOf(cause)}`, { cause });

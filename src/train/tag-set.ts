@@ -18,13 +18,16 @@ export async function hierarchyPath(dataset: string, chosen: string | undefined)
 export async function keywordsFor(tags: readonly string[], hierarchy: string | undefined): Promise<Keyword[]> {
   const keywords = hierarchy === undefined ? [] : await readKeywordFile(hierarchy);
   const named = new Set(keywords.flatMap(({ path, aliases }) => [...path, ...aliases].map(keyOf)));
-  return [
-    ...keywords,
-    ...keywordsOf(
-      tags.filter((tag) => !named.has(keyOf(tag))),
-      "a tag of the data set",
-    ),
-  ];
+  const own = keywordsOf(
+    tags.filter((tag) => !named.has(keyOf(tag))),
+    "a tag of the data set",
+  );
+  const heading = own.find(({ headings }) => headings.includes(0))?.path.at(-1);
+  if (heading === undefined) return [...keywords, ...own];
+  throw new FewtagsError(
+    "INVALID_DATASET",
+    `the tag "${heading}" is in [brackets] or starts with ~, which marks a heading that is never given; rename it`,
+  );
 }
 
 /** The tag matrix from a file of word vectors, for those of the `words` that it `covers`. */

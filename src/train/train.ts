@@ -11,7 +11,7 @@ import { saveModel } from "../model/save-model.js";
 import { depthOf } from "../model/tower.js";
 import { Engine } from "../tagger/engine.js";
 import { encodePhotos } from "./encode-photos.js";
-import { examplesOf, holdOut } from "./examples.js";
+import { examplesOf, hasTag, holdOut } from "./examples.js";
 import { finetune } from "./finetune.js";
 import type { Epoch } from "./fit-head.js";
 import { calibrationOf, learnHead } from "./learn.js";
@@ -166,7 +166,7 @@ function tooFew(finding: string): FewtagsError {
   );
 }
 
-/** The data set's own validation split if it has one, else a part of its train split. */
+/** The data set's own validation split if that has a trained tag, else a part of its train split. */
 async function encodeParts(
   engine: Engine,
   dataset: Dataset,
@@ -181,9 +181,9 @@ async function encodeParts(
   let done = 0;
   const { photos, failures } = await encodePhotos(engine, chosen, () => onStep(0, ++done, chosen.length));
   const [train, validation] = ["train", "validation"].map((name) => photos.filter(({ split }) => split === name));
-  const parts = validation.length > 0 ? { train, validation } : holdOut(train, seededRandom(seed));
+  const parts = hasTag(validation) ? { train, validation } : holdOut(train, seededRandom(seed));
   if (train.length < LEAST_PHOTOS)
     throw tooFew(`only ${train.length} train photos could be read (${failures[0].path}: ${failures[0].error.message})`);
-  if (parts.validation.length === 0) throw tooFew("no photo can be spared for validation");
+  if (!hasTag(parts.validation)) throw tooFew("no tagged photo can be spared for validation");
   return { ...parts, failures };
 }
