@@ -1,9 +1,9 @@
 import { access, constants, mkdir, readdir, stat } from "node:fs/promises";
 import { dirname, join, parse } from "node:path";
 import { FewtagsError, messageOf } from "../core/errors.js";
-import { writeWhole } from "../core/files.js";
 import { readTensorIndex } from "../core/safetensors.js";
 import { drawCharts } from "../draw/chart.js";
+import { isReplaceable, savePicture } from "../image/compose.js";
 import { HEAD_FORMAT } from "../mil/head.js";
 import { HEAD_FILE } from "../model/folder-model.js";
 import type { Epoch } from "./fit-head.js";
@@ -14,7 +14,7 @@ export interface OutputPaths {
   curve: string;
 }
 
-/** Checks, before the work, that the result can be written, and that it would replace nothing but an earlier head. */
+/** Checks, before the work, that the result can be written, and that it would replace nothing but an earlier one. */
 export async function prepareOutput(out: string, isModel: boolean): Promise<OutputPaths> {
   const paths = isModel
     ? { head: join(out, HEAD_FILE), curve: join(out, "learning-curve.png") }
@@ -25,10 +25,13 @@ export async function prepareOutput(out: string, isModel: boolean): Promise<Outp
     if (isModel && (await readdir(out)).length > 0) throw new Error("the folder for a model must be new or empty");
     const present = await stat(paths.head).catch(() => undefined);
     if (present?.isDirectory()) throw new Error("it is a folder; name a file");
+    if (present && !present.isFile()) throw new Error("it is not an ordinary file");
     const format = present?.size
       ? (await readTensorIndex(paths.head).catch(() => undefined))?.metadata.format
       : HEAD_FORMAT;
     if (format !== HEAD_FORMAT) throw new Error("a file that is not a head is there");
+    if (!(await isReplaceable(paths.curve)))
+      throw new Error(`${paths.curve} was not drawn by fewtags, so the learning curve will not replace it`);
     return paths;
   } catch (cause) {
     throw new FewtagsError("FILE_UNWRITABLE", `cannot write ${out}: ${messageOf(cause)}`, { cause });
@@ -47,5 +50,5 @@ export async function saveCurve(path: string, curve: readonly Epoch[], bestEpoch
     { ...shared, title: "Loss", yLabel: "Mean for a photo", series: losses },
     { ...shared, title: "Validation", yLabel: "%", series: measures },
   ];
-  await writeWhole(path, await drawCharts(charts));
+  await savePicture(path, await drawCharts(charts));
 }
