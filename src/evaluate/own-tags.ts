@@ -4,7 +4,7 @@ import { isLocated, pointsAt } from "../metrics/boxes.js";
 import { type PrecisionRecall, pooledPrecisionRecall, tagsAbove } from "../metrics/ranking.js";
 import type { Location } from "../mil/boxes.js";
 import type { Engine } from "../tagger/engine.js";
-import { requestOf } from "../tagger/request.js";
+import { type Request, requestOf } from "../tagger/request.js";
 import type { ChoiceOptions } from "../tagger/types.js";
 import type { EncodedPhoto } from "../train/encode-photos.js";
 import { pathOf } from "../vocabulary/keyword.js";
@@ -65,10 +65,13 @@ export async function runOwnTags(
     await selectedLists(engine, photos, asking, "diverse"),
     await selectedLists(engine, photos, asking, "sample"),
   ];
+  // With a hierarchy, evidence passes up it, so these top tags are not those of the flat scores.
+  const passedUp: Run["lists"] =
+    asking.hierarchy === undefined ? {} : { "top with hierarchy": await selectedLists(engine, photos, asking, "top") };
   return {
     fewtags: {
       scores: confidences,
-      lists: { top: topLists(confidences), diverse, sample },
+      lists: { top: topLists(confidences), ...passedUp, diverse, sample },
       own: { ...boxMeasures(pairs), atHalf },
     },
     wholePhoto: {
@@ -79,12 +82,12 @@ export async function runOwnTags(
   };
 }
 
-/** What `fewtags tag` gives, at its default confidence. */
+/** What `fewtags tag` gives, at its default confidence; `top` always fills its list. */
 async function selectedLists(
   engine: Engine,
   photos: readonly EncodedPhoto[],
   { words, hierarchy, head, seed }: Asking,
-  select: "diverse" | "sample",
+  select: Request["select"],
 ): Promise<Lists> {
   const ready = await engine.vocabulary(
     hierarchy === undefined ? { tags: words, head } : { vocabulary: hierarchy, add: words, head },
@@ -92,7 +95,13 @@ async function selectedLists(
   const tagOf = new Map(words.map((word, tag) => [keyOf(pathOf(word).at(-1) ?? word), tag]));
   const listAt = async (limit: number) => {
     const judged = await Promise.all(
-      photos.map(({ bag }) => engine.judge(bag, ready, requestOf({ limit, select, seed }, ready))),
+      photos.map(({ bag }) =>
+        engine.judge(
+          bag,
+          ready,
+          requestOf({ limit, select, seed, minConfidence: select === "top" ? 0 : undefined }, ready),
+        ),
+      ),
     );
     return judged.map(({ tags }) =>
       tags.flatMap(({ name, aliases }) =>

@@ -10,7 +10,7 @@ import { POOLINGS } from "./pooling.js";
 
 /*
  * A head is a safetensors file. Its metadata holds `format`, `version`, `settings` as JSON, and `sha256`, a digest of
- * the settings and of each tensor's name, shape and bytes. Beside the weights that head-net.ts describes, `text`
+ * the settings and of each tensor's name, shape and bytes. Beside the weights that head-net.ts and memory.ts describe, `text`
  * [tags, dim] has the tags' text vectors, and `kernel` [tags, rank] the B of a learned similarity S = I + B Bᵀ.
  */
 export const HEAD_FORMAT = "fewtags-head";

@@ -19,7 +19,7 @@ const [SURE_LOGIT, PARENT_LEAD] = [0.8, 0.7];
  */
 const [SUBJECT_WHOLE, SPECIES_WHOLE] = [4.5, 5.7];
 /** A trained kind is said when it has at least this share of its parent's confidence. */
-const TRAINED_SHARE = 0.35;
+const TRAINED_SHARE = 0.5;
 /** In log-odds: a word this much less likely cannot displace another. */
 const RIVAL_LAG = 1.5;
 

@@ -6,6 +6,7 @@ import { stretchOf } from "../mil/background.js";
 import { areaBonuses, priorLogit } from "../mil/confidence.js";
 import type { Head } from "../mil/head.js";
 import type { HeadInput, HeadNet } from "../mil/head-net.js";
+import { withRecall } from "../mil/memory.js";
 import type { Scorer } from "../mil/scorer.js";
 import { shrinkBag } from "../mil/shrink.js";
 import type { Tensors } from "../onnx/tape.js";
@@ -124,7 +125,12 @@ export class TrainedTags {
     const [small, full] = [shrinkBag(bag, this.head.architecture.bagSize), await run(bag)];
     const { logits } = small === bag ? full : await run(small);
     const [scale, shift] = this.head.calibration;
-    return Array.from(marginalLogits(weights, logits.data), (logit, row) => ({
+    const [blended] = await withRecall(
+      weights,
+      [rowOf(bag.instances, 0, bag.dim)],
+      [marginalLogits(weights, logits.data)],
+    );
+    return Array.from(blended, (logit, row) => ({
       logit: scale * logit + shift,
       scores: () => new Float32Array(1 + bag.regions).map((_, at) => full.scores[at * logits.columns + row]),
     }));

@@ -12,6 +12,8 @@ import { startingWeights } from "./start.js";
 export interface Recipe extends Architecture {
   loss: Loss;
   hidden: number;
+  /** Whether a memory of the photos may be added, where it measures better. */
+  memory: boolean;
   /** The most passes over the photos. */
   epochs: number;
   seed: number;
@@ -25,6 +27,7 @@ export const DEFAULT_RECIPE: Recipe = {
   bagSize: 64,
   loss: "joint",
   hidden: 256,
+  memory: true,
   epochs: 30,
   seed: 0,
   threads: 1,
@@ -46,6 +49,7 @@ export interface Fit {
 /** Told after each step how many photos of an epoch are done. */
 export type StepListener = (epoch: number, done: number, total: number) => void;
 
+/** Adam's rate for each weight. They differ because the weights' scales do. */
 export const RATES: Record<string, number> = {
   "fc1.weight": 0.02,
   "fc1.bias": 0.002,
@@ -56,12 +60,14 @@ export const RATES: Record<string, number> = {
   gains: 0.003,
   kernel: 0.003,
 };
-export const TUNE = { dropout: 0.2, horizon: 2 };
+const DROPOUT = 0.2;
+/** The weights are averaged over about this many epochs. */
+const AVERAGED_EPOCHS = 2;
 const MOST_BATCH = 32;
 /** A small set gets small batches, so that an epoch has about this many steps. */
 const LEAST_STEPS = 12;
 /** Epochs without a gain on the validation part before stopping. */
-const PATIENCE = 3;
+const PATIENCE = 2;
 
 /** With no validation part, it runs every epoch and returns the last. It blocks its thread between steps. */
 export async function fitHead(
@@ -91,9 +97,7 @@ export async function fitHead(
     const runEpoch = async (epoch: number) => {
       const losses: number[] = [];
       for (const batch of batchesOf(shuffled(train, random), batchSize)) {
-        const kept = new Float32Array(batch.length * dim).map(
-          () => Number(random() >= TUNE.dropout) / (1 - TUNE.dropout),
-        );
+        const kept = new Float32Array(batch.length * dim).map(() => Number(random() >= DROPOUT) / (1 - DROPOUT));
         const pass = await net.run(
           weights,
           batch.map((example) => example.input()),
@@ -110,7 +114,7 @@ export async function fitHead(
           averages,
           weights,
           Object.keys(gradients),
-          Math.max(batchSize / (TUNE.horizon * train.length), 2 / (1 + ++steps)),
+          Math.max(batchSize / (AVERAGED_EPOCHS * train.length), 2 / (1 + ++steps)),
         );
         losses.push(loss);
         onStep?.(epoch, Math.min(losses.length * batchSize, train.length), train.length);

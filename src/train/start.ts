@@ -78,17 +78,26 @@ export async function startingWeights(
   const centre = mean(offsets);
   for (let round = 0; round < ROUNDS; round++) {
     const pairs = sample.flatMap((example, photo) =>
-      Array.from(offsets, (offset, tag) => ({ features: [whole[photo][tag], pooled[photo][tag], CONSTANT], isTrue: example.tags.has(tag), offset: offset - centre + biases[tag] })),
+      Array.from(offsets, (offset, tag) => ({
+        features: [whole[photo][tag], pooled[photo][tag], CONSTANT],
+        isTrue: example.tags.has(tag),
+        offset: offset - centre + biases[tag],
+      })),
     );
     const gains = fitLogistic(pairs, 1).map((gain, at) => (at < 2 ? Math.max(gain, LEAST_GAIN) : 0));
     const logits = pairs.map(({ offset, features }) => offset + dot(gains, features));
-    const [shift] = fitLogistic(pairs.map(({ isTrue }, at) => ({ isTrue, features: [CONSTANT], offset: logits[at] })), 1);
+    const [shift] = fitLogistic(
+      pairs.map(({ isTrue }, at) => ({ isTrue, features: [CONSTANT], offset: logits[at] })),
+      1,
+    );
     weights.gains.data.set([gains[0], gains[1], CONSTANT * shift - centre]);
     if (!ownWeights) break;
     // Much of what there is to learn is which tags are common: each is shifted towards its true count.
     const expected = new Float32Array(tags);
-    for (const [at, logit] of logits.entries()) expected[at % tags] += (sigmoid(logit + CONSTANT * shift) * examples.length) / sample.length;
-    for (let tag = 0; tag < tags; tag++) biases[tag] += Math.log((counts[tag] + PRIOR_COUNT) / (expected[tag] + PRIOR_COUNT));
+    for (const [at, logit] of logits.entries())
+      expected[at % tags] += (sigmoid(logit + CONSTANT * shift) * examples.length) / sample.length;
+    for (let tag = 0; tag < tags; tag++)
+      biases[tag] += Math.log((counts[tag] + PRIOR_COUNT) / (expected[tag] + PRIOR_COUNT));
   }
   return weights;
 }

@@ -69,7 +69,8 @@ export async function train(path: string, given: TrainOptions): Promise<Training
         `the model has ${depthOf(vision)} blocks, so ${blocks} cannot be fine-tuned`,
       );
     const textFiles = blocks > 0 ? await engine.model.text(options.signal) : undefined;
-    const recipe = recipeOf(options, engine.threads);
+    // A memory holds embeddings, which fine-tuning would change.
+    const recipe = { ...recipeOf(options, engine.threads), memory: blocks === 0 };
     const tags = trained.map((tag) => dataset.tags[tag]);
     const progress = (stage: TrainingProgress["stage"]) => (epoch: number, done: number, total: number) => {
       options.signal?.throwIfAborted();
