@@ -115,7 +115,10 @@ export async function finetune(job: Finetuning, onStep?: StepListener): Promise<
         validation.map(({ tags }) => tags),
       );
     };
-    const fit = await stopEarly(recipe.epochs, runEpoch, measure, () => copyOf({ ...trained, ...head }), 1);
+    const fit = await stopEarly(recipe.epochs, runEpoch, measure, () => copyOf({ ...trained, ...head }), {
+      patience: 1,
+      mayKeepStart: true,
+    });
     const part = (of: Tensors) => Object.fromEntries(Object.keys(of).map((name) => [name, fit.weights[name]]));
     return { ...fit, weights: part(head), backbone: part(trained) };
   } finally {

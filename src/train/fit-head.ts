@@ -66,8 +66,8 @@ const AVERAGED_EPOCHS = 2;
 const MOST_BATCH = 32;
 /** A small set gets small batches, so that an epoch has about this many steps. */
 const LEAST_STEPS = 12;
-/** Epochs without a gain on the validation part before stopping. */
-const PATIENCE = 2;
+/** Epochs without a gain on the validation part before stopping. A small set's figures are noisy, and its epochs cheap. */
+const patienceFor = (photos: number) => (photos > 2000 ? 2 : 3);
 
 /** With no validation part, it runs every epoch and returns the last. It blocks its thread between steps. */
 export async function fitHead(
@@ -123,8 +123,12 @@ export async function fitHead(
     };
     const truth = validation.map(({ tags }) => tags);
     const measure = async () => standingOf(recipe.loss, averages, await logitsOf(net, averages, validation), truth);
-    return await stopEarly(recipe.epochs, runEpoch, validation.length > 0 ? measure : undefined, () =>
-      copyOf(averages),
+    return await stopEarly(
+      recipe.epochs,
+      runEpoch,
+      validation.length > 0 ? measure : undefined,
+      () => copyOf(averages),
+      { patience: patienceFor(train.length) },
     );
   } finally {
     await net.release();
@@ -137,10 +141,10 @@ export async function stopEarly(
   runEpoch: (epoch: number) => Promise<number>,
   measure: (() => Promise<Standing>) | undefined,
   snapshot: () => Tensors,
-  patience = PATIENCE,
+  { patience, mayKeepStart = false }: { patience: number; mayKeepStart?: boolean },
 ): Promise<Fit> {
   const curve: Epoch[] = measure ? [{ epoch: 0, trainingLoss: null, ...(await measure()) }] : [];
-  let best: Omit<Fit, "curve"> | undefined;
+  let best = mayKeepStart ? { weights: snapshot(), bestEpoch: 0 } : undefined;
   for (let epoch = 1; epoch <= epochs && epoch <= (best?.bestEpoch ?? epoch) + patience; epoch++) {
     const trainingLoss = await runEpoch(epoch);
     if (!measure) continue;
