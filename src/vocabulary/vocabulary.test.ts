@@ -91,3 +91,13 @@ test.each([
 ])("%s is refused", async (_, options, message) => {
   await expect(loadVocabulary(options)).rejects.toEqual(failure("INVALID_VOCABULARY", message));
 });
+
+test("a head's tags that end in one name each keep their own weights", async () => {
+  const tags = ["people|Georgia", "places|Georgia", "places|Peru"];
+  const { entries } = await loadVocabulary({ tags: [...tags.slice(0, 2), "Peru"] }, { tags, keywords: [] });
+  expect(entries.flatMap(({ name, trained }) => (trained ? [[name, ...trained]] : []))).toEqual([
+    ["Georgia", 0],
+    ["Georgia", 1],
+    ["Peru", 2],
+  ]);
+});

@@ -72,11 +72,17 @@ export async function loadVocabulary(
 }
 
 function markTrained(entries: Entry[], tags: readonly string[]): void {
-  // A data set's tag may be a path, a|b, which names the entry at its end.
-  const rows = new Map(tags.map((tag, row) => [keyOf(pathOf(tag).at(-1) ?? tag), row]));
+  // A data set's tag may be a path, a|b. It names the entry with that path, or if its last name is no other tag's, with that name.
+  const paths = tags.map((tag) => pathOf(tag).map(keyOf));
+  const byPath = new Map(paths.map((path, row) => [path.join("|"), row]));
+  const byName = new Map<string | undefined, number[]>();
+  for (const [row, path] of paths.entries()) byName.set(path.at(-1), byName.has(path.at(-1)) ? [] : [row]);
+  const pathTo = ({ name, parent }: Entry): string => (parent < 0 ? "" : `${pathTo(entries[parent])}|`) + keyOf(name);
   for (const entry of entries) {
-    const trained = wordsOf(entry).flatMap((word) => rows.get(word) ?? []);
-    if (trained.length > 0) entry.trained = trained;
+    const trained = new Set(
+      [byPath.get(pathTo(entry)) ?? [], ...wordsOf(entry).map((word) => byName.get(word) ?? [])].flat(),
+    );
+    if (trained.size > 0) entry.trained = [...trained];
   }
 }
 
