@@ -1,5 +1,6 @@
 import { parse } from "node:path";
 import { Command } from "commander";
+import { toErrorRecord } from "../core/errors.js";
 import { DrawingFolder } from "../draw/drawing-folder.js";
 import { drawHeatMap } from "../draw/heat-map.js";
 import { decodePhoto } from "../image/decode.js";
@@ -7,7 +8,7 @@ import { explainPhoto } from "../tagger/explain.js";
 import type { ShortlistRow, Verdict } from "../tagger/request.js";
 import { loadWords } from "../tagger/vocabularies.js";
 import { listed, optionsOf, withChoiceFlags, withMachineFlags, withWordFlags } from "./options.js";
-import { percent, print, printable, table, warn } from "./output.js";
+import { percent, print, printable, SOME_FAILED, table, warn } from "./output.js";
 import { withEngine } from "./with-engine.js";
 
 interface Flags {
@@ -25,7 +26,7 @@ const REASONS: Record<Verdict["outcome"], (other: string) => string> = {
   unsure: (other) => `dropped: not clearly a better fit than ${other}`,
   "same-path": (other) => `dropped: names the same thing as ${other}`,
   redundant: (other) => `dropped: adds little to ${other}`,
-  dull: () => "dropped: seldom worth saying",
+  dull: () => "dropped: a minor part of the photo, or seldom worth saying",
   "not-drawn": () => "dropped: not in the list that was drawn",
   limit: () => "dropped: the list is full",
 };
@@ -43,7 +44,14 @@ export function explainCommand(): Command {
 async function run(path: string, flags: Flags, command: Command): Promise<void> {
   const options = await optionsOf(command);
   // A mistake in the photo or the words should not wait for a download.
-  await decodePhoto(path, 1);
+  try {
+    await decodePhoto(path, 1);
+  } catch (error) {
+    const { code, message } = toErrorRecord(error);
+    if (code === "FILE_NOT_FOUND") throw error;
+    process.exitCode = SOME_FAILED;
+    return warn(`${path}: ${message} (${code})`);
+  }
   await loadWords(options);
   const { tags, warnings, shortlist, words } = await withEngine(options, (engine) =>
     explainPhoto(engine, path, flags.word ?? [], options),
@@ -72,6 +80,7 @@ async function saveHeatMaps(path: string, words: Awaited<ReturnType<typeof expla
 }
 
 function describe(shortlist: ShortlistRow[]): string {
+  if (shortlist.length === 0) return "";
   const nameOf = (id = "") => shortlist.find((row) => row.id === id)?.name ?? id;
   const rows = shortlist.map(({ name, confidence, whole, bestRegion, outcome, because }) => [
     name,

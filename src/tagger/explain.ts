@@ -1,6 +1,7 @@
 import { decodePhoto, type PhotoSource } from "../image/decode.js";
 import { entryNamed } from "../vocabulary/vocabulary.js";
 import type { Engine } from "./engine.js";
+import { limitIfFeatureless } from "./featureless.js";
 import { requestOf } from "./request.js";
 import type { ChoiceOptions } from "./types.js";
 
@@ -12,13 +13,11 @@ export async function explainPhoto(
   options: ChoiceOptions,
 ) {
   const vocabulary = await engine.vocabulary(options);
-  const { pixels, warnings, blank } = await decodePhoto(source, engine.size);
-  if (blank) return { warnings, tags: [], shortlist: [], words: [] };
-  const bag = await engine.encode(pixels);
-  const { tags, shortlist = [] } = await engine.judge(bag, vocabulary, {
-    ...requestOf(options, vocabulary),
-    explain: true,
-  });
+  const photo = await decodePhoto(source, engine.size);
+  const { request, warnings } = limitIfFeatureless(requestOf(options, vocabulary), photo);
+  if (photo.blank) return { warnings, tags: [], shortlist: [], words: [] };
+  const bag = await engine.encode(photo.pixels);
+  const { tags, shortlist = [] } = await engine.judge(bag, vocabulary, { ...request, explain: true });
   const find = async (word: string) => {
     const isKnown = entryNamed(vocabulary.vocabulary)(word) >= 0;
     const home = isKnown ? vocabulary : await engine.vocabulary({ tags: [word], language: options.language });

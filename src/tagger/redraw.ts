@@ -2,7 +2,7 @@ import { sampleDiverse } from "../dpp/sample.js";
 import { seededRandom } from "../math/random.js";
 import type { Hierarchy } from "../vocabulary/hierarchy.js";
 import { SemanticPaths } from "../vocabulary/semantic-paths.js";
-import { echoes, nameOneThing, similarityOf } from "./candidate.js";
+import { type Candidate, echoes, nameOneThing, similarityOf } from "./candidate.js";
 import type { Choice } from "./choose.js";
 
 /** Near-certain tags would leave a draw nothing to decide, so odds count up to this. */
@@ -20,8 +20,11 @@ export function redraw(
   weights: Float64Array,
   seed: number,
 ): Choice {
+  // Drawing `bus station` would rule out the bus that the photo is of.
+  const echoesSubject = (candidate: Candidate) =>
+    chosen.length > 0 && !nameOneThing(chosen[0], candidate, hierarchy) && echoes(chosen[0], candidate);
   const sure = [...verdicts].flatMap(([candidate, { outcome }]) =>
-    ["outdone", "unsure"].includes(outcome) ? [] : [candidate],
+    ["outdone", "unsure"].includes(outcome) || echoesSubject(candidate) ? [] : [candidate],
   );
   const drawn = sampleDiverse({
     quality: sure.map(({ logit, traits, isTrained }) =>

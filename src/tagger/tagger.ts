@@ -5,6 +5,7 @@ import { abortable, Gate, mapAhead, Pending } from "../core/concurrency.js";
 import { FewtagsError, toErrorRecord } from "../core/errors.js";
 import { decodePhoto, type PhotoSource } from "../image/decode.js";
 import { Engine } from "./engine.js";
+import { limitIfFeatureless } from "./featureless.js";
 import { requestOf } from "./request.js";
 import type { Photo, PhotoResult, TaggedPhoto, Tagger, TaggerOptions, TagOptions } from "./types.js";
 import { loadWords, type ReadyVocabulary } from "./vocabularies.js";
@@ -53,11 +54,13 @@ function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
     const { signal } = options;
     return inFlight.run(async () => {
       const source = sourceOf(photo);
-      const { width, height, warnings, pixels, blank } = await decodePhoto(source, engine.size);
+      const decoded = await decodePhoto(source, engine.size);
+      const { width, height, pixels, blank } = decoded;
+      const { request, warnings } = limitIfFeatureless(requestOf(options, words), decoded);
       const result = { path: pathOf(photo), status: "ok" as const, width, height, warnings };
       const { tags, confidences } = blank
         ? { tags: [], confidences: undefined }
-        : await engine.judge(await engine.encode(pixels, signal), words, requestOf(options, words), signal);
+        : await engine.judge(await engine.encode(pixels, signal), words, request, signal);
       if (!options.scores) return { ...result, tags };
       const scores = words.vocabulary.entries.flatMap(({ id, sayable }, index) =>
         sayable ? [[id, confidences?.[index] ?? 0]] : [],

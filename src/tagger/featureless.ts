@@ -1,0 +1,39 @@
+import type { Pixels } from "../core/records.js";
+import type { DecodedPhoto } from "../image/decode.js";
+import type { Request } from "./request.js";
+
+/** Pixels are averaged over squares of this side, which evens out noise and fine texture. */
+const CELL = 8;
+/** In levels of 255, between neighbouring squares. Blank walls stay under 8, and ordinary photos pass 60. */
+const LEAST_EDGE = 10;
+
+/** Every word that fits a blank wall is another guess at the same surface, so only the best is given. */
+export function limitIfFeatureless(
+  request: Request,
+  { pixels, warnings, blank }: Pick<DecodedPhoto, "pixels" | "warnings" | "blank">,
+) {
+  if (blank || request.select === "top" || hasEdge(pixels)) return { request, warnings };
+  return {
+    request: { ...request, limit: 1 },
+    warnings: [...warnings, "the picture has almost no detail, so it has one tag at most"],
+  };
+}
+
+function hasEdge({ size, data }: Pixels): boolean {
+  const meanAt = (left: number, top: number, channel: number) => {
+    let sum = 0;
+    for (let y = top; y < top + CELL; y++)
+      for (let x = left; x < left + CELL; x++) sum += data[3 * (y * size + x) + channel];
+    return sum / CELL ** 2;
+  };
+  for (let y = 0; y + CELL <= size; y += CELL) {
+    for (let x = 0; x + CELL <= size; x += CELL) {
+      for (let channel = 0; channel < 3; channel++) {
+        const own = meanAt(x, y, channel);
+        const before = [meanAt(Math.max(0, x - CELL), y, channel), meanAt(x, Math.max(0, y - CELL), channel)];
+        if (before.some((other) => Math.abs(own - other) >= LEAST_EDGE)) return true;
+      }
+    }
+  }
+  return false;
+}
