@@ -1,0 +1,56 @@
+import { dot, normalise, range, rowOf } from "../../src/math/vectors.js";
+import { Judge } from "../../src/tagger/judge.js";
+import { requestOf } from "../../src/tagger/request.js";
+import { Senses } from "../../src/tagger/senses.js";
+import { Hierarchy } from "../../src/vocabulary/hierarchy.js";
+import { hierarchyOf } from "../../src/vocabulary/vocabulary.js";
+import { matrixOf } from "./numbers.js";
+
+const PARENTS = {
+  ...{ person: "", man: "person", woman: "person", child: "person", boy: "child", girl: "child", baby: "child" },
+  ...{ animal: "", dog: "animal", beagle: "dog", ape: "animal", beach: "", cup: "" },
+};
+export const IDS = Object.keys(PARENTS);
+/** Each concept has an axis, and one more belongs to none. */
+const AXES = [...IDS, "other"];
+const dim = AXES.length;
+const vectorOf = (values) => Float32Array.from(AXES, (id) => values[id] ?? 0);
+
+const base = {
+  concepts: IDS.map((id) => ({ id, prior: id === "dog" ? 4 : 3, flags: id === "beach" ? ["scene"] : [] })),
+  hierarchy: new Hierarchy(IDS.map((id) => (PARENTS[id] ? [IDS.indexOf(PARENTS[id])] : []))),
+};
+const background = { dim, mean: new Float32Array(dim), radius: 1 };
+const rowsIn = (matrix) => range(matrix.length / dim).map((row) => rowOf(matrix, row, dim));
+const scorer = {
+  background,
+  score: async (instances, { rows }) =>
+    matrixOf(rowsIn(rows).map((word) => rowsIn(instances).map((x) => 10 * dot(word, x)))),
+};
+const concepts = {
+  count: IDS.length,
+  rows: matrixOf(IDS.map((id) => vectorOf({ [id]: 1 }))),
+  distinctness: new Float32Array(IDS.length).fill(1),
+};
+
+/** A photo from the scores of the whole and of its left and right halves, each as `{ id: score }`. */
+export function bagOf(whole, left = {}, right = {}) {
+  const instances = matrixOf([whole, left, right].map(vectorOf)).map((score) => score / 10);
+  return { grid: 8, dim, regions: 2, instances, owners: Uint8Array.from(range(64), (at) => Number(at % 8 >= 4)) };
+}
+
+/** `own` gives each of the owner's phrases as a mix of axes. */
+export function sensesOf(own = []) {
+  return Senses.open(scorer, base, concepts, matrixOf(own.map((mix) => normalise(vectorOf(mix)))));
+}
+
+/** Judges a bag among `words`, which are ids or partial entries. An unknown id means the spare axis. */
+export async function judged(bag, words, request = {}) {
+  const entries = words.map((word) => {
+    const { id, ...rest } = typeof word === "string" ? { id: word } : word;
+    const sense = IDS.includes(id) ? IDS.indexOf(id) : IDS.length;
+    return { id, name: id, aliases: [], parent: -1, sense, sayable: !rest.blocked, ...rest };
+  });
+  const judge = new Judge(entries, hierarchyOf({ entries }, base), await sensesOf([{ other: 1 }]), background);
+  return judge.judge(bag, { ...requestOf({}), ...request });
+}
