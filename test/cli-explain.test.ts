@@ -33,3 +33,8 @@ test("a heat map never replaces a photo", async () => {
   expect(readdirSync(cwd).sort()).toEqual(["bus-zork-2.jpg", "bus-zork.jpg"]);
   expect(readFileSync(join(cwd, "bus-zork.jpg")).equals(readFileSync(bus))).toBe(true);
 });
+
+test("a photo that cannot be read is named, and fails as it does for tag", async () => {
+  const run = await onTiny(["explain", "notes.jpg"], { cwd: scratch({ "notes.jpg": "no picture" }) });
+  expect(run).toEqual({ status: 1, stdout: "", stderr: expect.stringMatching(/^fewtags: notes\.jpg: .*FORMAT\)\n$/) });
+});

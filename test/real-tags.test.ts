@@ -1,0 +1,60 @@
+// These use the default model in the user's cache, and fetch it if it is not there.
+import sharp from "sharp";
+import { afterAll, expect, test } from "vitest";
+import { openTagger } from "../src/index.js";
+import { gaussians, seededRandom } from "../src/math/random.js";
+import { range } from "../src/math/vectors.js";
+import { example } from "./support/workspace.js";
+
+const tagger = await openTagger({ threads: 1 });
+afterAll(() => tagger.close());
+const tagsOf = async (photo, options) => (await tagger.tag(photo, options)).tags;
+const idsOf = async (photo, options) => (await tagsOf(photo, options)).map(({ id }) => id);
+const [beach, bus] = ["beach", "bus"].map(example);
+
+test.each([
+  ["a noisy wall", [222, 215, 200], 8, 0],
+  ["a vignetted wall", [222, 215, 200], 3, 60],
+  ["a dark frame", [14, 12, 12], 7, 10],
+  ["an over-exposed frame", [262, 262, 258], 2, 30],
+])("%s gets one tag or none", async (_, colour, grain, vignette) => {
+  const side = 500;
+  const levels = [...gaussians(seededRandom(1), side * side, grain)].flatMap((noise, at) => {
+    const shade = 2 * vignette * (((at % side) / side - 0.5) ** 2 + (at / side / side - 0.5) ** 2);
+    return colour.map((level) => level + noise - shade);
+  });
+  const picture = sharp(Uint8ClampedArray.from(levels), { raw: { width: side, height: side, channels: 3 } });
+  expect((await tagsOf(await picture.jpeg().toBuffer())).length).toBeLessThanOrEqual(1);
+});
+
+test("a lower confidence and a higher limit give a longer list, with no two tags on one path", async () => {
+  const tags = await tagsOf(example("kitchen"), { limit: 30, minConfidence: 0.2 });
+  expect(tags.length).toBeGreaterThan(7);
+  expect(tags.filter(({ name }) => tags.some(({ parents }) => parents.includes(name)))).toEqual([]);
+});
+
+test("a flat list is not redundant, and a tag has the same confidence in any company", async () => {
+  const { confidence } = (await tagsOf(beach)).find(({ id }) => id === "horse");
+  expect(await tagsOf(beach, { tags: ["animal", "horse", "pizza"] })).toMatchObject([
+    { id: "horse", parents: ["animal"], confidence },
+  ]);
+});
+
+test("blocking a word removes its kinds, and leaves the rest", async () => {
+  const tags = await tagsOf(beach, { block: ["animal"] });
+  expect(tags.flatMap(({ name, parents }) => [name, ...parents])).not.toContain("animal");
+  expect(tags[0].id).toBe("beach");
+});
+
+test("another language changes the names and not the ids", async () => {
+  const tags = await tagsOf(beach, { language: "de" });
+  expect(tags.map(({ id }) => id)).toEqual(await idsOf(beach));
+  expect(tags.map(({ name }) => name)).toContain("Pferd");
+});
+
+test("a seed gives one list, and seeds give different ones", async () => {
+  const lists = await Promise.all([0, ...range(4)].map((seed) => idsOf(bus, { select: "sample", seed })));
+  expect(lists[0]).toEqual(lists[1]);
+  expect(new Set(lists.map(String)).size).toBeGreaterThan(1);
+  expect(lists.flat()).not.toContain("bus station");
+});
