@@ -110,7 +110,12 @@ export async function readPredictions(
   dataset: Dataset,
   photos: readonly LabelledPhoto[],
 ): Promise<Predictions> {
-  const indices = new Map(dataset.tags.map((tag, index) => [tagKey(tag), index]));
+  // A tag that is a path, a|b, is printed by its last name.
+  const indices = new Map(
+    [...dataset.tags.map((tag) => tag.replace(/^.*\|/, "")).entries(), ...dataset.tags.entries()].map(
+      ([index, tag]) => [tagKey(tag), index],
+    ),
+  );
   const indexOf = (name: string) => indices.get(tagKey(name));
   const text = await readText(path, MAX_MEGABYTES);
   const isJson = /\.(jsonl?|ndjson)$/i.test(path) || text.trimStart().startsWith("{");

@@ -43,15 +43,19 @@ export function chooseDiverse(
     const share = candidate === heirs[item] ? 1 : candidate.traits.dull ? 0 : STAND_IN;
     return share * (worth.get(heirs[item]) ?? 0);
   });
+  // Someone who asks for less than even odds wants a long list, with minor things and related names in it. A head's
+  // low threshold means no such thing.
+  const isLong = minConfidence < 0.5 && !sure.some(({ isTrained }) => isTrained);
+  const leastGain = minConfidence * (isLong ? (2 * minConfidence) ** 2 : 1);
   const similarity = similarityOf(heirs);
   const isSame = (a: number, b: number) => nameOneThing(sure[a], sure[b], hierarchy);
-  const excludes = (a: number, b: number) => isSame(a, b) || echoes(sure[a], sure[b]);
+  const excludes = (a: number, b: number) => isSame(a, b) || (!isLong && echoes(sure[a], sure[b]));
   const { picked, gains, excludedBy } = selectGreedily({
     quality,
     similarity,
     excludes,
     limit,
-    leastGain: minConfidence,
+    leastGain,
   });
 
   const verdictOf = (item: number): Verdict => {
@@ -60,8 +64,8 @@ export function chooseDiverse(
     if (excluder !== undefined)
       return { outcome: isSame(excluder, item) ? "same-path" : "redundant", because: sure[excluder].entry.id };
     if (heirs[item] !== sure[item]) return { outcome: "same-path", because: heirs[item].entry.id };
-    if (gains[item] > minConfidence) return { outcome: "limit" };
-    if (quality[item] <= minConfidence) return { outcome: "dull" };
+    if (gains[item] > leastGain) return { outcome: "limit" };
+    if (quality[item] <= leastGain) return { outcome: "dull" };
     const nearest = picked.reduce((a, b) => (similarity(b, item) > similarity(a, item) ? b : a));
     return { outcome: "redundant", because: sure[nearest].entry.id };
   };

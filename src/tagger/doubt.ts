@@ -33,6 +33,7 @@ export function doubtsAbout(
   hierarchy: Hierarchy,
 ): Map<Candidate, Verdict> {
   const doubts = new Map<Candidate, Verdict>();
+  const page = shortlist.find(({ traits, logit }) => traits.text && logit > SURE_LOGIT);
   for (const candidate of shortlist) {
     if (candidate.isTrained) {
       const parent = shortlist.find(
@@ -40,6 +41,11 @@ export function doubtsAbout(
           hierarchy.ancestors(candidate.index).has(index) && sigmoid(candidate.logit) < TRAINED_SHARE * sigmoid(logit),
       );
       if (parent) doubts.set(candidate, { outcome: "unsure", because: parent.entry.id });
+      continue;
+    }
+    // The model reads, so a page lights up for every word that is printed on it.
+    if (page && !candidate.traits.scene && candidate.scores[0] < Math.min(page.scores[0], SUBJECT_WHOLE)) {
+      doubts.set(candidate, { outcome: "outdone", because: page.entry.id });
       continue;
     }
     const focus = focusOf(candidate);

@@ -12,6 +12,8 @@ export interface Traits extends WordFacts {
   root: number;
   /** It has no outline, as sky and sand have none. */
   expanse: boolean;
+  /** A picture of writing. */
+  text?: boolean;
   /** A person, or a kind of one. */
   person: boolean;
   animal: boolean;
@@ -62,6 +64,7 @@ export class Senses {
       scene: flags.includes("scene"),
       animal: base.hierarchy.sharePath(concept, animal),
       expanse: flags.includes("expanse"),
+      text: flags.includes("text"),
       dull: flags.includes("dull"),
     }));
   }

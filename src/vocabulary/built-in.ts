@@ -68,7 +68,7 @@ export async function readBuiltIn(folder: string): Promise<BuiltIn> {
   );
   for (const index of hierarchy.upwards.toReversed()) {
     const inherited = concepts[hierarchy.parents[index][0]]?.flags ?? [];
-    concepts[index].flags.push(...inherited.filter((flag) => ["scene", "expanse", "intimate"].includes(flag)));
+    concepts[index].flags.push(...inherited.filter((flag) => ["scene", "expanse", "text", "intimate"].includes(flag)));
   }
   const homonyms = (await readRows(join(folder, "homonyms.txt"))).flatMap(({ cells }) =>
     splitList(cells[0]).map(keyOf),
