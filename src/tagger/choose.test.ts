@@ -93,3 +93,22 @@ test("on random forests, no two tags share a path, and a lower limit gives a pre
   });
   expect(lengths.filter((length) => length > 3).length).toBeGreaterThan(150);
 });
+
+test("a parent that is not seen itself does not stand in for a kind that is ruled out", () => {
+  const words = {
+    clock: { whole: 5 },
+    tower: { best: 3, scene: true },
+    "clock tower": { parent: "tower", like: "clock", scene: true },
+  };
+  expect(idsOf(candidatesOf(words).choose())).toEqual(["clock"]);
+});
+
+test("below even odds, the list takes in echoes and dull words", () => {
+  const { choose } = candidatesOf({
+    train: { logit: 4 },
+    "train station": { like: "train", scene: true },
+    wall: { dull: true, whole: -2 },
+  });
+  expect(idsOf(choose({ minConfidence: 0.5 }))).toEqual(["train"]);
+  expect(idsOf(choose({ minConfidence: 0.2 }))).toEqual(["train", "train station", "wall"]);
+});

@@ -12,6 +12,8 @@ const DULL_WORTH = 0.5;
 const SCENE_WORTH = 0.7;
 /** A parent stands in for its kind at this share of the kind's quality, so it is picked only if the kind is ruled out. */
 const STAND_IN = 0.9;
+/** It must itself score within this of the kind. */
+const STAND_IN_LAG = 1.5;
 
 export interface Choice {
   chosen: Candidate[];
@@ -40,7 +42,7 @@ export function chooseDiverse(
   const worth = new Map<Candidate, number>();
   for (const [item, heir] of heirs.entries()) worth.set(heir, Math.max(worth.get(heir) ?? 0, worthOf(sure[item])));
   const quality = sure.map((candidate, item) => {
-    const share = candidate === heirs[item] ? 1 : candidate.traits.dull ? 0 : STAND_IN;
+    const share = candidate === heirs[item] ? 1 : canStandIn(candidate, heirs[item]) ? STAND_IN : 0;
     return share * (worth.get(heirs[item]) ?? 0);
   });
   // Someone who asks for less than even odds wants a long list, with minor things and related names in it. A head's
@@ -71,6 +73,12 @@ export function chooseDiverse(
   };
   for (const [item, candidate] of sure.entries()) verdicts.set(candidate, verdictOf(item));
   return { chosen: picked.map((item) => sure[item]), verdicts };
+}
+
+/** `racket` can stand in for `tennis racket`, but not `tower` for a `clock tower` that was seen in a clock. */
+function canStandIn(parent: Candidate, kind: Candidate): boolean {
+  const [own, kinds] = [parent, kind].map(({ scores }) => Math.max(...scores));
+  return !parent.traits.dull && (parent.isTrained || parent.traits.person || own > kinds - STAND_IN_LAG);
 }
 
 /** The DPP's q²: a tag's confidence, raised when it is what the photo is of. The owner's words were asked for, so none is dull or minor. */

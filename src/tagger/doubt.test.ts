@@ -26,6 +26,16 @@ test.each([
     { pug: "unsure dog" },
   ],
   ["a strong one", { dog: { whole: 5 }, pug: kind({ whole: 6, animal: true }) }, {}],
+  [
+    "a word printed on a page",
+    { receipt: { text: true, scene: true, whole: 6 }, milk: { whole: 3 } },
+    { milk: "outdone receipt" },
+  ],
+  [
+    "a screen on a desk",
+    { desk: { whole: 6 }, screenshot: { text: true, scene: true, whole: 4 }, cup: {} },
+    { screenshot: "outdone desk" },
+  ],
   ["a trained kind is not judged by its fit", { dog: {}, pug: kind({ best: 1, isTrained: true }) }, {}],
 ])("%s", (_, words, reasons) => {
   const { shortlist, siblingsOf, hierarchy } = candidatesOf(words);

@@ -20,6 +20,8 @@ const [SURE_LOGIT, PARENT_LEAD] = [0.8, 0.7];
 const [SUBJECT_WHOLE, SPECIES_WHOLE] = [4.5, 5.7];
 /** A trained kind is said when it has at least this share of its parent's confidence. */
 const TRAINED_SHARE = 0.5;
+/** A picture is one of writing when such a kind scores within this of the best word, on the whole photo. */
+const PAGE_LAG = 0.5;
 /** In log-odds: a word this much less likely cannot displace another. */
 const RIVAL_LAG = 1.5;
 
@@ -33,7 +35,8 @@ export function doubtsAbout(
   hierarchy: Hierarchy,
 ): Map<Candidate, Verdict> {
   const doubts = new Map<Candidate, Verdict>();
-  const page = shortlist.find(({ traits, logit }) => traits.text && logit > SURE_LOGIT);
+  const subject = shortlist.reduce((a, b) => (b.scores[0] > a.scores[0] ? b : a), shortlist[0]);
+  const page = shortlist.find(({ traits, scores }) => traits.text && scores[0] > subject.scores[0] - PAGE_LAG);
   for (const candidate of shortlist) {
     if (candidate.isTrained) {
       const parent = shortlist.find(
@@ -41,6 +44,11 @@ export function doubtsAbout(
           hierarchy.ancestors(candidate.index).has(index) && sigmoid(candidate.logit) < TRAINED_SHARE * sigmoid(logit),
       );
       if (parent) doubts.set(candidate, { outcome: "unsure", because: parent.entry.id });
+      continue;
+    }
+    // A photo with a screen or a paper in it is no screenshot or document.
+    if (candidate.traits.text && candidate.entry.builtIn && !page) {
+      doubts.set(candidate, { outcome: "outdone", because: subject.entry.id });
       continue;
     }
     // The model reads, so a page lights up for every word that is printed on it.
