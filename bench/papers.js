@@ -67,7 +67,7 @@ const SECTIONS = {
     const rowsOf = ({ set, before, after }) =>
       ["mAP", "MiAP", ...({ corel5k: ["perTagF1"], cub50: ["top1"] }[set] ?? [])].map((name) => [
         set,
-        name,
+        { perTagF1: "Per-tag F1 at 5", top1: "Top-1" }[name] ?? name,
         figure(before, name),
         figure(after, name),
       ]);

@@ -62,8 +62,8 @@ export function measureRun(
   withIntervals = false,
 ): RunMeasures {
   const tags = scores[0].length;
-  const intervalOf = <T>(rows: readonly T[], measure: (rows: T[], truth: Truth) => number) =>
-    bootstrapInterval(
+  const intervalOf = <T>(rows: readonly T[], measure: (rows: T[], truth: Truth) => number): Interval => {
+    const [low, high] = bootstrapInterval(
       rows.length,
       (photos) =>
         measure(
@@ -72,6 +72,10 @@ export function measureRun(
         ),
       seededRandom(0),
     );
+    // A resample loses rare tags and repeats photos, which inflates per-tag measures, so only its width is kept.
+    const estimate = measure([...rows], truth);
+    return [Math.max(0, estimate - (high - low) / 2), estimate + (high - low) / 2];
+  };
   // A measure that is a mean over photos is resampled from each photo's own value.
   const meanInterval = (of: (photo: number) => number) =>
     intervalOf(
