@@ -1,8 +1,8 @@
-import { decodePhoto, type PhotoSource } from "../image/decode.js";
+import type { PhotoSource } from "../image/decode.js";
 import { entryNamed } from "../vocabulary/vocabulary.js";
 import type { Engine } from "./engine.js";
-import { limitIfFeatureless } from "./featureless.js";
 import { requestOf } from "./request.js";
+import { judgeSight, see } from "./sight.js";
 import type { ChoiceOptions } from "./types.js";
 
 /** A photo's tags with the shortlist behind them, and where each of `words` fits, in the vocabulary or not. */
@@ -13,11 +13,11 @@ export async function explainPhoto(
   options: ChoiceOptions,
 ) {
   const vocabulary = await engine.vocabulary(options);
-  const photo = await decodePhoto(source, engine.size);
-  const { request, warnings } = limitIfFeatureless(requestOf(options, vocabulary), photo);
-  if (photo.blank) return { warnings, tags: [], shortlist: [], words: [] };
-  const bag = await engine.encode(photo.pixels);
-  const { tags, shortlist = [] } = await engine.judge(bag, vocabulary, { ...request, explain: true });
+  const sight = await see(engine, source);
+  const request = { ...requestOf(options, vocabulary), explain: true };
+  const { tags, warnings, shortlist = [] } = await judgeSight(engine, sight, vocabulary, request);
+  const { bag } = sight;
+  if (!bag) return { warnings, tags, shortlist, words: [] };
   const find = async (word: string) => {
     const isKnown = entryNamed(vocabulary.vocabulary)(word) >= 0;
     const home = isKnown ? vocabulary : await engine.vocabulary({ tags: [word], language: options.language });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { seededRandom } from "../math/random.js";
-import { limitIfFeatureless } from "./featureless.js";
+import { detailOf, limitIfFeatureless } from "./featureless.js";
 import { requestOf } from "./request.js";
 
 const random = seededRandom(1);
@@ -13,7 +13,7 @@ test.each([
   ["a faint horizon in one channel", (_, y, channel) => (y < 112 && channel === 2 ? 215 : 200), "diverse", 7],
 ])("%s %#", (_, levelAt, select, limit) => {
   const data = new Uint8Array(224 * 224 * 3).map((_, i) => levelAt((i / 3) % 224, i / 3 / 224, i % 3));
-  const photo = { pixels: { size: 224, data }, warnings: [], blank: false };
+  const photo = { detail: detailOf({ pixels: { size: 224, data }, blank: false }), warnings: [] };
   const warnings = limit === 1 ? [expect.stringContaining("no detail")] : [];
   expect(limitIfFeatureless(requestOf({ select }), photo)).toMatchObject({ request: { limit }, warnings });
 });

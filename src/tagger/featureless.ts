@@ -1,4 +1,4 @@
-import type { Pixels } from "../core/records.js";
+import type { Detail, Pixels } from "../core/records.js";
 import type { DecodedPhoto } from "../image/decode.js";
 import type { Request } from "./request.js";
 
@@ -7,12 +7,13 @@ const CELL = 8;
 /** In levels of 255, between neighbouring squares. Blank walls stay under 8, and ordinary photos pass 60. */
 const LEAST_EDGE = 10;
 
+export function detailOf({ pixels, blank }: Pick<DecodedPhoto, "pixels" | "blank">): Detail {
+  return blank ? "blank" : hasEdge(pixels) ? "full" : "featureless";
+}
+
 /** Every word that fits a blank wall is another guess at the same surface, so only the best is given. */
-export function limitIfFeatureless(
-  request: Request,
-  { pixels, warnings, blank }: Pick<DecodedPhoto, "pixels" | "warnings" | "blank">,
-) {
-  if (blank || request.select === "top" || hasEdge(pixels)) return { request, warnings };
+export function limitIfFeatureless(request: Request, { detail, warnings }: { detail: Detail; warnings: string[] }) {
+  if (detail !== "featureless" || request.select === "top") return { request, warnings };
   return {
     request: { ...request, limit: 1 },
     warnings: [...warnings, "the picture has almost no detail, so it has one tag at most"],

@@ -3,10 +3,10 @@ import { z } from "zod";
 import { CHOICE_OPTIONS, checkOptions, MACHINE_OPTIONS, overriding } from "../config/options.js";
 import { abortable, Gate, mapAhead, Pending } from "../core/concurrency.js";
 import { FewtagsError, toErrorRecord } from "../core/errors.js";
-import { decodePhoto, type PhotoSource } from "../image/decode.js";
+import type { PhotoSource } from "../image/decode.js";
 import { Engine } from "./engine.js";
-import { limitIfFeatureless } from "./featureless.js";
 import { requestOf } from "./request.js";
+import { judgeSight, see } from "./sight.js";
 import type { Photo, PhotoResult, TaggedPhoto, Tagger, TaggerOptions, TagOptions } from "./types.js";
 import { loadWords, type ReadyVocabulary } from "./vocabularies.js";
 
@@ -53,14 +53,9 @@ function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
   function tagOne(photo: Photo, words: ReadyVocabulary, options: TagOptions): Promise<TaggedPhoto> {
     const { signal } = options;
     return inFlight.run(async () => {
-      const source = sourceOf(photo);
-      const decoded = await decodePhoto(source, engine.size);
-      const { width, height, pixels, blank } = decoded;
-      const { request, warnings } = limitIfFeatureless(requestOf(options, words), decoded);
-      const result = { path: pathOf(photo), status: "ok" as const, width, height, warnings };
-      const { tags, confidences } = blank
-        ? { tags: [], confidences: undefined }
-        : await engine.judge(await engine.encode(pixels, signal), words, request, signal);
+      const sight = await see(engine, sourceOf(photo), signal);
+      const { tags, confidences, warnings } = await judgeSight(engine, sight, words, requestOf(options, words), signal);
+      const result = { path: pathOf(photo), status: "ok" as const, width: sight.width, height: sight.height, warnings };
       if (!options.scores) return { ...result, tags };
       const scores = words.vocabulary.entries.flatMap(({ id, sayable }, index) =>
         sayable ? [[id, confidences?.[index] ?? 0]] : [],
