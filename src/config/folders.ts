@@ -8,6 +8,10 @@ export function cacheFolder(chosen?: string): string {
   return resolve(chosen ?? (process.env.FEWTAGS_CACHE_DIR || userFolders().cache));
 }
 
+export function cataloguePath(chosen?: string): string {
+  return resolve(chosen ?? (process.env.FEWTAGS_CATALOGUE || join(userFolders().data, "catalogue.sqlite")));
+}
+
 export function defaultConfigPath(): string {
   return join(userFolders().config, "config.json");
 }

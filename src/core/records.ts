@@ -8,6 +8,9 @@ export interface Pixels {
   data: Uint8Array;
 }
 
+/** `blank` is one flat colour, and `featureless` has no edge in it, as a bare wall has none. */
+export type Detail = "blank" | "featureless" | "full";
+
 /** A photo as a set of instances: the whole photo, then its regions. */
 export interface Bag {
   /** Patches along each side of the photo. */

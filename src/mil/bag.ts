@@ -76,6 +76,12 @@ export function parseBag(data: Uint8Array): Bag {
   return { grid, dim, regions, instances, owners };
 }
 
+/** The whole photo's embedding as it is stored, without its scale. */
+export function wholeOf(data: Uint8Array): Int8Array {
+  const [grid, dim] = [data[4], data[6] + 256 * data[7]];
+  return new Int8Array(data.buffer, data.byteOffset + HEADER_BYTES + grid * grid + 4, dim);
+}
+
 function writeNibbles(bytes: Buffer, start: number, values: Float32Array): number {
   const scale = GAUSSIAN_STEP * Math.sqrt(dot(values, values) / values.length);
   const code = (value: number) => Math.max(0, Math.min(15, Math.floor(value / (scale || 1) + 8)));

@@ -1,0 +1,45 @@
+import type { ErrorRecord } from "../core/errors.js";
+import type { Tag } from "../core/records.js";
+
+export type Verdict = "accepted" | "rejected";
+
+export interface ReviewedTag extends Tag {
+  /** The owner has accepted it, or added it. */
+  reviewed: boolean;
+}
+
+interface Placed {
+  /** Stays the same until the photo is forgotten or renamed, and is never used again. */
+  id: number;
+  /** Absolute, for a photo in a folder. */
+  path: string;
+  /** Later releases may add kinds besides `folder`. */
+  source: { kind: string; location: string };
+  /** Its id within the source: in a folder, its relative path with forward slashes. */
+  key: string;
+}
+
+export interface CataloguedPhoto extends Placed {
+  status: "ok";
+  /** Of the picture alone: the same after a rename or a metadata edit, and for a copy. */
+  fingerprint: string;
+  width: number;
+  height: number;
+  video: boolean;
+  warnings: string[];
+  /** Those chosen, less those that the owner rejected, and then those that the owner accepted besides. */
+  tags: ReviewedTag[];
+}
+
+export interface UnreadablePhoto extends Placed {
+  status: "failed";
+  error: ErrorRecord;
+}
+
+export interface Correction {
+  fingerprint: string;
+  tag: Tag;
+  verdict: Verdict;
+  /** ISO 8601. */
+  at: string;
+}

@@ -1,0 +1,59 @@
+import type { Database } from "./database.js";
+
+export interface Source<State = Record<string, unknown>> {
+  id: number;
+  kind: string;
+  location: string;
+  /** What its kind of source needs to remember. */
+  state: Partial<State>;
+}
+
+/** The places that hold photos. */
+export class Sources {
+  constructor(private readonly database: Database) {}
+
+  list<State>(kind?: string): Source<State>[] {
+    return this.database
+      .all<Omit<Source, "state"> & { state: string }>(
+        "SELECT id, kind, location, state FROM sources WHERE kind = coalesce(?, kind) ORDER BY kind, location",
+        kind ?? null,
+      )
+      .map((row) => ({ ...row, state: JSON.parse(row.state) }));
+  }
+
+  /** Finds it, or adds it. */
+  open<State>(kind: string, location: string): Source<State> {
+    this.database.run("INSERT OR IGNORE INTO sources (kind, location) VALUES (?, ?)", kind, location);
+    return this.list<State>(kind).find((source) => source.location === location) as Source<State>;
+  }
+
+  saveState({ id, state }: Source<object>): void {
+    this.database.run("UPDATE sources SET state = ? WHERE id = ?", JSON.stringify(state), id);
+  }
+
+  /** Gives one source's photos to another, with `prefix` before their keys, and removes it. */
+  merge(from: number, into: number, prefix: string): void {
+    this.database.transaction(() => {
+      this.database.run("UPDATE OR IGNORE photos SET source = ?, key = ? || key WHERE source = ?", into, prefix, from);
+      this.remove(from);
+    });
+  }
+
+  /** With its photos. */
+  remove(id: number): void {
+    this.database.run("DELETE FROM sources WHERE id = ?", id);
+  }
+
+  /** How many photos a source has, how many failed, and how many show a picture that some other sources have too. */
+  count(id: number, others: readonly number[] = []): { photos: number; failed: number; shared: number } {
+    const [[photos, readable, shared]] = this.database.tuples<[number, number, number]>(
+      "photos, readable, shared",
+      `(SELECT count(*) AS photos, count(picture) AS readable,
+          total(picture IN (SELECT picture FROM photos WHERE source IN (SELECT value FROM json_each(?)))) AS shared
+        FROM photos WHERE source = ?)`,
+      JSON.stringify(others),
+      id,
+    );
+    return { photos, failed: photos - readable, shared };
+  }
+}

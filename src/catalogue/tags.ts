@@ -1,0 +1,124 @@
+import type { Tag } from "../core/records.js";
+import { keyOf } from "../vocabulary/words.js";
+import type { Database } from "./database.js";
+import type { Correction, ReviewedTag, Verdict } from "./records.js";
+
+export type Word = Omit<Tag, "confidence" | "box">;
+
+const TAG_JSON = `json_object('id', tag, 'name', name, 'box', json(box), 'parents', json(parents), 'aliases', json(aliases))`;
+
+/** Pictures' tags, and the owner's corrections to them. */
+export class Tags {
+  constructor(private readonly database: Database) {}
+
+  /** Replaces the tags chosen for a picture. */
+  choose(picture: number, chosen: readonly Tag[]): void {
+    const { database } = this;
+    database.transaction(() => {
+      const corrections = this.corrections(database.value("SELECT fingerprint FROM pictures WHERE id = ?", picture));
+      const isSame = (a: Tag, b: Tag) => a.id === b.id;
+      // What is no dog is no beagle either.
+      const isKindOf = ({ parents }: Tag, { name }: Tag) => parents.some((parent) => keyOf(parent) === keyOf(name));
+      const verdictOn = (tag: Tag) =>
+        (
+          corrections.find((each) => isSame(tag, each.tag)) ??
+          corrections.find((each) => each.verdict === "rejected" && isKindOf(tag, each.tag))
+        )?.verdict ?? null;
+      const added = corrections.flatMap(({ tag, verdict }) =>
+        verdict === "accepted" && !chosen.some((other) => isSame(tag, other)) ? [tag] : [],
+      );
+      const rows = [...chosen, ...added].map((tag, place) => [
+        this.#wordId(tag),
+        tag.confidence,
+        tag.box,
+        place < chosen.length,
+        verdictOn(tag),
+      ]);
+      database.run("DELETE FROM tags WHERE picture = ?", picture);
+      database.run(
+        `INSERT INTO tags SELECT ?, key, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4 FROM json_each(?)`,
+        picture,
+        JSON.stringify(rows),
+      );
+    });
+  }
+
+  /** With the corrections applied. */
+  of(picture: number): ReviewedTag[] {
+    return this.#read(picture)
+      .filter(({ verdict }) => verdict !== "rejected")
+      .map(({ tag, verdict }) => ({ ...tag, reviewed: verdict === "accepted" }));
+  }
+
+  /** As the tagger chose them, whatever the owner said. */
+  chosenFor(picture: number): Tag[] {
+    return this.#read(picture).flatMap(({ tag, chosen }) => (chosen ? [tag] : []));
+  }
+
+  /** Records the owner's verdict on a tag of a picture, whether or not either is in the catalogue. Null takes it back. */
+  correct(fingerprint: string, given: Tag, verdict: Verdict | null, at = new Date().toISOString()): void {
+    const { database } = this;
+    const { id, name, confidence, box, parents, aliases } = given;
+    const record = JSON.stringify({ id, name, confidence, box, parents, aliases });
+    database.transaction(() => {
+      if (verdict)
+        database.run("REPLACE INTO corrections VALUES (?, ?, ?, ?, ?)", fingerprint, id, verdict, record, at);
+      else database.run("DELETE FROM corrections WHERE fingerprint = ? AND tag = ?", fingerprint, id);
+      const picture = database.value<number>("SELECT id FROM pictures WHERE fingerprint = ?", fingerprint);
+      if (picture !== undefined) this.choose(picture, this.chosenFor(picture));
+    });
+  }
+
+  /** Those for one picture, or all. Oldest first. */
+  corrections(fingerprint?: string): Correction[] {
+    const [filter, values] = fingerprint === undefined ? ["", []] : ["WHERE fingerprint = ?", [fingerprint]];
+    return this.database
+      .tuples<[string, Tag, Verdict, string]>(
+        "fingerprint, json(record), verdict, at",
+        `(SELECT * FROM corrections ${filter} ORDER BY at, tag)`,
+        ...values,
+      )
+      .map(([fingerprint, tag, verdict, at]) => ({ fingerprint, tag, verdict, at }));
+  }
+
+  /** Every word that some picture has, by its row. One tag has several rows if its names have changed. */
+  words(): Map<number, Word> {
+    const rows = this.database.tuples<[number, string, string, string[], string[]]>(
+      "id, tag, name, json(parents), json(aliases)",
+      "words WHERE EXISTS (SELECT 1 FROM tags WHERE word = words.id)",
+    );
+    return new Map(rows.map(([row, id, name, parents, aliases]) => [row, { id, name, parents, aliases }]));
+  }
+
+  /** The pictures that have a word, each with its confidence, which is 1 if the owner accepted it. */
+  picturesWith(word: number): [picture: number, confidence: number][] {
+    return this.database.tuples(
+      "picture, iif(verdict IS NULL, confidence, 1)",
+      "tags WHERE word = ? AND verdict IS NOT 'rejected'",
+      word,
+    );
+  }
+
+  #read(picture: number) {
+    return this.database
+      .all<{ tag: string; confidence: number; chosen: number; verdict: Verdict | null }>(
+        `SELECT ${TAG_JSON} AS tag, confidence, chosen, verdict FROM tags JOIN words ON words.id = word
+         WHERE picture = ? ORDER BY place`,
+        picture,
+      )
+      .map(({ tag, confidence, ...rest }) => {
+        const { id, name, box, parents, aliases }: Tag = JSON.parse(tag);
+        return { ...rest, tag: { id, name, confidence, box, parents, aliases } };
+      });
+  }
+
+  #wordId({ id, name, parents, aliases }: Word): number {
+    const values = [id, name, JSON.stringify(parents), JSON.stringify(aliases)];
+    return (
+      this.database.value(
+        "SELECT id FROM words WHERE tag = ? AND name = ? AND parents = ? AND aliases = ?",
+        ...values,
+      ) ?? this.database.run("INSERT INTO words VALUES (NULL, ?, ?, ?, ?)", ...values)
+    );
+  }
+}
