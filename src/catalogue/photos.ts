@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import type { ErrorRecord } from "../core/errors.js";
 import type { Database, Value } from "./database.js";
 import type { CataloguedPhoto, UnreadablePhoto } from "./records.js";
@@ -67,6 +67,24 @@ export class Photos {
       return this.database.tuples<[number]>("id", `(SELECT id FROM photos WHERE ${filter} ORDER BY key)`, ...values);
     });
     return [...new Set(lists.flat(2))];
+  }
+
+  /** Every photo that has a picture, by source and key. */
+  listed(): { id: number; picture: number; path: string }[] {
+    const sources = this.database.all<{ id: number; kind: string; location: string }>(
+      "SELECT id, kind, location FROM sources ORDER BY kind, location",
+    );
+    return sources.flatMap((source) => {
+      const [root, separator] = [pathIn(source, "x").slice(0, -1), source.kind === "folder" ? sep : "/"];
+      const rows = "(SELECT id, picture, key FROM photos WHERE source = ? AND picture IS NOT NULL ORDER BY key)";
+      return this.database
+        .tuples<[number, number, string]>("id, picture, replace(key, '/', ?)", rows, separator, source.id)
+        .map(([id, picture, key]) => ({ id, picture, path: root + key }));
+    });
+  }
+
+  newest(): number {
+    return this.database.value("SELECT max(id) FROM photos") ?? 0;
   }
 
   known(scope: Scope): KnownPhoto[] {

@@ -76,9 +76,9 @@ export class Pictures {
     return this.database.tuples<[number]>("id", `(${side("<")} UNION ${side(">")})`, model, tagging).flat();
   }
 
-  /** Those whose bag is from another model. */
-  encodedOtherwise(model: string): Set<number> {
-    return new Set(this.database.tuples<[number]>("id", "pictures WHERE model < ?1 OR model > ?1", model).flat());
+  /** Those whose bag is from another model, or from another encoder. */
+  madeOtherwise(maker: "model" | "encoder", id: string): Set<number> {
+    return new Set(this.database.tuples<[number]>("id", `pictures WHERE ${maker} < ?1 OR ${maker} > ?1`, id).flat());
   }
 
   /** The whole photos of the bags from `model`, in blocks of [ids, dim]. The rows are not of unit length. */

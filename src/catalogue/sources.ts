@@ -44,16 +44,16 @@ export class Sources {
     this.database.run("DELETE FROM sources WHERE id = ?", id);
   }
 
-  /** How many photos a source has, how many failed, and how many show a picture that some other sources have too. */
-  count(id: number, others: readonly number[] = []): { photos: number; failed: number; shared: number } {
-    const [[photos, readable, shared]] = this.database.tuples<[number, number, number]>(
-      "photos, readable, shared",
-      `(SELECT count(*) AS photos, count(picture) AS readable,
-          total(picture IN (SELECT picture FROM photos WHERE source IN (SELECT value FROM json_each(?)))) AS shared
-        FROM photos WHERE source = ?)`,
-      JSON.stringify(others),
-      id,
+  count(id: number): { photos: number; failed: number } {
+    const sql = "SELECT count(*) AS photos, count(*) - count(picture) AS failed FROM photos WHERE source = ?";
+    return this.database.get(sql, id) ?? { photos: 0, failed: 0 };
+  }
+
+  /** How many of a source's photos show a picture that another source has gained since the photo `after`. */
+  countSeenElsewhere(id: number, after: number): number {
+    const gained = "SELECT picture FROM photos WHERE id > ?2 AND source <> ?1";
+    return (
+      this.database.value(`SELECT count(*) FROM photos WHERE source = ?1 AND picture IN (${gained})`, id, after) ?? 0
     );
-    return { photos, failed: photos - readable, shared };
   }
 }

@@ -99,6 +99,11 @@ export class Tags {
     );
   }
 
+  countTaggedPhotos(): number {
+    const tagged = "SELECT 1 FROM tags WHERE tags.picture = photos.picture AND verdict IS NOT 'rejected'";
+    return this.database.value(`SELECT count(*) FROM photos WHERE EXISTS (${tagged})`) ?? 0;
+  }
+
   #read(picture: number) {
     return this.database
       .all<{ tag: string; confidence: number; chosen: number; verdict: Verdict | null }>(

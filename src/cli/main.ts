@@ -2,13 +2,23 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { FewtagsError, messageOf } from "../core/errors.js";
-import { downloadCommand } from "./download.js";
-import { evaluateCommand } from "./evaluate.js";
-import { explainCommand } from "./explain.js";
 import { COULD_NOT_RUN, warn } from "./output.js";
-import { tagCommand } from "./tag.js";
-import { trainCommand } from "./train.js";
-import { vocabularyCommand } from "./vocabulary.js";
+
+/** Only the command that is run is loaded, which keeps a search or an idle index quick. */
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  tag: async () => (await import("./tag.js")).tagCommand(),
+  explain: async () => (await import("./explain.js")).explainCommand(),
+  vocabulary: async () => (await import("./vocabulary.js")).vocabularyCommand(),
+  index: async () => (await import("./index.js")).indexCommand(),
+  status: async () => (await import("./status.js")).statusCommand(),
+  search: async () => (await import("./search.js")).searchCommand(),
+  review: async () => (await import("./review.js")).reviewCommand(),
+  export: async () => (await import("./export.js")).exportCommand(),
+  forget: async () => (await import("./forget.js")).forgetCommand(),
+  train: async () => (await import("./train.js")).trainCommand(),
+  evaluate: async () => (await import("./evaluate.js")).evaluateCommand(),
+  download: async () => (await import("./download.js")).downloadCommand(),
+};
 
 const { description, version } = createRequire(import.meta.url)("../../package.json");
 const program = new Command("fewtags")
@@ -24,9 +34,8 @@ const program = new Command("fewtags")
           .replaceAll("\n", " "),
       ),
   });
-for (const command of [tagCommand, explainCommand, vocabularyCommand, trainCommand, evaluateCommand, downloadCommand]) {
-  program.addCommand(command());
-}
+const names = Object.hasOwn(COMMANDS, process.argv[2]) ? [process.argv[2]] : Object.keys(COMMANDS);
+for (const name of names) program.addCommand(await COMMANDS[name]());
 (function passSettingsDown(parent: Command) {
   for (const child of parent.commands) passSettingsDown(child.copyInheritedSettings(parent));
 })(program);

@@ -18,6 +18,14 @@ export function listed(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...splitList(text, /[,，、\n]/)];
 }
 
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+export function withExcludeFlag(command: Command): Command {
+  return command.option("--exclude <glob>", 'leave out files and folders, such as "*.png" or drafts', repeated);
+}
+
 export function withChoiceFlags(command: Command): Command {
   return command
     .option("--limit <n>", `the most tags for a photo (default: ${DEFAULT_LIMIT})`, numeric)
@@ -64,7 +72,7 @@ export function flagsOf<Options extends object>(command: Command, schemas: Recor
 /** The tagger's options from the config file, with the command's flags laid over them. */
 export async function optionsOf(command: Command): Promise<TaggerOptions> {
   const given = flagsOf<TaggerOptions>(command, SCHEMAS);
-  const config: TaggerOptions = await readConfig(command.opts().config);
+  const { catalogue: _, ...config }: TaggerOptions & { catalogue?: string } = await readConfig(command.opts().config);
   // A word that the config file blocks stays blocked when a flag blocks another.
   const block = config.block && given.block ? { block: [...config.block, ...given.block] } : {};
   return { ...overriding(config, given), ...block };

@@ -20,6 +20,10 @@ export function warn(message: string): void {
   process.stderr.write(`${process.stderr.isTTY ? "\r\x1b[K" : ""}fewtags: ${printable(message)}\n`);
 }
 
+export function warnOfVideos(skipped: number): void {
+  if (skipped > 0) warn(`Skipped ${counted(skipped, "video")}, since ffmpeg is not on the PATH.`);
+}
+
 /** Spells out control characters, so that a file's name cannot drive the terminal. */
 export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`);
@@ -32,6 +36,10 @@ export function table(rows: string[][], rightAligned: number[] = [], indent = ""
   const pad = (cell: string, column: number) =>
     rightAligned.includes(column) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]);
   return cells.map((row) => `${indent}${row.map(pad).join("  ").trimEnd()}\n`).join("");
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function percent(share: number, digits = 0): string {

@@ -1,12 +1,14 @@
 import { stat } from "node:fs/promises";
 import { Command } from "commander";
+import { EXCLUDE_OPTION } from "../config/options.js";
 import { FewtagsError, messageOf, readError } from "../core/errors.js";
 import { DrawingFolder } from "../draw/drawing-folder.js";
-import { findPhotos } from "../image/find.js";
+import { type FindOptions, findPhotos } from "../image/find.js";
+import { hasFfmpeg, VIDEO_NAME } from "../image/video.js";
 import { openTagger } from "../tagger/tagger.js";
 import type { PhotoResult, TaggedPhoto } from "../tagger/types.js";
-import { optionsOf, withChoiceFlags, withMachineFlags, withWordFlags } from "./options.js";
-import { percent, print, printable, SOME_FAILED, table, warn } from "./output.js";
+import { flagsOf, optionsOf, withChoiceFlags, withExcludeFlag, withMachineFlags, withWordFlags } from "./options.js";
+import { percent, print, printable, SOME_FAILED, table, warn, warnOfVideos } from "./output.js";
 import { Progress, showingEvents } from "./progress.js";
 
 interface Flags {
@@ -21,12 +23,15 @@ export function tagCommand(): Command {
     .option("--json", "print one line of JSON a photo")
     .option("--scores", "add every tag's confidence")
     .option("--draw <folder>", "save each photo there with its labelled boxes");
-  return withMachineFlags(withWordFlags(withChoiceFlags(command))).action(run);
+  return withMachineFlags(withWordFlags(withChoiceFlags(withExcludeFlag(command)))).action(run);
 }
 
 async function run(paths: string[], flags: Flags, command: Command): Promise<void> {
   const options = await optionsOf(command);
-  const photos = await listPhotos(paths, flags.draw);
+  const photos = await listPhotos(paths, {
+    ...flagsOf(command, EXCLUDE_OPTION),
+    skipped: flags.draw ? [flags.draw] : [],
+  });
   const drawings = flags.draw === undefined ? undefined : await DrawingFolder.open(flags.draw, paths);
   const tagger = await showingEvents((onEvent) => openTagger({ ...options, onEvent }));
   const progress = new Progress("Tagging", photos.length, "photos");
@@ -50,11 +55,16 @@ async function run(paths: string[], flags: Flags, command: Command): Promise<voi
 }
 
 /** A missing path among others is one failed photo; with nothing at all to tag, the run cannot start. */
-async function listPhotos(paths: string[], drawFolder: string | undefined): Promise<string[]> {
+async function listPhotos(paths: string[], options: FindOptions): Promise<string[]> {
   const checks = await Promise.allSettled(paths.map((path) => stat(path)));
   if (checks.every((check) => check.status === "rejected")) throw readError(paths[0], checks[0].reason);
   const photos: string[] = [];
-  for await (const photo of findPhotos(paths, drawFolder === undefined ? [] : [drawFolder])) photos.push(photo);
+  let skippedVideos = 0;
+  for await (const photo of findPhotos(paths, { ...options, videos: true })) {
+    if (VIDEO_NAME.test(photo) && !paths.includes(photo) && !(await hasFfmpeg())) skippedVideos++;
+    else photos.push(photo);
+  }
+  warnOfVideos(skippedVideos);
   if (photos.length === 0) throw new FewtagsError("FILE_NOT_FOUND", `there are no photos in ${paths.join(", ")}`);
   return photos;
 }

@@ -36,7 +36,16 @@ export const CHOICE_OPTIONS = {
   intimate: flag,
 };
 
-export const PATH_OPTIONS = ["model", "head", "cacheDir", "vocabulary", "addFile", "blockFile"];
+export const CATALOGUE_OPTION = { catalogue: text("the path of a file") };
+
+const globs = "a list of globs, each of at most 500 characters";
+export const EXCLUDE_OPTION = { exclude: z.array(z.string(globs).min(1, globs).max(500, globs), globs) };
+
+const PATH_OPTIONS = ["model", "head", "cacheDir", "catalogue", "vocabulary", "addFile", "blockFile"];
+
+export function namesFile(option: string, value: unknown): value is string {
+  return typeof value === "string" && (PATH_OPTIONS.includes(option) || /\.txt$/i.test(value));
+}
 
 /**
  * Returns the options that have a value, or throws for the first that is unknown or wrong.

@@ -52,6 +52,9 @@ export function toErrorRecord(error: unknown): ErrorRecord {
 /** Names why the file system refused to read `path`. */
 export function readError(path: string, cause: unknown): FewtagsError {
   const { code } = cause as NodeJS.ErrnoException;
+  if (code === "ENOENT" && path.includes("\uFFFD")) {
+    return new FewtagsError("FILE_UNREADABLE", `cannot read ${path}: its name is not UTF-8; rename it`, { cause });
+  }
   if (code === "ENOENT" || code === "ENOTDIR") {
     return new FewtagsError("FILE_NOT_FOUND", `no such file or folder: ${path}`, { cause });
   }

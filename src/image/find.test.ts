@@ -9,7 +9,8 @@ const folderOf = (...names) => scratchFolder(Object.fromEntries(names.map((name)
 async function found(folder, paths = ["."], skipped = []) {
   const inFolder = (names) => names.map((name) => join(folder, name));
   const photos = [];
-  for await (const path of findPhotos(inFolder(paths), inFolder(skipped))) photos.push(relative(folder, path));
+  for await (const path of findPhotos(inFolder(paths), { skipped: inFolder(skipped) }))
+    photos.push(relative(folder, path));
   return photos.map((path) => path.replaceAll(sep, "/"));
 }
 

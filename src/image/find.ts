@@ -1,43 +1,89 @@
 import type { Dirent } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve, sep } from "node:path";
+import picomatch from "picomatch";
 import { RAW_NAME } from "./signature.js";
+import { VIDEO_NAME } from "./video.js";
 
-/** Formats that cannot be read are listed too, so that they are reported and not silently passed over. */
 const PHOTO_NAME = /\.(jpe?g|jpe|jfif|png|webp|tiff?|gif|avif|hei[cf]|hif|jxl|bmp)$/i;
-const JUNK_NAME = /^(\..*|@eaDir|#recycle|#snapshot|\$RECYCLE\.BIN|System Volume Information|__MACOSX|.*\.lrdata)$/is;
+export const JUNK_NAME =
+  /^(\..*|@eaDir|@Recycle|#recycle|#snapshot|\$RECYCLE\.BIN|System Volume Information|lost\+found|__MACOSX|.*\.lrdata)$/is;
 
-/**
- * Lists the photos under each path, depth first and sorted by name. A path that is not a readable folder is
- * listed as it is, whatever its name, so that reading it reports the cause.
- */
-export async function* findPhotos(
-  paths: readonly string[],
-  skippedFolders: readonly string[] = [],
-): AsyncGenerator<string> {
-  const skipped = new Set(await Promise.all(skippedFolders.map((folder) => realpath(folder).catch(() => folder))));
+export interface FindOptions {
+  /** Folders to pass over, unless they are named. */
+  skipped?: readonly string[];
+  /** Globs for files and folders to pass over. */
+  exclude?: readonly string[];
+  videos?: boolean;
+  /** Told of each folder before it is read. */
+  onFolder?: (path: string) => void;
+}
+
+/** Some files of one folder, or a path that could not be listed: a file, a link to nowhere, a forbidden folder. */
+export type Finding = { folder: string; names: string[] } | { path: string; cause: unknown; isNamed: boolean };
+
+export function isPhotoName(name: string, videos = false): boolean {
+  return PHOTO_NAME.test(name) || RAW_NAME.test(name) || (videos && VIDEO_NAME.test(name));
+}
+
+/** A glob matches, whatever the case, the end of a path: `*.png`, `drafts`, `2019/scans/**`, or a whole path. */
+export function excluder(globs: readonly string[]): (path: string) => boolean {
+  if (globs.length === 0) return () => false;
+  const slashed = (path: string) => path.replaceAll(sep, "/");
+  const patterns = globs.map((glob) => `**/${slashed(glob).replace(/^\.?\/|\/$/g, "")}`);
+  const matches = picomatch(patterns, { dot: true, nocase: true, flags: "is", noextglob: true });
+  return (path) => matches(slashed(resolve(path)).replace(/^\//, ""));
+}
+
+/** Goes through the folders under each path, depth first and sorted by name. Each real folder is read once. */
+export async function* walk(paths: readonly string[], options: FindOptions = {}): AsyncGenerator<Finding> {
+  const skipped = new Set(await Promise.all((options.skipped ?? []).map((path) => realpath(path).catch(() => path))));
+  const isExcluded = excluder(options.exclude ?? []);
   const visited = new Set<string>();
 
-  async function* walk(path: string, isRoot: boolean): AsyncGenerator<string> {
+  async function* visit(folder: string, isNamed: boolean): AsyncGenerator<Finding> {
     let entries: Dirent[];
     try {
-      const real = await realpath(path);
-      entries = await readdir(path, { withFileTypes: true });
-      if (visited.has(real) || (!isRoot && (skipped.has(real) || entries.some(({ name }) => name === ".nomedia"))))
-        return;
+      const real = await realpath(folder);
+      if (visited.has(real) || (!isNamed && skipped.has(real))) return;
+      options.onFolder?.(folder);
+      entries = await readdir(folder, { withFileTypes: true });
+      if (!isNamed && entries.some(({ name }) => name === ".nomedia")) return;
       visited.add(real);
-    } catch {
-      yield path;
+    } catch (cause) {
+      yield { path: folder, cause, isNamed };
       return;
     }
+    let names: string[] = [];
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-      if (JUNK_NAME.test(entry.name)) continue;
-      const child = join(path, entry.name);
-      const target = entry.isSymbolicLink() ? await stat(child).catch(() => entry) : entry;
-      if (target.isDirectory()) yield* walk(child, false);
-      else if (PHOTO_NAME.test(entry.name) || RAW_NAME.test(entry.name)) yield child;
+      const { name } = entry;
+      if (JUNK_NAME.test(name) || (options.exclude?.length && isExcluded(join(folder, name)))) continue;
+      const target = entry.isSymbolicLink() ? await stat(join(folder, name)).catch(() => undefined) : entry;
+      if (target && !target.isDirectory()) {
+        if (isPhotoName(name, options.videos)) names.push(name);
+        continue;
+      }
+      if (names.length > 0) yield { folder, names };
+      names = [];
+      yield* visit(join(folder, name), false);
     }
+    if (names.length > 0) yield { folder, names };
   }
 
-  for (const path of paths) yield* walk(path, true);
+  for (const path of paths) yield* visit(path, true);
+}
+
+/**
+ * Lists the photos under each path. A named path that is not a readable folder is listed as it is, whatever its
+ * name, so that reading it reports the cause.
+ */
+export async function* findPhotos(paths: readonly string[], options: FindOptions = {}): AsyncGenerator<string> {
+  for await (const finding of walk(paths, options)) {
+    if ("names" in finding) yield* finding.names.map((name) => join(finding.folder, name));
+    else if (finding.isNamed || !isBrokenLink(finding.cause) || isPhotoName(finding.path)) yield finding.path;
+  }
+}
+
+export function isBrokenLink(cause: unknown): boolean {
+  return ["ENOENT", "ELOOP"].includes(String((cause as NodeJS.ErrnoException).code));
 }

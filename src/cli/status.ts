@@ -1,0 +1,37 @@
+import { Command } from "commander";
+import type { LibraryStatus } from "../library/types.js";
+import { withConfigFlag } from "./options.js";
+import { counted, print, printable, table } from "./output.js";
+import { withCatalogueFlag, withLibrary } from "./with-library.js";
+
+export function statusCommand(): Command {
+  const command = new Command("status")
+    .description("count the catalogue's photos, and list those that failed")
+    .option("--json", "print JSON");
+  return withConfigFlag(withCatalogueFlag(command)).action(async ({ json }: { json?: boolean }) => {
+    const status = await withLibrary(command, false, (library) => library.status());
+    await print(json ? `${JSON.stringify(status)}\n` : describe(status));
+  });
+}
+
+function describe(status: LibraryStatus): string {
+  const { photos, tagged, failed, outdated, corrections, settings } = status;
+  const summary = table([
+    ["Catalogue", `${status.catalogue}, ${(status.bytes / 1e6).toFixed(1)} MB`],
+    ["Photos", `${photos}: ${tagged} tagged, ${photos - tagged - failed} with no tag, ${failed} failed`],
+    ...(outdated > 0 ? [["Outdated", `${counted(outdated, "picture")}, until the next index`]] : []),
+    ["Corrections", `${corrections.accepted} accepted, ${corrections.rejected} rejected`],
+    ["Model", status.model ?? "none yet"],
+    ["Settings", Object.keys(settings).length > 0 ? JSON.stringify(settings) : "the defaults"],
+  ]);
+  const sources = status.sources.map(({ location, photos, offline, exclude, indexedAt }) => [
+    location,
+    counted(photos, "photo"),
+    offline ? "offline" : indexedAt ? `indexed ${indexedAt.slice(0, 16).replace("T", " ")} UTC` : "",
+    exclude.length > 0 ? `without ${exclude.join(" ")}` : "",
+  ]);
+  const failures = status.failures.map(
+    ({ path, error }) => `${printable(`${path}: ${error.message} (${error.code})`)}\n`,
+  );
+  return [summary, table(sources, [1]), failures.join("")].filter(Boolean).join("\n");
+}

@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import { readConfig } from "../config/config-file.js";
+import { CATALOGUE_OPTION, MACHINE_OPTIONS } from "../config/options.js";
+import { type Library, openLibrary } from "../library/library.js";
+import type { Failure, IndexProgress, IndexReport, LibraryOptions } from "../library/types.js";
+import { flagsOf } from "./options.js";
+import { SOME_FAILED, warn, warnOfVideos } from "./output.js";
+import { Progress, showingEvents } from "./progress.js";
+
+const STAGES = { encoding: "Indexing", retagging: "Retagging" };
+
+export function withCatalogueFlag(command: Command): Command {
+  return command.option("--catalogue <file>", "the library's SQLite file (default: in your data folder)");
+}
+
+/** Opens the library for a command's work, with the config file's options as its defaults, and closes it. */
+export async function withLibrary<T>(
+  command: Command,
+  create: boolean,
+  work: (library: Library) => Promise<T>,
+): Promise<T> {
+  const flags = flagsOf<LibraryOptions>(command, { ...MACHINE_OPTIONS, ...CATALOGUE_OPTION });
+  const { scores: _, ...config } = await readConfig(command.opts().config);
+  return showingEvents(async (onEvent) => {
+    const library = await openLibrary({ ...config, ...flags, create, onEvent });
+    try {
+      return await work(library);
+    } finally {
+      await library.close();
+    }
+  });
+}
+
+export function showFailure({ path, error }: Failure): void {
+  process.exitCode = SOME_FAILED;
+  warn(`${path}: ${error.message} (${error.code})`);
+}
+
+/** Runs some work with the options that show an index's progress and failures. */
+export async function showingIndex<T>(
+  work: (listeners: { onProgress(progress: IndexProgress): void; onFailure(failure: Failure): void }) => Promise<T>,
+): Promise<T> {
+  let bar: Progress | undefined;
+  const onProgress = ({ stage, done, total }: IndexProgress) => {
+    bar ??= new Progress(STAGES[stage], total, "photos");
+    bar.set(done);
+    if (done < total) return;
+    bar.stop();
+    bar = undefined;
+  };
+  return work({ onProgress, onFailure: showFailure }).finally(() => bar?.stop());
+}
+
+export function warnOfGaps({ offline, skippedVideos }: IndexReport): void {
+  for (const path of offline)
+    warn(`${path} is missing or empty, so its photos are kept. If they are gone for good, run: fewtags forget FOLDER`);
+  warnOfVideos(skippedVideos);
+}

@@ -1,0 +1,52 @@
+import { realpath } from "node:fs/promises";
+import { Readable, type Writable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { z } from "zod";
+import type { Catalogue } from "../catalogue/catalogue.js";
+import { FewtagsError } from "../core/errors.js";
+import { writeWhole } from "../core/files.js";
+import { isPhotoName } from "../image/find.js";
+import { EXPORT_FORMATS } from "../search/export.js";
+import { type CaptionOptions, writeCaptions } from "./captions.js";
+import { SEARCH_OPTIONS, type SearchOptions } from "./searcher.js";
+
+export interface ExportOptions extends Pick<SearchOptions, "tags" | "folders">, Omit<CaptionOptions, "out"> {
+  format: keyof typeof EXPORT_FORMATS | "captions";
+  /** A file or a stream, which is left open. For captions, a folder; without it each goes beside its photo. */
+  out?: string | Writable;
+}
+
+export interface ExportReport {
+  photos: number;
+  failed: number;
+}
+
+const FORMATS = ["csv", "jsonl", "coco", "captions"];
+
+export const EXPORT_OPTIONS = {
+  format: z.enum(FORMATS, FORMATS.join(" or ")),
+  out: z.custom((out) => (typeof out === "string" ? out !== "" : "write" in Object(out)), "a path or a stream"),
+  overwrite: z.boolean("true or false"),
+  tags: SEARCH_OPTIONS.tags,
+  folders: SEARCH_OPTIONS.folders,
+};
+
+export async function exportPhotos(catalogue: Catalogue, ids: number[], options: ExportOptions): Promise<ExportReport> {
+  const { format, out } = options;
+  const photos = () => catalogue.photos.readable(ids);
+  if (format === "captions" && typeof out !== "object") return writeCaptions(photos, { ...options, out });
+  if (!format || format === "captions" || out === undefined)
+    throw new FewtagsError(
+      "INVALID_OPTION",
+      "export takes a format and out: a file or a stream, or for captions a folder",
+    );
+  const pieces = Readable.from(EXPORT_FORMATS[format](photos));
+  if (typeof out === "object") await pipeline(pieces, out, { end: false });
+  else if (isPhotoName(out, true) || /\.xmp$/i.test(out) || catalogue.path === (await realpath(out).catch(() => "")))
+    throw new FewtagsError(
+      "FILE_UNWRITABLE",
+      `${out} is the name of a photo, a sidecar or the catalogue; choose another`,
+    );
+  else await writeWhole(out, pieces);
+  return { photos: ids.length, failed: 0 };
+}

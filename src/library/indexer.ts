@@ -1,0 +1,131 @@
+import type { Catalogue } from "../catalogue/catalogue.js";
+import { type ErrorRecord, toErrorRecord } from "../core/errors.js";
+import { loadWords } from "../tagger/vocabularies.js";
+import { adoptSettings } from "./adopt.js";
+import type { Context } from "./context.js";
+import { addFolder, type FolderState, findPlace, isAbsent, isUnder, type Place, scopeOf } from "./folders.js";
+import { type Scan, scanFolder } from "./scan.js";
+import type { IndexOptions, IndexReport } from "./types.js";
+import type { Change, Updater } from "./updater.js";
+
+export function emptyReport(): IndexReport {
+  const counts = { photos: 0, encoded: 0, reused: 0, retagged: 0, forgotten: 0 };
+  return { ...counts, failed: 0, failedBefore: 0, skippedVideos: 0, offline: [] };
+}
+
+/**
+ * Brings some folders up to date, or with none every folder in the catalogue. The caller holds the lock.
+ * `present` gives the ids of their photos that could be reached.
+ */
+export async function indexFolders(
+  context: Context,
+  folders: readonly string[],
+  options: IndexOptions,
+  onFolder?: (path: string) => void,
+): Promise<{ report: IndexReport; present(): number[] }> {
+  const { catalogue } = context;
+  const report = emptyReport();
+  const fail = (path: string, error: ErrorRecord) => {
+    report.failed++;
+    options.onFailure?.({ path, error });
+  };
+  // A mistake in the words or the folders should not wait for a download.
+  if (options.vocabulary ?? options.tags) await loadWords(options);
+  const places = await placesToIndex(catalogue, folders, fail);
+  const { updater, stale, untagged } = await adoptSettings(context, options);
+
+  const scans: Scan[] = [];
+  for (const place of places) {
+    const { state } = place.source;
+    state.exclude = options.exclude ? [...options.exclude] : options.defaults ? [] : state.exclude;
+    const scan = await scanFolder(catalogue, place, { stale, signal: options.signal, onFolder });
+    const offline = scan.offline.length > 0 || (Boolean(place.prefix) && Boolean(state.offline));
+    Object.assign(state, { mounts: scan.mounts, offline, indexedAt: new Date().toISOString() });
+    catalogue.database.transaction(() => {
+      catalogue.sources.saveState(place.source);
+      catalogue.photos.forget(scan.gone);
+    });
+    for (const { path, error } of scan.unreadable) fail(path, error);
+    report.photos += scan.found;
+    report.forgotten += scan.gone.length;
+    report.failedBefore += scan.failedBefore;
+    report.skippedVideos += scan.skippedVideos;
+    report.offline.push(...scan.offline);
+    scans.push(scan);
+  }
+  const changes = scans.flatMap((scan) => scan.changes);
+  await applyChanges(updater, changes, untagged, options, report);
+  const moved = await dropMovedFolders(catalogue);
+  for (const location of moved) context.notice(`${location} has moved, so its old place is forgotten.`);
+  report.offline = report.offline.filter((path) => !moved.includes(path));
+  catalogue.pictures.sweep();
+  const present = () => {
+    const away = new Set(scans.flatMap((scan) => scan.away));
+    return catalogue.photos.ids(places.map(scopeOf)).filter((id) => !away.has(id));
+  };
+  return { report, present };
+}
+
+/** Encodes what has changed, and then retags every picture that other settings tagged, in any source. */
+export async function applyChanges(
+  updater: Updater,
+  changes: readonly Change[],
+  untagged: () => number[],
+  { onProgress, onFailure }: IndexOptions,
+  report: IndexReport,
+): Promise<void> {
+  let done = 0;
+  for await (const [{ path }, outcome] of updater.update(changes)) {
+    if (typeof outcome === "object") {
+      report.failed++;
+      onFailure?.({ path, error: outcome });
+    } else if (outcome !== "unsettled") report[outcome]++;
+    onProgress?.({ stage: "encoding", done: ++done, total: changes.length });
+  }
+  const ids = untagged();
+  for await (const done of updater.retag(ids)) onProgress?.({ stage: "retagging", done, total: ids.length });
+  report.retagged += ids.length;
+}
+
+/** A bad folder among others is one failure; with no good one, the run cannot start. */
+async function placesToIndex(
+  catalogue: Catalogue,
+  folders: readonly string[],
+  fail: (path: string, error: ErrorRecord) => void,
+): Promise<Place[]> {
+  if (folders.length === 0)
+    return catalogue.sources.list<FolderState>("folder").map((source) => ({ source, prefix: "" }));
+  const errors = new Map<string, unknown>();
+  for (const folder of folders) await addFolder(catalogue, folder).catch((error) => errors.set(folder, error));
+  if (folders.every((folder) => errors.has(folder))) throw errors.get(folders[0]);
+  for (const [folder, error] of errors) fail(folder, toErrorRecord(error));
+  const found: Place[] = [];
+  for (const folder of folders) {
+    const place = await findPlace(catalogue, folder);
+    if (place)
+      found.push({
+        ...place,
+        source: found.find(({ source }) => source.id === place.source.id)?.source ?? place.source,
+      });
+  }
+  const covers = (a: Place, b: Place) => a.source === b.source && isUnder(b.prefix, a.prefix);
+  return found.filter((place, at) =>
+    found.every((other, before) => !covers(other, place) || (other.prefix === place.prefix && before >= at)),
+  );
+}
+
+/** A folder that is absent, most of whose pictures have turned up elsewhere since the last whole run, has moved. */
+async function dropMovedFolders(catalogue: Catalogue): Promise<string[]> {
+  const [settled, newest] = [catalogue.setting<number>("settled") ?? 0, catalogue.photos.newest()];
+  if (newest <= settled) return [];
+  const moved: string[] = [];
+  for (const { id, location } of catalogue.sources.list("folder")) {
+    if (!(await isAbsent(location))) continue;
+    const { photos, failed } = catalogue.sources.count(id);
+    if (2 * catalogue.sources.countSeenElsewhere(id, settled) <= photos - failed) continue;
+    catalogue.sources.remove(id);
+    moved.push(location);
+  }
+  catalogue.setSetting("settled", newest);
+  return moved;
+}

@@ -1,0 +1,165 @@
+import { z } from "zod";
+import { Catalogue } from "../catalogue/catalogue.js";
+import { withLock } from "../catalogue/lock.js";
+import type { CataloguedPhoto, UnreadablePhoto } from "../catalogue/records.js";
+import { cataloguePath } from "../config/folders.js";
+import { CATALOGUE_OPTION, checkOptions, EXCLUDE_OPTION, MACHINE_OPTIONS } from "../config/options.js";
+import { Pending } from "../core/concurrency.js";
+import { FewtagsError } from "../core/errors.js";
+import { Context, type EngineOpener } from "./context.js";
+import { EXPORT_OPTIONS, type ExportOptions, type ExportReport, exportPhotos } from "./exporter.js";
+import { findPlace, placesIn, scopeOf } from "./folders.js";
+import { indexFolders } from "./indexer.js";
+import { REVIEW_OPTIONS, type Review, review } from "./review.js";
+import { SEARCH_OPTIONS, Searcher, type SearchOptions, type SearchResult } from "./searcher.js";
+import { SETTINGS } from "./settings.js";
+import { statusOf } from "./status.js";
+import type { IndexOptions, IndexReport, LibraryOptions, LibraryStatus } from "./types.js";
+import { whenChanged } from "./watch.js";
+
+const flag = z.boolean("true or false");
+const callback = z.instanceof(Function, { error: "a function" });
+const signal = z.instanceof(AbortSignal, { error: "an AbortSignal" });
+const OPEN_OPTIONS = { ...SETTINGS, ...MACHINE_OPTIONS, ...CATALOGUE_OPTION, create: flag, onEvent: callback };
+export const INDEX_OPTIONS = {
+  ...{ ...SETTINGS, ...EXCLUDE_OPTION, defaults: flag, reencode: flag },
+  ...{ onProgress: callback, onFailure: callback, signal },
+};
+
+/** Opens a catalogue, or makes one. The model is opened only when something needs it. */
+export function openLibrary(options: LibraryOptions = {}): Promise<Library> {
+  return Library.open(options, async (machine) => (await import("../tagger/engine.js")).Engine.open(machine));
+}
+
+/**
+ * A catalogue of photos, and what can be done with it. Jobs that change photos or files take turns, across processes
+ * too; reading and reviewing never wait for them. SQLite runs on the calling thread.
+ */
+export class Library {
+  readonly #context: Context;
+  readonly #catalogue: Catalogue;
+  readonly #searcher: Searcher;
+  readonly #calls = new Pending();
+  readonly #closing = new AbortController();
+  #closed?: Promise<void>;
+
+  private constructor(context: Context) {
+    this.#context = context;
+    this.#catalogue = context.catalogue;
+    this.#searcher = new Searcher(context);
+  }
+
+  /** @internal Benchmarks hand it a stand-in for the model. */
+  static async open(given: LibraryOptions, openEngine: EngineOpener): Promise<Library> {
+    const options = checkOptions(given, OPEN_OPTIONS);
+    const catalogue = await Catalogue.open(cataloguePath(options.catalogue), options.create);
+    return new Library(new Context(catalogue, options, openEngine));
+  }
+
+  /** Brings some folders up to date, or with none every folder in the catalogue. */
+  async index(folders: readonly string[] = [], given: IndexOptions = {}): Promise<IndexReport> {
+    const options = checkOptions(given, INDEX_OPTIONS);
+    return this.#inTurn(options.signal, async (signal) => {
+      const { report } = await indexFolders(this.#context, pathsOf(folders), { ...options, signal });
+      return report;
+    });
+  }
+
+  /** Indexes now and after every change, and yields each run's report. It ends when it is aborted or closed. */
+  watch(folders: readonly string[] = [], given: IndexOptions = {}): AsyncGenerator<IndexReport, void, undefined> {
+    let options = checkOptions(given, INDEX_OPTIONS);
+    const run = (onFolder: (path: string) => void) =>
+      this.#inTurn(options.signal, async (signal) => {
+        const { report } = await indexFolders(this.#context, pathsOf(folders), { ...options, signal }, onFolder);
+        // The settings are now the catalogue's, and another process may change them.
+        options = { onProgress: options.onProgress, onFailure: options.onFailure, signal: options.signal };
+        return report;
+      });
+    return whenChanged(run, (message) => this.#context.notice(message), this.#until(options.signal));
+  }
+
+  /** Drops some folders' photos, and returns how many. Corrections and the write journal stay, and no file is touched. */
+  forget(folders: readonly string[]): Promise<number> {
+    const { photos, sources, pictures, database } = this.#catalogue;
+    return this.#inTurn(undefined, async () => {
+      const places = (await Promise.all(pathsOf(folders).map((folder) => placesIn(this.#catalogue, folder)))).flat();
+      return database.transaction(() => {
+        const ids = photos.ids(places.map(scopeOf));
+        photos.forget(ids);
+        for (const { source, prefix } of places) if (!prefix) sources.remove(source.id);
+        pictures.sweep(0);
+        return ids.length;
+      });
+    });
+  }
+
+  status(): Promise<LibraryStatus> {
+    return this.#call(async () => statusOf(this.#catalogue));
+  }
+
+  /** By its id or its path. Undefined if it is not in the catalogue. */
+  photo(photo: number | string): Promise<CataloguedPhoto | UnreadablePhoto | undefined> {
+    return this.#call(() => this.#find(photo));
+  }
+
+  search(options: SearchOptions = {}): Promise<SearchResult> {
+    return this.#call(() => this.#searcher.search(checkOptions(options, SEARCH_OPTIONS)));
+  }
+
+  export(given: ExportOptions): Promise<ExportReport> {
+    return this.#call(async () => {
+      const { tags, folders, ...options } = checkOptions(given, { ...EXPORT_OPTIONS, onFailure: callback });
+      const found = new Set((await this.#searcher.search({ tags, folders })).hits.map(({ id }) => id));
+      const ids = this.#catalogue.photos.ids().filter((id) => found.has(id));
+      return exportPhotos(this.#catalogue, ids, options);
+    });
+  }
+
+  /** Records the owner's verdicts on some photos, given by id or path, and returns them as they then are. */
+  review(photos: readonly (number | string)[], verdicts: Review): Promise<CataloguedPhoto[]> {
+    return this.#call(async () => {
+      const found: CataloguedPhoto[] = [];
+      for (const each of photos) {
+        const photo = await this.#find(each);
+        if (photo?.status !== "ok") throw new FewtagsError("FILE_NOT_FOUND", `${each} is not a photo in the catalogue`);
+        found.push(photo);
+      }
+      await review(this.#context, found, checkOptions(verdicts, REVIEW_OPTIONS));
+      return [...this.#catalogue.photos.readable(found.map(({ id }) => id))];
+    });
+  }
+
+  /** Stops the jobs under way, which keep what they have done, and frees the model. */
+  close(): Promise<void> {
+    this.#closing.abort(new FewtagsError("CLOSED", "this library is closed; open another"));
+    this.#closed ??= this.#calls.settled().then(() => this.#context.close());
+    return this.#closed;
+  }
+
+  async #find(photo: number | string) {
+    const place = typeof photo === "string" ? await findPlace(this.#catalogue, photo) : undefined;
+    const id = typeof photo === "number" ? photo : place && this.#catalogue.photos.at(place.source.id, place.prefix);
+    return id === undefined ? undefined : this.#catalogue.photos.get(id);
+  }
+
+  #until(signal?: AbortSignal): AbortSignal {
+    return signal ? AbortSignal.any([signal, this.#closing.signal]) : this.#closing.signal;
+  }
+
+  async #call<T>(work: () => Promise<T>): Promise<T> {
+    this.#closing.signal.throwIfAborted();
+    return this.#calls.add(work());
+  }
+
+  /** Holds the catalogue's lock. The work's signal also aborts when the library is closed. */
+  #inTurn<T>(given: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const signal = this.#until(given);
+    const onWait = () => this.#context.notice("Waiting for another run on this catalogue to finish.");
+    return this.#call(() => withLock(`${this.#catalogue.path}.lock`, () => work(signal), { onWait, signal }));
+  }
+}
+
+function pathsOf(folders: readonly string[]): readonly string[] {
+  if (Array.isArray(folders) && folders.every((folder) => typeof folder === "string" && folder)) return folders;
+  throw new FewtagsError("INVALID_OPTION", "folders must be a list of paths");
+}

@@ -1,0 +1,85 @@
+import type { UnreadablePhoto } from "../catalogue/records.js";
+import type { ErrorRecord } from "../core/errors.js";
+import type { MachineOptions } from "../tagger/types.js";
+import type { Settings } from "./settings.js";
+
+/** Its settings are defaults, which give way to those that the catalogue remembers. */
+export interface LibraryOptions extends Omit<MachineOptions, "signal">, Settings {
+  /** By default FEWTAGS_CATALOGUE, or a file in the user's data folder. */
+  catalogue?: string;
+  /** Default true. When false, a missing catalogue is an error. */
+  create?: boolean;
+}
+
+/** `done` of `total` have been through a stage. Later releases may add stages. */
+export interface IndexProgress {
+  stage: "encoding" | "retagging";
+  done: number;
+  total: number;
+}
+
+export interface Failure {
+  path: string;
+  error: ErrorRecord;
+}
+
+/** The catalogue remembers the settings, and each folder its `exclude`. */
+export interface IndexOptions extends Settings {
+  /** Globs for files and folders to leave out. */
+  exclude?: readonly string[];
+  /** Forgets what was remembered, first. */
+  defaults?: boolean;
+  /** Allows another model, and encodes again every picture that another model or precision encoded. */
+  reencode?: boolean;
+  onProgress?: (progress: IndexProgress) => void;
+  onFailure?: (failure: Failure) => void;
+  /** What was done until then is kept. */
+  signal?: AbortSignal;
+}
+
+export interface IndexReport {
+  /** The files found. */
+  photos: number;
+  encoded: number;
+  /** Renamed, moved, copied, or edited only in their metadata. */
+  reused: number;
+  /** Pictures whose tags were chosen again from their bags. */
+  retagged: number;
+  /** Deleted or excluded, and the old names of renamed ones. */
+  forgotten: number;
+  failed: number;
+  /** They failed in an earlier run, and have not changed. */
+  failedBefore: number;
+  /** For want of ffmpeg. */
+  skippedVideos: number;
+  /** Folders that could not be reached, whose photos are kept. */
+  offline: string[];
+}
+
+export interface LibraryStatus {
+  catalogue: string;
+  /** Of the catalogue's format. */
+  version: number;
+  bytes: number;
+  photos: number;
+  /** Those with at least one tag. */
+  tagged: number;
+  failed: number;
+  /** Pictures that the next index will retag or encode again. */
+  outdated: number;
+  corrections: { accepted: number; rejected: number };
+  model: string | null;
+  /** What the catalogue remembers. */
+  settings: Settings;
+  sources: {
+    kind: string;
+    location: string;
+    photos: number;
+    failed: number;
+    offline: boolean;
+    exclude: string[];
+    /** ISO 8601. */
+    indexedAt: string | null;
+  }[];
+  failures: UnreadablePhoto[];
+}

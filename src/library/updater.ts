@@ -1,0 +1,159 @@
+import type { Catalogue } from "../catalogue/catalogue.js";
+import { mapAhead, Pending } from "../core/concurrency.js";
+import { type ErrorCode, type ErrorRecord, toErrorRecord } from "../core/errors.js";
+import type { BagEncoder } from "../core/records.js";
+import type { PhotoSource } from "../image/decode.js";
+import { cosine } from "../math/vectors.js";
+import { wholeOf } from "../mil/bag.js";
+import type { Engine } from "../tagger/engine.js";
+import type { Request } from "../tagger/request.js";
+import { judgeSight, type Sight, see } from "../tagger/sight.js";
+import type { ReadyVocabulary } from "../tagger/vocabularies.js";
+import { RELEASE } from "./settings.js";
+
+/** A photo that is new, or may have changed. */
+export interface Change {
+  source: number;
+  key: string;
+  path: string;
+  stamp: string;
+  /** The one that it showed before. */
+  picture: number | null;
+  /** `isSettled` is false if the photo has changed again since it was stamped. */
+  open(): Promise<{ photo: PhotoSource; fingerprint: string; isSettled(): boolean }>;
+}
+
+export type Outcome = "encoded" | "reused" | "unsettled" | ErrorRecord;
+
+/** A model and words at work. `model` and `tagging` are what the catalogue knows them by. */
+export interface Tools {
+  encoder: BagEncoder;
+  engine: Pick<Engine, "judge" | "threads">;
+  words: ReadyVocabulary;
+  request: Request;
+  model: string;
+  tagging: string;
+}
+
+/** These are the file's own faults, so it is tried again only when it changes, or by another release. */
+const LASTING: ErrorCode[] = ["EMPTY_FILE", "UNSUPPORTED_FORMAT", "DAMAGED_IMAGE", "IMAGE_TOO_LARGE"];
+export const failedStamp = (stamp: string) => `${stamp} ${RELEASE}`;
+
+/** Above this cosine, a file's new picture is an edit of its old one. */
+const SAME_SCENE = 0.85;
+const RETAGS_AT_ONCE = 64;
+
+/** Brings pictures and their tags up to date, whatever their source. Each photo is saved whole or not at all. */
+export class Updater {
+  readonly #underWay = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly catalogue: Catalogue,
+    private readonly tools: () => Promise<Tools>,
+    /** Pictures that must be encoded again. */
+    private readonly stale: Set<number>,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  async *update(changes: readonly Change[]): AsyncGenerator<[Change, Outcome]> {
+    if (changes.length === 0) return;
+    const tools = await this.tools();
+    yield* this.#each(changes, tools, async (change) => [change, await this.#update(change, tools)]);
+  }
+
+  /** Chooses tags again from stored bags, and yields how many are done. */
+  async *retag(ids: readonly number[]): AsyncGenerator<number> {
+    if (ids.length === 0) return;
+    const tools = await this.tools();
+    const { pictures, database } = this.catalogue;
+    const judge = async (id: number) => ({ id, ...(await this.#judge(pictures.get(id) as Sight, tools)) });
+    const batch = [];
+    let done = 0;
+    for await (const judged of this.#each(ids, tools, judge)) {
+      batch.push(judged);
+      if (++done < ids.length && batch.length < RETAGS_AT_ONCE) continue;
+      const ready = batch.splice(0);
+      database.transaction(() => {
+        for (const { id, tags } of ready) pictures.retag(id, tags, tools.tagging);
+      });
+      yield done;
+    }
+  }
+
+  async *#each<In, Out>(items: readonly In[], { engine }: Tools, map: (item: In) => Promise<Out>): AsyncGenerator<Out> {
+    const pending = new Pending();
+    try {
+      for await (const result of mapAhead(items, 2 * engine.threads + 2, (item) => pending.add(map(item)))) {
+        this.signal?.throwIfAborted();
+        yield result;
+      }
+    } finally {
+      await pending.settled();
+    }
+  }
+
+  #judge(sight: Sight, { engine, words, request }: Tools) {
+    return judgeSight(engine, sight, words, request, this.signal);
+  }
+
+  async #update(change: Change, tools: Tools): Promise<Outcome> {
+    const opened = await change.open().catch(toErrorRecord);
+    if ("code" in opened) return this.#fail(change, opened);
+    // Copies wait for each other, so that their picture is encoded once.
+    const { fingerprint } = opened;
+    while (this.#underWay.has(fingerprint)) await this.#underWay.get(fingerprint);
+    const outcome = this.#enter(change, opened, tools);
+    const forget = () => this.#underWay.delete(fingerprint);
+    this.#underWay.set(fingerprint, outcome.then(forget, forget));
+    return outcome;
+  }
+
+  async #enter(change: Change, opened: Awaited<ReturnType<Change["open"]>>, tools: Tools): Promise<Outcome> {
+    const { pictures, database } = this.catalogue;
+    const { fingerprint } = opened;
+    const known = pictures.find(fingerprint);
+    if (known !== undefined && !this.stale.has(known)) {
+      this.#link(change, known);
+      return "reused";
+    }
+    const { encoder, model, tagging } = tools;
+    const seen = await see(encoder, opened.photo, this.signal)
+      .then(async (sight) => ({ sight, ...(await this.#judge(sight, tools)) }))
+      .catch(toErrorRecord);
+    // A file that is still being copied is left for the next run.
+    if (!opened.isSettled()) return "unsettled";
+    if ("code" in seen) return this.#fail(change, seen);
+    database.transaction(() => {
+      const id = pictures.save({ ...seen.sight, fingerprint, model, encoder: encoder.id }, seen.tags, tagging);
+      this.#link(change, id);
+      this.stale.delete(id);
+    });
+    return "encoded";
+  }
+
+  /** The owner's corrections follow a picture through an edit. If it was replaced, only the rejections do. */
+  #link({ source, key, stamp, picture: before }: Change, id: number): void {
+    const { pictures, photos, tags, database } = this.catalogue;
+    database.transaction(() => {
+      photos.save(source, key, stamp, id);
+      const [old, now] = before === null || before === id ? [] : [pictures.get(before), pictures.get(id)];
+      if (!old || !now) return;
+      const [a, b] = [old, now].map(({ bag }) => bag && Float32Array.from(wholeOf(bag)));
+      const isEdit = a && b && old.model === now.model && cosine(a, b) > SAME_SCENE;
+      const decided = new Set(tags.corrections(now.fingerprint).map(({ tag }) => tag.id));
+      for (const { tag, verdict, at } of tags.corrections(old.fingerprint)) {
+        if (!decided.has(tag.id) && (isEdit || verdict === "rejected"))
+          tags.correct(now.fingerprint, { ...tag, box: null }, verdict, at);
+      }
+    });
+  }
+
+  #fail({ source, key, stamp, picture }: Change, error: ErrorRecord): ErrorRecord {
+    this.signal?.throwIfAborted();
+    const isLasting = LASTING.includes(error.code);
+    // A photo keeps its tags while it merely cannot be read.
+    if (isLasting || picture === null)
+      this.catalogue.photos.save(source, key, isLasting ? failedStamp(stamp) : "", error);
+    return error;
+  }
+}
