@@ -5,10 +5,11 @@ import { scratch, tiny } from "./workspace.js";
 
 export const MAIN = packagePath("dist/cli/main.js");
 
-/** Keeps a command away from the user's config file and cache. */
+/** Keeps a command away from the user's config file, cache and catalogue. */
 export const ISOLATED = {
   FEWTAGS_CONFIG: `${scratch({ "empty.json": "{}" })}/empty.json`,
   FEWTAGS_CACHE_DIR: tiny.cacheDir,
+  FEWTAGS_CATALOGUE: `${scratch()}/catalogue.sqlite`,
 };
 
 export function node(args, { cwd = scratch(), env = {} } = {}) {

@@ -1,0 +1,122 @@
+// A library of `count` photos, at two threads. It is filled by a STAND-IN encoder, which gives tiny generated files
+// the real bags and tags of FOLDER's first photos in turn. Everything that is timed uses the real model.
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { extname, join } from "node:path";
+import sharp from "sharp";
+import { mapAhead } from "../dist/core/concurrency.js";
+import { Library, openLibrary } from "../dist/library/library.js";
+import { seededRandom } from "../dist/math/random.js";
+import { range } from "../dist/math/vectors.js";
+import { Engine } from "../dist/tagger/engine.js";
+import { cachedBag } from "../dist/train/bag-cache.js";
+import { median, race } from "./race.js";
+
+const [REAL_BAGS, IN_A_FOLDER, ENCODED, RETAGGED] = [300, 200, 100, 2000];
+const QUERIES = ["pizza", "person", "animal or vehicle", "(dog or cat) and not person", "not food"];
+const TEXTS = ["a red bus in the rain", "children playing on grass", "a crowded market", "skiing at dusk", "a wet dog"];
+
+const showPeak = (when) =>
+  console.log(`peak ${when}: ${((process.resourceUsage().maxRSS * 1024) / 1e6).toFixed(0)} MB`);
+
+async function makeFiles(folder, count) {
+  const random = seededRandom(1);
+  const make = (at) => {
+    const path = join(folder, `${Math.floor(at / IN_A_FOLDER)}`);
+    mkdirSync(path, { recursive: true });
+    const data = new Uint8Array(8 * 8 * 3).map(() => 255 * random());
+    return sharp(data, { raw: { width: 8, height: 8, channels: 3 } }).toFile(join(path, `IMG_${at}.jpg`));
+  };
+  for await (const _ of mapAhead(range(count), 4, make));
+}
+
+const standIn = (paths) => async (options) => {
+  const engine = await Engine.open(options);
+  const bags = [];
+  for await (const bag of mapAhead(paths, 4, (path) => cachedBag(engine, path, engine.cacheDir))) bags.push(bag);
+  const [judge, judged] = [engine.judge.bind(engine), new Map()];
+  let given = 0;
+  engine.encode = async () => bags[given++ % bags.length];
+  engine.judge = (bag, ...rest) => judged.get(bag) ?? judged.set(bag, judge(bag, ...rest)).get(bag);
+  return engine;
+};
+
+function listAndStat(folder) {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    (entry.isDirectory() ? listAndStat : statSync)(join(folder, entry.name));
+  }
+}
+
+/** Milliseconds a photo, from the first report of a stage to the one at `count`, where the run is stopped. */
+async function paceOf(library, folders, options, count) {
+  const [stop, marks] = [new AbortController(), []];
+  const onProgress = ({ done }) => {
+    marks.push({ done, ms: performance.now() });
+    if (done >= count) stop.abort();
+  };
+  await library.index(folders, { ...options, onProgress, signal: stop.signal }).catch((error) => {
+    if (!stop.signal.aborted) throw error;
+  });
+  const [first, last] = [marks.find(({ done }) => done >= count / 10), marks.at(-1)];
+  return (last.ms - first.ms) / (last.done - first.done);
+}
+
+async function timeSearches(library, name, searches) {
+  const times = [];
+  for (const search of searches) {
+    const startMs = performance.now();
+    await library.search(search);
+    times.push(performance.now() - startMs);
+  }
+  console.log(`${name}: median ${median(times).toFixed(1)} ms, slowest ${Math.max(...times).toFixed(1)} ms`);
+}
+
+export default async function (paths, count = 10_000) {
+  const root = mkdtempSync(join(tmpdir(), "fewtags-"));
+  process.on("exit", () => rmSync(root, { recursive: true }));
+  const [many, real] = ["many", "real"].map((name) => join(root, name));
+  const options = { catalogue: join(root, "catalogue.sqlite"), threads: 2 };
+  await makeFiles(many, Number(count));
+  const filling = await Library.open(options, standIn(paths.slice(0, REAL_BAGS)));
+  const { encoded } = await filling.index([many]);
+  await filling.close();
+  console.log(`${encoded} photos, ${(statSync(options.catalogue).size / encoded / 1000).toFixed(1)} KB each`);
+
+  await race(range(9), {
+    "unchanged index": async () => {
+      const library = await openLibrary(options);
+      await library.index([many]).finally(() => library.close());
+    },
+    "list and stat": () => listAndStat(many),
+  });
+
+  const library = await openLibrary(options);
+  mkdirSync(real);
+  for (const [at, path] of paths.slice(0, ENCODED).entries()) copyFileSync(path, join(real, at + extname(path)));
+  const encoding = await paceOf(library, [real], {}, ENCODED);
+  const retagging = await paceOf(library, [real], { limit: 8 }, RETAGGED);
+  console.log(
+    `encoding ${encoding.toFixed(1)} ms a photo, retagging ${retagging.toFixed(2)}: ${(encoding / retagging).toFixed(1)}×`,
+  );
+  showPeak("after indexing");
+  await library.close();
+
+  const reader = await openLibrary(options);
+  const byTags = QUERIES.map((tags) => ({ tags }));
+  await timeSearches(reader, "tag search, cold", byTags);
+  await timeSearches(reader, "tag search, warm, every hit", [...byTags, ...byTags, ...byTags]);
+  await reader.search({ like: 1 });
+  await timeSearches(
+    reader,
+    "search by example, warm",
+    range(5).map((at) => ({ like: at + 2 })),
+  );
+  showPeak("after searching");
+  // The run's own name keeps these out of the cache of word vectors.
+  const [first, ...byText] = ["a photo", ...TEXTS].map((text) => ({ text: `${text} ${root.slice(-6)}` }));
+  await timeSearches(reader, "text search, cold", [first]);
+  await timeSearches(reader, "text search, warm, new words", byText);
+  await timeSearches(reader, "text search, warm, known words", byText);
+  showPeak("with the text model");
+  await reader.close();
+}

@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import sharp from "sharp";
+import { onTestFinished } from "vitest";
+import { openLibrary } from "../../src/library/index.js";
+import { seededRandom } from "../../src/math/random.js";
+import { scratch, tiny } from "./workspace.js";
+
+/** Settings under which the tiny model gives every photo a few tags. */
+export const TINY_WORDS = { tags: ["animal|dog", "animal|cat", "beach", "tree", "cup"], minConfidence: 0, limit: 2 };
+
+/** A small JPEG of coloured blocks, different for each seed. */
+export function blocks(seed, format = "jpeg") {
+  const random = seededRandom(seed);
+  const data = new Uint8Array(4 * 4 * 3).map(() => 255 * random());
+  const small = sharp(data, { raw: { width: 4, height: 4, channels: 3 } });
+  return small.resize(64, 48, { kernel: "nearest", fit: "fill" }).toFormat(format).toBuffer();
+}
+
+/** A folder with a different picture under each name. */
+export async function photoFolder(...names) {
+  return scratch(Object.fromEntries(await Promise.all(names.map(async (name, at) => [name, await blocks(at + 1)]))));
+}
+
+/** A library on the tiny model, which is closed when the test ends. */
+export async function tinyLibrary(options = {}) {
+  const catalogue = join(scratch(), "catalogue.sqlite");
+  const library = await openLibrary({ ...tiny, ...TINY_WORDS, precision: "fp32", threads: 1, catalogue, ...options });
+  onTestFinished(() => library.close());
+  return library;
+}
+
+/** Every readable photo's tags, by key. */
+export async function tagsIn(library) {
+  const photos = await Promise.all((await library.search()).hits.map(({ id }) => library.photo(id)));
+  return Object.fromEntries(photos.map(({ key, tags }) => [key, tags]));
+}
