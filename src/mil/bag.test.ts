@@ -21,7 +21,7 @@ test("a round trip keeps the layout exactly, and each instance's direction close
     const { instances, ...layout } = bagOf(...settings);
     // Stored bytes may start anywhere in a buffer.
     const bytes = Buffer.concat([Buffer.alloc(3), serialiseBag({ instances, ...layout })]).subarray(3);
-    const { instances: read, ...readLayout } = parseBag(bytes);
+    const { instances: read, stored: _, ...readLayout } = parseBag(bytes);
     expect(readLayout).toEqual(layout);
     for (let row = 0; row <= layout.regions; row++) {
       const [before, after] = [instances, read].map((matrix) => rowOf(matrix, row, layout.dim));
@@ -36,7 +36,7 @@ test("bytes written by hand from the format's description are read as described"
   const one = [0, 0, 128, 63];
   const bytes = Uint8Array.of(...Buffer.from("FTB"), 1, 1, 1, 2, 0, 0, ...one, 3, -4, ...one, 0x9a, ...one, 0x89);
   const instances = Float32Array.of(3 / 5, -4 / 5, 4 / Math.hypot(4, 2), 2 / Math.hypot(4, 2));
-  expect(parseBag(bytes)).toEqual({ grid: 1, regions: 1, dim: 2, owners: Uint8Array.of(0), instances });
+  expect(parseBag(bytes)).toMatchObject({ grid: 1, regions: 1, dim: 2, owners: Uint8Array.of(0), instances });
 });
 
 test.each([

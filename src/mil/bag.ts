@@ -1,6 +1,6 @@
 import { FewtagsError } from "../core/errors.js";
 import type { Bag } from "../core/records.js";
-import { dot, largestMagnitude, meanRow, normalise, rowOf } from "../math/vectors.js";
+import { dot, largestMagnitude, meanRow, rowOf } from "../math/vectors.js";
 
 /*
  * The stored bag, little-endian; 25,808 bytes for the default model.
@@ -51,7 +51,13 @@ export function serialiseBag({ grid, dim, regions, instances, owners }: Bag): Ui
   return bytes;
 }
 
-export function parseBag(data: Uint8Array): Bag {
+/** A bag that remembers the bytes it was read from, so that it can be scored in whole numbers. */
+export interface StoredBag extends Bag {
+  /** `lengths` are those of the instances as stored, before they were made 1. */
+  stored: { bytes: Uint8Array; lengths: Float64Array };
+}
+
+export function parseBag(data: Uint8Array): StoredBag {
   const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
   if (bytes.length < HEADER_BYTES || bytes.toString("latin1", 0, 3) !== MAGIC) throw invalid("it is not a bag");
   const [version, grid, regions] = bytes.subarray(3);
@@ -62,18 +68,58 @@ export function parseBag(data: Uint8Array): Bag {
   if (regions > 0 && owners.some((owner) => owner >= regions)) throw invalid("a patch has no region");
 
   const instances = new Float32Array((1 + regions) * dim);
-  let at = HEADER_BYTES + owners.length + 4;
-  for (let i = 0; i < dim; i++) instances[i] = bytes.readInt8(at++);
-  normalise(rowOf(instances, 0, dim));
+  const lengths = new Float64Array(1 + regions);
+  instances.set(wholeOf(data));
   const centre = new Float32Array(dim);
-  at = addNibbles(bytes, at, centre);
-  for (let region = 1; region <= regions; region++) {
-    const row = rowOf(instances, region, dim);
-    row.set(centre);
-    at = addNibbles(bytes, at, row);
-    normalise(row);
+  let at = addNibbles(bytes, HEADER_BYTES + owners.length + 4 + dim, centre);
+  for (let instance = 0; instance <= regions; instance++) {
+    const row = rowOf(instances, instance, dim);
+    if (instance > 0) {
+      row.set(centre);
+      at = addNibbles(bytes, at, row);
+    }
+    lengths[instance] = Math.sqrt(dot(row, row)) || 1;
+    const scale = 1 / lengths[instance];
+    for (let i = 0; i < dim; i++) row[i] *= scale;
   }
-  return { grid, dim, regions, instances, owners };
+  return { grid, dim, regions, instances, owners, stored: { bytes: data, lengths } };
+}
+
+/** What is taken from each digit, so that sums of products stay small. */
+export const DIGIT_ZERO = 8;
+
+/**
+ * A bag's instances as the exact product `mix` × (`digits` − DIGIT_ZERO). `digits` is [terms, dim], from 0 to 15, and
+ * `mix` is [instances, terms]. The terms are ones, the whole photo's high and low halves, the centre, and each region.
+ */
+export function digitsOf({ grid, dim, regions, stored }: StoredBag) {
+  const bytes = Buffer.from(stored.bytes.buffer, stored.bytes.byteOffset, stored.bytes.length);
+  const [ONES, HIGH, LOW, CENTRE] = [0, 1, 2, 3];
+  const terms = CENTRE + 1 + regions;
+  const digits = new Uint8Array(terms * dim).fill(DIGIT_ZERO + 1, 0, dim);
+  const mix = new Float32Array((1 + regions) * terms);
+  const whole = wholeOf(bytes);
+  for (let i = 0; i < dim; i++) {
+    digits[HIGH * dim + i] = (whole[i] >> 4) + DIGIT_ZERO;
+    digits[LOW * dim + i] = whole[i] & 15;
+  }
+  mix.set([DIGIT_ZERO, 16, 1].map((weight) => weight / stored.lengths[0]));
+  let at = HEADER_BYTES + grid * grid + 4 + dim;
+  const centreScale = bytes.readFloatLE(at);
+  for (let region = 0; region <= regions; region++) {
+    const scale = bytes.readFloatLE(at);
+    at += 4;
+    for (let to = (CENTRE + region) * dim, end = to + dim; to < end; to += 2, at++) {
+      digits[to] = bytes[at] & 15;
+      digits[to + 1] = bytes[at] >> 4;
+    }
+    if (region === 0) continue;
+    const [row, length] = [region * terms, stored.lengths[region]];
+    mix[row + ONES] = ((DIGIT_ZERO - 7.5) * (centreScale + scale)) / length;
+    mix[row + CENTRE] = centreScale / length;
+    mix[row + CENTRE + region] = scale / length;
+  }
+  return { terms, digits, mix };
 }
 
 /** The whole photo's embedding as it is stored, without its scale. */

@@ -48,11 +48,18 @@ export function areaBonuses({ owners, regions }: Pick<Bag, "owners" | "regions">
   return sizes.map((size) => AREA_WEIGHT * Math.log((size * regions) / owners.length));
 }
 
-/** `scores` holds a word's score for the whole photo, then for each region. */
-export function evidenceOf(scores: Float32Array, bonuses: Float32Array, facts: WordFacts): Evidence {
-  const whole = scores[0];
-  let best = bonuses.length > 0 ? Number.NEGATIVE_INFINITY : whole;
+/** Max pooling. `scores` holds a word's score for the whole photo, then for each region. */
+export function bestOf(scores: Float32Array, bonuses: Float32Array): number {
+  let best = bonuses.length > 0 ? Number.NEGATIVE_INFINITY : scores[0];
   for (let region = 0; region < bonuses.length; region++) best = Math.max(best, scores[1 + region] + bonuses[region]);
+  return best;
+}
+
+export function evidenceOf(scores: Float32Array, bonuses: Float32Array, facts: WordFacts): Evidence {
+  return pooledEvidence(scores[0], bestOf(scores, bonuses), facts);
+}
+
+export function pooledEvidence(whole: number, best: number, facts: WordFacts): Evidence {
   return {
     whole,
     subject: Math.max(0, whole - 4),

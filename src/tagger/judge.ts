@@ -44,11 +44,13 @@ export class Judge {
   async judge(bag: Bag, request: Request): Promise<Judgement> {
     const reading = await this.senses.read(bag);
     const trained = (await this.head?.read(bag)) ?? new Map<number, TrainedEvidence>();
-    const logits = Float64Array.from(
-      this.entries,
-      ({ sense }, index) => trained.get(index)?.logit ?? reading.logits[sense],
-    );
-    const sources = Int32Array.from(this.entries.keys());
+    const logits = new Float64Array(this.entries.length);
+    const sources = new Int32Array(this.entries.length);
+    for (let index = 0; index < logits.length; index++) {
+      logits[index] = reading.logits[this.entries[index].sense];
+      sources[index] = index;
+    }
+    for (const [index, { logit }] of trained) logits[index] = logit;
     passUpwards(this.#declared, logits, sources);
     const findings = { reading, logits, sources, trained };
     const { chosen, verdicts } = this.#choose(findings, request);
@@ -104,13 +106,13 @@ export class Judge {
   }
 
   #tag(findings: Findings, index: number): Tag {
-    const { id, name, aliases } = this.entries[index];
+    const { id, name, aliases, sense } = this.entries[index];
     const parents = [...this.hierarchy.ancestors(index)].map((ancestor) => this.entries[ancestor].name);
     return {
       id,
       name,
       confidence: sigmoid(findings.logits[index]),
-      box: this.#locate(findings, index).box,
+      box: this.senses.traits[sense].scene ? null : this.#locate(findings, index).box,
       parents,
       aliases,
     };

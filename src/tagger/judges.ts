@@ -1,5 +1,7 @@
 import { RecentMap } from "../core/recent-map.js";
+import { readTensor } from "../core/safetensors.js";
 import { type Directions, directionsOf, readBackground } from "../mil/background.js";
+import { CodedScorer } from "../mil/coded-scorer.js";
 import type { Head } from "../mil/head.js";
 import { HeadNet } from "../mil/head-net.js";
 import { Scorer } from "../mil/scorer.js";
@@ -20,11 +22,21 @@ export class Judges {
   private constructor(
     private readonly scorer: Scorer,
     private readonly concepts: Directions,
+    private readonly coded: CodedScorer,
   ) {}
 
   static async open(lexicon: Lexicon): Promise<Judges> {
     const background = readBackground(lexicon.background);
-    return new Judges(await Scorer.open(background), directionsOf(readVectors(lexicon.concepts), background));
+    const scorer = await Scorer.open(background);
+    const concepts = directionsOf(readVectors(lexicon.concepts), background);
+    const [centre, scales] = ["centre", "scales"].map((name) => readTensor(lexicon.concepts, name));
+    // A row at a time, since the whole would be a second copy of the concepts as floats.
+    const codesOf = (word: number) => readTensor(lexicon.concepts, "codes", word);
+    return new Judges(
+      scorer,
+      concepts,
+      await CodedScorer.open(scorer, { centre, scales, codesOf }, concepts.distinctness),
+    );
   }
 
   get(key: string): Judge | undefined {
@@ -33,7 +45,7 @@ export class Judges {
 
   async add({ key, vocabulary, vectors, head }: ReadyVocabulary): Promise<Judge> {
     const base = await builtIn();
-    const senses = await Senses.open(this.scorer, base, this.concepts, vectors);
+    const senses = await Senses.open(this.scorer, base, this.concepts, vectors, this.coded);
     const trained = head && new TrainedTags(head, await this.#netFor(head), this.scorer, vocabulary.entries, senses);
     const judge = new Judge(vocabulary.entries, hierarchyOf(vocabulary, base), senses, this.scorer.background, trained);
     this.#recent.set(key, judge);
@@ -41,7 +53,7 @@ export class Judges {
   }
 
   async release(): Promise<void> {
-    for (const held of [this.scorer, ...this.#nets.values()]) await held.release();
+    for (const held of [this.scorer, this.coded, ...this.#nets.values()]) await held.release();
   }
 
   async #netFor({ architecture }: Head): Promise<HeadNet> {

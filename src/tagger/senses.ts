@@ -1,7 +1,9 @@
 import type { Bag } from "../core/records.js";
 import { cosine, rowOf } from "../math/vectors.js";
 import { type Directions, directionsOf, stretchOf } from "../mil/background.js";
-import { areaBonuses, evidenceOf, logitOf, type WordFacts } from "../mil/confidence.js";
+import type { StoredBag } from "../mil/bag.js";
+import type { CodedScorer, Pooled } from "../mil/coded-scorer.js";
+import { areaBonuses, bestOf, logitOf, pooledEvidence, type WordFacts } from "../mil/confidence.js";
 import type { Scorer } from "../mil/scorer.js";
 import type { BuiltIn } from "../vocabulary/built-in.js";
 import type { Hierarchy } from "../vocabulary/hierarchy.js";
@@ -52,6 +54,7 @@ export class Senses {
     private readonly base: BuiltIn,
     private readonly concepts: Directions,
     private readonly own: Directions,
+    private readonly coded?: CodedScorer,
   ) {
     const indexOf = (id: string) => base.concepts.findIndex((concept) => concept.id === id);
     const [person, animal] = ["person", "animal"].map(indexOf);
@@ -69,8 +72,15 @@ export class Senses {
     }));
   }
 
-  static async open(scorer: Scorer, base: BuiltIn, concepts: Directions, vectors: Float32Array): Promise<Senses> {
-    const senses = new Senses(scorer, base, concepts, directionsOf(vectors, scorer.background));
+  /** `coded` holds the same concepts, and scores stored bags for them faster. */
+  static async open(
+    scorer: Scorer,
+    base: BuiltIn,
+    concepts: Directions,
+    vectors: Float32Array,
+    coded?: CodedScorer,
+  ): Promise<Senses> {
+    const senses = new Senses(scorer, base, concepts, directionsOf(vectors, scorer.background), coded);
     await senses.#inferTraits();
     return senses;
   }
@@ -81,41 +91,55 @@ export class Senses {
     return sense < count ? rowOf(rows, sense, dim) : rowOf(this.own.rows, sense - count, dim);
   }
 
-  async read(bag: Bag): Promise<Reading> {
+  async read(bag: Bag | StoredBag): Promise<Reading> {
     const { count } = this.concepts;
-    const [ofConcepts, ofOwn] = [
-      await this.scorer.score(bag.instances, this.concepts),
-      await this.scorer.score(bag.instances, this.own),
-    ];
     const width = 1 + bag.regions;
-    const scoresOf = (sense: number) =>
-      sense < count ? rowOf(ofConcepts, sense, width) : rowOf(ofOwn, sense - count, width);
-    for (const [sense, { distinctness }] of this.traits.entries()) {
-      const stretch = stretchOf(distinctness);
-      if (stretch > 1) scoresOf(sense).set(scoresOf(sense).map((score) => score * stretch));
-    }
     const bonuses = areaBonuses(bag);
-    const logitOfSense = (sense: number) => logitOf(evidenceOf(scoresOf(sense), bonuses, this.traits[sense]));
-    const logits = Float64Array.from(this.traits.keys(), logitOfSense);
+    const ofConcepts = await (this.coded && "stored" in bag
+      ? this.coded.pool(bag, bonuses)
+      : this.#pool(bag, this.concepts, bonuses));
+    const ofOwn = await this.#pool(bag, this.own, bonuses);
+    const rowFor = (sense: number) =>
+      sense < count ? rowOf(ofConcepts.scores, sense, width) : rowOf(ofOwn.scores, sense - count, width);
+    const people = this.#people.map(rowFor);
+    const bars = new Float64Array(width).map((_, at) => Math.max(...people.map((row) => row[at])) + PERSON_MARGIN);
+    const scoresOf = (sense: number) => {
+      const scores = rowFor(sense);
+      if (this.traits[sense].animal) for (let at = 1; at < width; at++) scores[at] = guard(scores[at], bars[at]);
+      return scores;
+    };
 
-    // An animal gets no evidence from a region that a person explains nearly as well, or better.
-    const person = new Float32Array(width).map((_, at) =>
-      Math.max(...this.#people.map((sense) => scoresOf(sense)[at])),
-    );
+    const logits = new Float64Array(this.traits.length);
+    const sources = new Int32Array(this.traits.length);
     const takenForPerson = new Map<number, number>();
-    for (const [sense, { animal }] of this.traits.entries()) {
-      if (!animal) continue;
-      const scores = scoresOf(sense);
-      for (let at = 1; at < width; at++)
-        if (scores[at] < person[at] + PERSON_MARGIN) scores[at] = Math.min(scores[at], 0);
-      const logit = logitOfSense(sense);
+    // This runs for thousands of senses, so it reaches a row by its offset and makes no view of it.
+    for (let sense = 0; sense < logits.length; sense++) {
+      const traits = this.traits[sense];
+      const { scores, best } = sense < count ? ofConcepts : ofOwn;
+      const row = sense < count ? sense : sense - count;
+      const whole = scores[row * width];
+      sources[sense] = sense;
+      logits[sense] = logitOf(pooledEvidence(whole, best[row], traits));
+      if (!traits.animal || width === 1) continue;
+      const guarded = bestGuarded(scores, row * width, bonuses, bars);
+      if (guarded >= Math.fround(best[row])) continue;
+      const logit = logitOf(pooledEvidence(whole, guarded, traits));
       if (logit < logits[sense]) takenForPerson.set(sense, logits[sense]);
       logits[sense] = logit;
     }
-
-    const sources = Int32Array.from(logits.keys());
     passUpwards(this.base.hierarchy, logits, sources);
     return { bag, scoresOf, logits, sources, takenForPerson };
+  }
+
+  async #pool(bag: Bag, words: Directions, bonuses: Float32Array): Promise<Pooled> {
+    const scores = await this.scorer.score(bag.instances, words);
+    const best = Float64Array.from(words.distinctness, (distinctness, word) => {
+      const row = rowOf(scores, word, 1 + bag.regions);
+      const stretch = stretchOf(distinctness);
+      if (stretch > 1) for (let at = 0; at < row.length; at++) row[at] *= stretch;
+      return bestOf(row, bonuses);
+    });
+    return { scores, best };
   }
 
   async #inferTraits(): Promise<void> {
@@ -148,6 +172,21 @@ export class Senses {
   }
 }
 
+/** An animal gets no evidence from a region that a person explains nearly as well, or better. */
+function guard(score: number, bar: number): number {
+  return score < bar ? Math.min(score, 0) : score;
+}
+
+/** `bestOf` the guarded row at `start`, rounded to 32 bits as a graph's is, so that the two can be compared. */
+function bestGuarded(scores: Float32Array, start: number, bonuses: Float32Array, bars: Float64Array): number {
+  let best = Number.NEGATIVE_INFINITY;
+  for (let at = 1; at < bars.length; at++) {
+    const score = scores[start + at];
+    if (score + bonuses[at - 1] > best) best = Math.max(best, guard(score, bars[at]) + bonuses[at - 1]);
+  }
+  return Math.fround(best);
+}
+
 /** Evidence for a concept is evidence for its parents, so a parent is never less likely than its child. */
 export function passUpwards(
   { upwards, parents }: Pick<Hierarchy, "upwards" | "parents">,
@@ -156,7 +195,10 @@ export function passUpwards(
 ): void {
   for (const child of upwards) {
     for (const parent of parents[child]) {
-      if (logits[child] > logits[parent]) [logits[parent], sources[parent]] = [logits[child], sources[child]];
+      if (logits[child] > logits[parent]) {
+        logits[parent] = logits[child];
+        sources[parent] = sources[child];
+      }
     }
   }
 }
