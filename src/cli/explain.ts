@@ -45,7 +45,7 @@ async function run(path: string, flags: Flags, command: Command): Promise<void> 
   const options = await optionsOf(command);
   // A mistake in the photo or the words should not wait for a download.
   try {
-    await decodePhoto(path, 1);
+    await decodePhoto(path, 32);
   } catch (error) {
     const { code, message } = toErrorRecord(error);
     if (code === "FILE_NOT_FOUND") throw error;

@@ -1,13 +1,9 @@
 import sharp from "sharp";
 import { FewtagsError } from "../core/errors.js";
 import { exists, packagePath, writeWhole } from "../core/files.js";
+import type { Picture } from "./picture.js";
 
-export interface Picture {
-  width: number;
-  height: number;
-  /** [height, width, channels]: RGB or RGBA. */
-  data: Uint8Array;
-}
+export type { Picture };
 
 export interface Layer {
   /** A picture, or an SVG document. */

@@ -1,4 +1,4 @@
-import type { PhotoSource } from "../image/decode.js";
+import { decodePhoto, type PhotoSource } from "../image/decode.js";
 import { entryNamed } from "../vocabulary/vocabulary.js";
 import type { Engine } from "./engine.js";
 import { requestOf } from "./request.js";
@@ -16,7 +16,11 @@ export async function explainPhoto(
   const sight = await see(engine, source);
   const request = { ...requestOf(options, vocabulary), explain: true };
   const { tags, warnings, shortlist = [] } = await judgeSight(engine, sight, vocabulary, request);
-  const { bag } = sight;
+  // A video's merged bag has no places, so words are looked for in the one frame that is drawn.
+  const bag =
+    sight.video && sight.bag && words.length > 0
+      ? await engine.encode((await decodePhoto(source, engine.size)).pixels)
+      : sight.bag;
   if (!bag) return { warnings, tags, shortlist, words: [] };
   const find = async (word: string) => {
     const isKnown = entryNamed(vocabulary.vocabulary)(word) >= 0;

@@ -1,5 +1,7 @@
 import type { BagEncoder, Detail } from "../core/records.js";
-import { decodePhoto, type PhotoSource } from "../image/decode.js";
+import { decodeFrames, type PhotoSource } from "../image/decode.js";
+import { parseBag, serialiseBag } from "../mil/bag.js";
+import { mergeBags } from "../mil/merge.js";
 import type { Engine } from "./engine.js";
 import { detailOf, limitIfFeatureless } from "./featureless.js";
 import type { Judgement, Request } from "./request.js";
@@ -17,11 +19,17 @@ export interface Sight {
   bag?: Uint8Array;
 }
 
+const VIDEO_FRAMES = 3;
+
 export async function see(encoder: BagEncoder, source: PhotoSource, signal?: AbortSignal): Promise<Sight> {
-  const photo = await decodePhoto(source, encoder.size);
-  const { width, height, warnings } = photo;
-  const bag = photo.blank ? undefined : await encoder.encode(photo.pixels, signal);
-  return { width, height, video: false, detail: detailOf(photo), warnings, bag };
+  const { video, frames } = await decodeFrames(source, encoder.size, VIDEO_FRAMES);
+  // A fade or a bare wall would only dilute the frames that show something.
+  const full = frames.filter((frame) => detailOf(frame) === "full");
+  const shown = full.length > 0 ? full : frames;
+  const [{ width, height, warnings, blank }] = shown;
+  const bags = blank ? [] : await Promise.all(shown.map(({ pixels }) => encoder.encode(pixels, signal)));
+  const bag = bags.length > 1 ? serialiseBag(mergeBags(bags.map(parseBag))) : bags.at(0);
+  return { width, height, video, detail: detailOf(shown[0]), warnings, bag };
 }
 
 export async function judgeSight(
@@ -33,5 +41,9 @@ export async function judgeSight(
 ): Promise<Judgement & { warnings: string[] }> {
   const { request, warnings } = limitIfFeatureless(asked, sight);
   if (!sight.bag) return { warnings, tags: [], chosen: [], locations: [] };
-  return { warnings, ...(await engine.judge(sight.bag, words, request, signal)) };
+  const judgement = await engine.judge(sight.bag, words, request, signal);
+  if (!sight.video) return { warnings, ...judgement };
+  // A video's regions come from several frames, so they have no place.
+  const unplaced = <T>(items: T[]) => items.map((item) => ({ ...item, box: null }));
+  return { warnings, ...judgement, tags: unplaced(judgement.tags), locations: unplaced(judgement.locations) };
 }

@@ -5,6 +5,7 @@ import { readError } from "../core/errors.js";
 import { writeWhole } from "../core/files.js";
 import type { BagEncoder } from "../core/records.js";
 import { decodePhoto } from "../image/decode.js";
+import { see } from "../tagger/sight.js";
 
 /** A photo's serialised bag, encoded once for each state of its file and kept under `cacheDir`. */
 export async function cachedBag(encoder: BagEncoder, path: string, cacheDir: string): Promise<Uint8Array> {
@@ -12,7 +13,8 @@ export async function cachedBag(encoder: BagEncoder, path: string, cacheDir: str
   const saved = join(cacheDir, "bags", encoder.id, digestOf([resolve(path), size, mtimeMs]));
   const known = await readFile(saved).catch(() => undefined);
   if (known) return known;
-  const bag = await encoder.encode((await decodePhoto(path, encoder.size)).pixels);
+  // A blank picture has no tags, but in a data set it is still an example.
+  const bag = (await see(encoder, path)).bag ?? (await encoder.encode((await decodePhoto(path, encoder.size)).pixels));
   await writeWhole(saved, bag);
   return bag;
 }

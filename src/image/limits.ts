@@ -1,0 +1,35 @@
+import { Gate } from "../core/concurrency.js";
+import { FewtagsError } from "../core/errors.js";
+import type { Size } from "./picture.js";
+
+/** In megapixels. Only the first kind is shrunk as it is read; the others are held in memory whole. */
+const LIMITS = {
+  any: [600, ""],
+  held: [150, " for progressive, interlaced, GIF, AVIF and BMP files"],
+  untiled: [64, " for a HEIC that cannot be read in tiles"],
+  jxl: [50, " for JPEG XL"],
+  video: [36, " for a video's frame"],
+} as const;
+
+export const FORMATS = "JPEG, PNG, WebP, TIFF, GIF, AVIF, HEIC, JPEG XL, BMP, camera RAW and videos";
+
+/** Decodes that may take hundreds of megabytes go through this, so that their peaks never add up. */
+export const largeDecodes = new Gate(1);
+
+export function maxPixels(kind: keyof typeof LIMITS): number {
+  return LIMITS[kind][0] * 1e6;
+}
+
+export function checkSize({ width, height }: Size, kind: keyof typeof LIMITS): void {
+  if (width * height <= maxPixels(kind)) return;
+  const [limit, scope] = LIMITS[kind];
+  throw new FewtagsError("IMAGE_TOO_LARGE", `${width} × ${height} is over the limit of ${limit} megapixels${scope}`);
+}
+
+export function unsupported(format: string): FewtagsError {
+  return new FewtagsError("UNSUPPORTED_FORMAT", `${format} is not a format that fewtags reads (${FORMATS})`);
+}
+
+export function damaged(reason: string, cause?: unknown): FewtagsError {
+  return new FewtagsError("DAMAGED_IMAGE", `the file is damaged: ${reason}`, { cause });
+}

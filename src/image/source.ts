@@ -1,0 +1,48 @@
+import { mkdtemp, open, rm, stat, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { FewtagsError, messageOf, readError } from "../core/errors.js";
+
+/** A path, or a file's bytes. */
+export type PhotoSource = string | Uint8Array;
+
+/** Gives fewer bytes than asked for at the end of the file. */
+export type Reader = (start: number, length: number) => Promise<Buffer>;
+
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+export async function withReader<T>(source: PhotoSource, work: (read: Reader, size: number) => Promise<T>): Promise<T> {
+  if (typeof source !== "string") {
+    return work(async (start, length) => asBuffer(source).subarray(start, start + length), source.length);
+  }
+  const fail = (cause: unknown) => Promise.reject(readError(source, cause));
+  const status = await stat(source).catch(fail);
+  // Opening a pipe or a device could wait for ever.
+  if (!status.isFile()) return fail(new Error(status.isDirectory() ? "it is a folder" : "it is not a regular file"));
+  const file = await open(source).catch(fail);
+  const read: Reader = async (start, length) => {
+    const bytes = Buffer.alloc(Math.max(0, Math.min(length, status.size - start)));
+    return bytes.length === 0
+      ? bytes
+      : bytes.subarray(0, (await file.read(bytes, 0, bytes.length, start).catch(fail)).bytesRead);
+  };
+  return work(read, status.size).finally(() => file.close());
+}
+
+/** Gives `work` an absolute path for another program to open. Bytes are put in a private temporary folder. */
+export async function withFile<T>(source: PhotoSource, work: (path: string) => Promise<T>): Promise<T> {
+  if (typeof source === "string") return work(resolve(source));
+  const fail = (cause: unknown) =>
+    Promise.reject(
+      new FewtagsError("FILE_UNWRITABLE", `cannot write a temporary file: ${messageOf(cause)}`, { cause }),
+    );
+  const folder = await mkdtemp(join(tmpdir(), "fewtags-")).catch(fail);
+  try {
+    await writeFile(join(folder, "file"), source).catch(fail);
+    return await work(resolve(folder, "file"));
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
