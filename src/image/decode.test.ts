@@ -2,36 +2,13 @@ import { join } from "node:path";
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
 import { failure, scratchFile, scratchFolder } from "../../test/support/files.js";
+import { COLOURS, expectCorners, ORIENTED, picture, quarters } from "../../test/support/quarters.js";
 import { seededRandom } from "../math/random.js";
 import { decodePhoto, renderPhoto } from "./decode.js";
-
-const COLOURS = [
-  [190, 60, 70],
-  [70, 150, 80],
-  [60, 90, 160],
-  [220, 200, 90],
-];
-
-function picture(width, height, colourAt) {
-  const pixels = Array.from({ length: width * height }, (_, i) => colourAt(i % width, Math.floor(i / width)));
-  return sharp(Buffer.from(pixels.flat()), { raw: { width, height, channels: pixels[0].length } });
-}
-
-/** Four colours, in reading order. */
-const quarters = (colours = COLOURS) => picture(96, 64, (x, y) => colours[Number(x >= 48) + 2 * Number(y >= 32)]);
 
 function noise() {
   const random = seededRandom(1);
   return picture(128, 400, () => [0, 0, 0].map(() => 256 * random()));
-}
-
-async function expectCorners(source, colours, tolerance) {
-  const photo = await decodePhoto(source, 8);
-  const corners = [0, 7, 56, 63].flatMap((at) => [...photo.pixels.data.subarray(3 * at, 3 * at + 3)]);
-  const errors = colours.flat().map((value, i) => Math.abs(value - corners[i]));
-  expect(Math.max(...errors), `corners ${corners}`).toBeLessThanOrEqual(tolerance);
-  expect(photo).toMatchObject({ blank: false, warnings: [] });
-  return photo;
 }
 
 /** A grey TIFF of 16 × 16, with more fields or other values. */
@@ -48,19 +25,8 @@ function tiff(fields) {
 }
 
 describe.each(["jpeg", "png", "webp", "tiff"])("Exif orientation in %s", (format) => {
-  // The stored quarter that is shown in each place, from the Exif standard's figure.
-  test.each([
-    [1, "0123"],
-    [2, "1032"],
-    [3, "3210"],
-    [4, "2301"],
-    [5, "0213"],
-    [6, "2031"],
-    [7, "3120"],
-    [8, "1302"],
-  ])("%d", async (orientation, order) => {
+  test.each(ORIENTED)("%d", async (orientation, shown) => {
     const file = await quarters().withMetadata({ orientation }).toFormat(format).toBuffer();
-    const shown = [...order].map((quarter) => COLOURS[quarter]);
     const [width, height] = orientation > 4 ? [64, 96] : [96, 64];
     expect(await expectCorners(file, shown, 6)).toMatchObject({ width, height });
     expect(await renderPhoto(file, 48)).toMatchObject({ width: width / 2, height: height / 2 });
@@ -109,8 +75,23 @@ describe("colour", () => {
   });
 });
 
-test.each(["wrong.png", "wrong.CR2", "-é (1).JPG", "a[page=1].jpg", "new\nline"])("a JPEG named %j", async (name) => {
-  await expectCorners(scratchFile(name, await quarters().jpeg().toBuffer()), COLOURS, 4);
+test.each(["wrong.png", "wrong.CR2", "wrong.heic", "wrong.mov", "-é (1).JPG", "a[page=1].jpg", "new\nline"])(
+  "a JPEG named %j",
+  async (name) => {
+    await expectCorners(scratchFile(name, await quarters().jpeg().toBuffer()), COLOURS, 4);
+  },
+);
+
+test.each([
+  ["a.PEF", {}],
+  ["thumbnail.tif", { 254: 1 }],
+  ["camera.tif", { 254: 2, 271: 0 }],
+])("a plain TIFF, %s with %j, is not taken for RAW", async (name, fields) => {
+  expect(await decodePhoto(scratchFile(name, tiff(fields)), 8)).toMatchObject({
+    width: 16,
+    blank: false,
+    warnings: [],
+  });
 });
 
 describe("damage", () => {
@@ -154,19 +135,16 @@ describe("refusals", () => {
     ["a.jpg", "", "EMPTY_FILE", "empty"],
     ["a.jpg", "<html>Not found</html>", "UNSUPPORTED_FORMAT", "not a picture"],
     ["a.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="4" height="4"/>', "UNSUPPORTED_FORMAT", "SVG is not"],
-    ["a.bmp", hex("424d3a"), "UNSUPPORTED_FORMAT", "BMP is not"],
-    ["a.jxl", hex("ff0a"), "UNSUPPORTED_FORMAT", "JPEG XL is not"],
-    ["cr2.tif", hex("49492a00100000004352"), "UNSUPPORTED_FORMAT", "RAW is not"],
-    ["thumbnail.tif", tiff({ 254: 1 }), "UNSUPPORTED_FORMAT", "RAW is not"],
+    ["a.jpg", "BMW parts, and the free text of a note", "UNSUPPORTED_FORMAT", "not a picture"],
+    ["a.mov", "The free text of a note", "UNSUPPORTED_FORMAT", "not a picture"],
+    ["a.mp4", "#EXTM3U\n#EXTINF:1,\nother.mp4\n", "UNSUPPORTED_FORMAT", "not a picture"],
+    ["a.avi", "ffconcat version 1.0\nfile other.mp4\n", "UNSUPPORTED_FORMAT", "not a picture"],
+    ["a.heic", hex("000000106674797068656963"), "DAMAGED_IMAGE", "damaged"],
     ["short.tif", "II*\0", "DAMAGED_IMAGE", "damaged"],
   ])("%s, by path and as bytes (%#)", async (name, content, code, message) => {
     for (const source of [scratchFile(name, content), Buffer.from(content)]) {
       await expect(decodePhoto(source, 8)).rejects.toEqual(failure(code, message));
     }
-  });
-
-  test("a TIFF with a RAW file's name", async () => {
-    await expect(decodePhoto(scratchFile("a.PEF", tiff({})), 8)).rejects.toEqual(failure("UNSUPPORTED_FORMAT", "RAW"));
   });
 
   test("a missing file, and a folder", async () => {

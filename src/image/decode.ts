@@ -57,7 +57,7 @@ async function read(source: PhotoSource, target: Target, count: number) {
     case "heic":
     case "jxl":
     case "bmp": {
-      const { decodeInChild } = await import("./child.js");
+      const { decodeInChild } = await import("./child/process.js");
       return still(await renderBitmap(await decodeInChild({ format: signature.format, source, target }), target));
     }
     case "avif":

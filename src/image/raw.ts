@@ -1,6 +1,6 @@
 import { FewtagsError, messageOf } from "../core/errors.js";
 import { runExifTool, withPlainName } from "../exif/exiftool.js";
-import { decodeInChild } from "./child.js";
+import { decodeInChild } from "./child/process.js";
 import { damaged } from "./limits.js";
 import {
   canStandFor,

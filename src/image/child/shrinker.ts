@@ -1,4 +1,4 @@
-import { type Picture, type Size, sizeFor, type Target } from "./picture.js";
+import { type Picture, type Size, sizeFor, type Target } from "../picture.js";
 
 /** Leaves the last resize, which has a better filter, at least this much to do. */
 const MARGIN = 1.5;

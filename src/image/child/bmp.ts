@@ -1,9 +1,9 @@
 import { decode as decodeBmp } from "bmp-ts";
-import { checkSize, damaged, unsupported } from "./limits.js";
-import type { Target } from "./picture.js";
-import type { Bitmap } from "./render.js";
+import { checkSize, damaged, unsupported } from "../limits.js";
+import type { Target } from "../picture.js";
+import type { Bitmap } from "../render.js";
+import type { Reader } from "../source.js";
 import { Shrinker } from "./shrinker.js";
-import type { Reader } from "./source.js";
 
 /** BITMAPINFOHEADER, and its versions 2 to 5. */
 const HEADER_SIZES = [40, 52, 56, 108, 124];

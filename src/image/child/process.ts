@@ -1,12 +1,12 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
-import { type ErrorRecord, FewtagsError, messageOf } from "../core/errors.js";
-import { packagePath } from "../core/files.js";
-import { largeDecodes } from "./limits.js";
-import type { Target } from "./picture.js";
-import type { Bitmap } from "./render.js";
-import type { PhotoSource } from "./source.js";
+import { type ErrorRecord, FewtagsError, messageOf } from "../../core/errors.js";
+import { packagePath } from "../../core/files.js";
+import { largeDecodes } from "../limits.js";
+import type { Target } from "../picture.js";
+import type { Bitmap } from "../render.js";
+import type { PhotoSource } from "../source.js";
 
 export interface Job {
   format: "heic" | "jxl" | "bmp";
@@ -41,7 +41,7 @@ export function decodeInChild(job: Job, timeoutMs = TIMEOUT_MS): Promise<Bitmap>
 }
 
 function start(): ChildProcess {
-  const child = fork(packagePath("dist/image/child-main.js"), [String(process.pid)], {
+  const child = fork(packagePath("dist/image/child/main.js"), [String(process.pid)], {
     execArgv: [],
     serialization: "advanced",
     stdio: ["ignore", "ignore", "ignore", "ipc"],

@@ -1,17 +1,22 @@
-import type { ColourCodes } from "./colour.js";
+import type { ColourCodes } from "../colour.js";
+import { checkSize } from "../limits.js";
+import { canStandFor, type Size, type Target, uprightSize, validOrientation } from "../picture.js";
+import type { Bitmap } from "../render.js";
+import { asBuffer, type Reader, withReader } from "../source.js";
+import { FIELD, readDirectories } from "../tiff.js";
 import { bytesFrom, call, heif, OUT, stringOf, wordsAt } from "./libheif.js";
-import { checkSize } from "./limits.js";
-import { canStandFor, type Picture, type Size, type Target, validOrientation } from "./picture.js";
-import type { Bitmap } from "./render.js";
 import { Shrinker } from "./shrinker.js";
-import { asBuffer, type Reader, withReader } from "./source.js";
-import { FIELD, readDirectories } from "./tiff.js";
 
 const [RGB, RGBA, INTERLEAVED] = [1, 11, 10];
 const EXIF = stringOf("Exif");
 /** Each tile is an item, and libheif's own limit of 1,000 is reached at 250 megapixels. */
 const MOST_ITEMS = 10_000;
 const MOST_LISTED = 16;
+/** The Exif orientations that turn by 0 to 3 quarters clockwise, and those that first mirror left and right. */
+const ORIENTATIONS = [1, 6, 3, 8, 2, 7, 4, 5];
+/** heif_decoding_options, with ignore_transformations set. */
+const AS_STORED = heif._heif_decoding_options_alloc();
+heif.HEAPU8[AS_STORED + 1] = 1;
 
 /** Gives a thumbnail where one will do, and otherwise the main picture. */
 export async function decode(read: Reader, size: number, target: Target): Promise<Bitmap> {
@@ -27,19 +32,25 @@ export async function decode(read: Reader, size: number, target: Target): Promis
     handles.push(main);
     const original = sizeOf(main);
     checkSize(original, "any");
-    const { turns } = transformsOf(context, main);
-    // libheif applies irot and imir. A camera that writes them says the same again in Exif; some write only Exif.
-    const orientation = turns.length > 0 ? 1 : await exifOrientationOf(main);
+    const { orientation } = transformsOf(context, main);
+    // A camera that writes irot or imir says the same again in Exif; some write only Exif.
+    const fromExif = orientation === undefined ? await exifOrientationOf(main) : 1;
     const bitmapOf = (handle: number) => {
+      const { picture, pending } = shrink(context, handle, target);
       const colour = colourOf(handle) ?? colourOf(main);
-      return { original, orientation, ...colour, picture: shrink(context, handle, target) };
+      return {
+        original: uprightSize(original, pending),
+        picture,
+        orientation: fromExif === 1 ? pending : fromExif,
+        ...colour,
+      };
     };
 
     for (const id of wordsAt(OUT, heif._heif_image_handle_get_list_of_thumbnail_IDs(main, OUT, MOST_LISTED))) {
       try {
         const thumbnail = call("image_handle_get_thumbnail", main, id, OUT);
         handles.push(thumbnail);
-        const isTurnedAlike = effectOf(transformsOf(context, thumbnail).turns) === effectOf(turns);
+        const isTurnedAlike = (transformsOf(context, thumbnail).orientation ?? 1) === (orientation ?? 1);
         if (isTurnedAlike && canStandFor(sizeOf(thumbnail), original, target)) return bitmapOf(thumbnail);
       } catch {
         // The main picture may be whole where its thumbnail is not.
@@ -53,24 +64,28 @@ export async function decode(read: Reader, size: number, target: Target): Promis
   }
 }
 
-function effectOf(turns: string[]): string {
-  return turns.filter((turn) => turn !== "irot 0").join();
-}
-
 /** After the container's transforms. */
 function sizeOf(handle: number): Size {
   return { width: heif._heif_image_handle_get_width(handle), height: heif._heif_image_handle_get_height(handle) };
 }
 
-function transformsOf(context: number, handle: number): { turns: string[]; isCropped: boolean } {
+/** What irot and imir do together, as an Exif orientation. It is undefined without them. */
+function transformsOf(context: number, handle: number): { orientation?: number; isCropped: boolean } {
   const item = heif._heif_image_handle_get_item_id(handle);
   const properties = wordsAt(OUT, heif._heif_item_get_transformation_properties(context, item, OUT, MOST_LISTED));
-  const turns = properties.flatMap((property) => {
+  let [quarters, mirrors, turns] = [0, 0, 0];
+  for (const property of properties) {
     const type = Buffer.from(heif._heif_item_get_property_type(context, item, property).toString(16), "hex").toString();
-    if (type === "irot") return `irot ${heif._heif_item_get_property_transform_rotation_ccw(context, item, property)}`;
-    return type === "imir" ? `imir ${heif._heif_item_get_property_transform_mirror(context, item, property)}` : [];
-  });
-  return { turns, isCropped: turns.length < properties.length };
+    if (type === "irot") quarters -= heif._heif_item_get_property_transform_rotation_ccw(context, item, property) / 90;
+    else if (type === "imir") {
+      // A mirror reverses the turns before it. Mirroring top and bottom, direction 0, adds half a turn.
+      quarters = (heif._heif_item_get_property_transform_mirror(context, item, property) === 0 ? 2 : 0) - quarters;
+      mirrors++;
+    } else continue;
+    turns++;
+  }
+  const orientation = turns > 0 ? ORIENTATIONS[4 * (mirrors & 1) + (quarters & 3)] : undefined;
+  return { orientation, isCropped: turns < properties.length };
 }
 
 async function exifOrientationOf(handle: number): Promise<number> {
@@ -98,42 +113,34 @@ function colourOf(handle: number): { icc?: Uint8Array; codes?: ColourCodes } | u
   }
 }
 
-function shrink(context: number, handle: number, target: Target): Picture {
-  const size = sizeOf(handle);
-  const shrinker = new Shrinker(size, target);
-  const add = (image: number, left: number, top: number) => {
-    const plane = heif._heif_image_get_plane_readonly2(image, INTERLEAVED, OUT);
-    const [width, height] = [
-      heif._heif_image_get_width(image, INTERLEAVED),
-      heif._heif_image_get_height(image, INTERLEAVED),
-    ];
-    shrinker.add({ width, height, data: heif.HEAPU8.subarray(plane) }, left, top, wordsAt(OUT, 1)[0]);
-    heif._heif_image_release(image);
-  };
-  call("image_handle_get_image_tiling", handle, 1, OUT);
-  const [, columns, rows, tileWidth, tileHeight, , , topOffset, leftOffset] = wordsAt(OUT, 9);
+/** `pending` is the orientation that the picture still needs. */
+function shrink(context: number, handle: number, target: Target) {
+  const { orientation = 1, isCropped } = transformsOf(context, handle);
+  // Tiles are taken as stored: libheif's offsets for a turned grid put its padding on the wrong side.
+  call("image_handle_get_image_tiling", handle, 0, OUT);
+  const [, columns, rows, tileWidth, tileHeight, width, height] = wordsAt(OUT, 7);
   // A crop, or an alpha picture, need not line up with the tiles.
-  if (
-    columns * rows <= 1 ||
-    transformsOf(context, handle).isCropped ||
-    heif._heif_image_handle_has_alpha_channel(handle)
-  ) {
-    checkSize(
-      {
-        width: heif._heif_image_handle_get_ispe_width(handle),
-        height: heif._heif_image_handle_get_ispe_height(handle),
-      },
-      "untiled",
-    );
-    add(call("decode_image", handle, OUT, RGB, RGBA, 0), 0, 0);
-    return shrinker.result();
+  if (columns * rows <= 1 || isCropped || heif._heif_image_handle_has_alpha_channel(handle)) {
+    checkSize({ width, height }, "untiled");
+    const shrinker = new Shrinker(sizeOf(handle), target);
+    consume(call("decode_image", handle, OUT, RGB, RGBA, 0), shrinker, 0, 0);
+    return { picture: shrinker.result(), pending: 1 };
   }
   checkSize({ width: tileWidth, height: tileHeight }, "untiled");
+  const shrinker = new Shrinker({ width, height }, target);
   for (let row = 0; row < rows; row++) {
     for (let column = 0; column < columns; column++) {
-      const tile = call("image_handle_decode_image_tile", handle, OUT, RGB, RGBA, 0, column, row);
-      add(tile, column * tileWidth - leftOffset, row * tileHeight - topOffset);
+      const tile = call("image_handle_decode_image_tile", handle, OUT, RGB, RGBA, AS_STORED, column, row);
+      consume(tile, shrinker, column * tileWidth, row * tileHeight);
     }
   }
-  return shrinker.result();
+  return { picture: shrinker.result(), pending: orientation };
+}
+
+function consume(image: number, shrinker: Shrinker, left: number, top: number): void {
+  const data = heif.HEAPU8.subarray(heif._heif_image_get_plane_readonly2(image, INTERLEAVED, OUT));
+  const [stride] = wordsAt(OUT, 1);
+  const width = heif._heif_image_get_width(image, INTERLEAVED);
+  shrinker.add({ width, height: heif._heif_image_get_height(image, INTERLEAVED), data }, left, top, stride);
+  heif._heif_image_release(image);
 }

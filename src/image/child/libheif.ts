@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { FewtagsError } from "../core/errors.js";
-import { damaged } from "./limits.js";
+import { FewtagsError } from "../../core/errors.js";
+import { damaged } from "../limits.js";
 
 type Functions = Record<`_${string}`, (...args: number[]) => number>;
 

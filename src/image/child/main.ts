@@ -1,8 +1,8 @@
 import { Worker } from "node:worker_threads";
-import { FewtagsError, messageOf, toErrorRecord } from "../core/errors.js";
-import type { Job, Reply } from "./child.js";
-import { damaged } from "./limits.js";
-import { withReader } from "./source.js";
+import { FewtagsError, messageOf, toErrorRecord } from "../../core/errors.js";
+import { damaged } from "../limits.js";
+import { withReader } from "../source.js";
+import type { Job, Reply } from "./process.js";
 
 const DECODERS = {
   heic: () => import("./heic.js"),

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import decodeJxl, { init } from "@jsquash/jxl/decode.js";
-import { boxesIn } from "./iso-boxes.js";
-import { checkSize, damaged } from "./limits.js";
-import type { Size, Target } from "./picture.js";
-import type { Bitmap } from "./render.js";
+import { boxesIn } from "../iso-boxes.js";
+import { checkSize, damaged } from "../limits.js";
+import type { Size, Target } from "../picture.js";
+import type { Bitmap } from "../render.js";
+import type { Reader } from "../source.js";
 import { Shrinker } from "./shrinker.js";
-import type { Reader } from "./source.js";
 
 /** The proportions that a header can name in place of a width, from 1. */
 const RATIOS = [1, 12 / 10, 4 / 3, 3 / 2, 16 / 9, 5 / 4, 2];
