@@ -2,7 +2,7 @@ import sharp from "sharp";
 import { expect, test } from "vitest";
 import { failure, scratchFile } from "../../test/support/files.js";
 import { flatPicture } from "../../test/support/pictures.js";
-import { COLOURS, expectCorners, ORIENTED, quarters } from "../../test/support/quarters.js";
+import { COLOURS, expectCorners, jxlOf, ORIENTED, quarters } from "../../test/support/quarters.js";
 import { decodePhoto, renderPhoto } from "./decode.js";
 
 /** A TIFF whose first directory has the others as subdirectories. A field's value is a number, or bytes to point at. */
@@ -65,6 +65,11 @@ test("a RAW file that is no DNG is known by its sensor data", async () => {
   await expectCorners(tiffOf({ 254: 1 }, { 513: preview, 514: preview.length }, SENSOR), COLOURS, 6);
 });
 
+test("a preview in JPEG XL is read", async () => {
+  const file = tiffOf({ ...holding(await jxlOf(COLOURS, 300, 200), 52546), 262: 2, 274: 3, 50706: 1025 }, SENSOR);
+  await expectCorners(file, OTHERS, 6);
+});
+
 test("a thumbnail alone is read, with a warning", async () => {
   const expected = { width: 6000, blank: false, warnings: [expect.stringContaining("only a thumbnail of 160 × 120")] };
   expect(await decodePhoto(dng(1, await jpeg(160, 120)), 224)).toMatchObject(expected);
@@ -74,7 +79,7 @@ test("a file with no usable preview fails, and says why", async () => {
   for (const [file, code, cause] of [
     [dng(1, await jpeg(160, 120), await jpeg(8, 8)), "DAMAGED_IMAGE", "a stub of 8 × 8"],
     [dng(1, await flatPicture(300, 200).jpeg().toBuffer()), "DAMAGED_IMAGE", "a blank 300 × 200"],
-    [dng(1, await jpeg(300, 200)).subarray(0, 2400), "DAMAGED_IMAGE", ""],
+    [dng(1, await jpeg(300, 200)).subarray(0, 2400), "DAMAGED_IMAGE", "Error reading PreviewImage"],
     [tiffOf({ 254: 1 }, SENSOR), "UNSUPPORTED_FORMAT", "holds no preview"],
   ]) {
     await expect(decodePhoto(file, 8)).rejects.toEqual(failure(code, cause));

@@ -13,14 +13,15 @@ import {
   validOrientation,
 } from "./picture.js";
 import { readHeader, renderBitmap, renderFile } from "./render.js";
-import { type PhotoSource, withFile } from "./source.js";
+import { RAW_NAME } from "./signature.js";
+import { type PhotoSource, withCopy } from "./source.js";
 
 /** By ExifTool's names. The second kind is often of full size, so it is fetched only when the first will not do. */
 const PREVIEWS = [
   ["PreviewImage", "ThumbnailImage", "ThumbnailTIFF"],
   ["JpgFromRaw", "JpgFromRaw2", "OtherImage", "PreviewTIFF", "PreviewPNG", "PreviewJXL"],
 ];
-const FACTS = ["Orientation", "Rotation", "FileType", "ImageSize", "DefaultCropSize", "Error"];
+const FACTS = ["Orientation", "Rotation", "FileType", "ImageSize", "DefaultCropSize", "Error", "Warning"];
 /** By their longest side: a stub shows nothing, and a thumbnail little. */
 const [STUB_SIDE, THUMBNAIL_SIDE] = [32, 200];
 
@@ -37,7 +38,12 @@ const isPortrait = ({ width, height }: Size) => height > width;
 
 /** A RAW file by the picture that its camera developed: the smallest that is large enough, or else the largest. */
 export function renderRaw(source: PhotoSource, target: Target): Promise<Rendering> {
-  return withFile(source, (path) => withPlainName(path, (name) => renderBest(name, target)));
+  const render = (path: string) => withPlainName(path, (name) => renderBest(name, target));
+  // ExifTool believes an extension, and under a wrong one it misses previews.
+  if (typeof source !== "string" || !RAW_NAME.test(source)) return withCopy(source, render);
+  return render(source).catch((error) =>
+    error.code === "UNSUPPORTED_FORMAT" ? withCopy(source, render) : Promise.reject(error),
+  );
 }
 
 async function renderBest(name: string, target: Target): Promise<Rendering> {
@@ -46,7 +52,8 @@ async function renderBest(name: string, target: Target): Promise<Rendering> {
     size: sizeIn(tags[":DefaultCropSize"]) ?? sizeIn(tags[":ImageSize"]),
     orientation: orientationIn(tags),
   };
-  const error = tags[":Error"];
+  const warnings = Object.keys(tags).flatMap((key) => (key.endsWith(":Warning") ? String(tags[key]) : []));
+  const error = tags[":Error"] ?? warnings.find((warning) => /Truncated|Error reading|Bad \w+ directory/.test(warning));
   const faults: string[] = [];
   const firstUsable = async (previews: Preview[]) => {
     for (const preview of previews) {

@@ -1,4 +1,4 @@
-import { mkdtemp, open, rm, stat, writeFile } from "node:fs/promises";
+import { copyFile, mkdtemp, open, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { FewtagsError, messageOf, readError } from "../core/errors.js";
@@ -31,17 +31,20 @@ export async function withReader<T>(source: PhotoSource, work: (read: Reader, si
   return work(read, status.size).finally(() => file.close());
 }
 
-/** Gives `work` an absolute path for another program to open. Bytes are put in a private temporary folder. */
-export async function withFile<T>(source: PhotoSource, work: (path: string) => Promise<T>): Promise<T> {
-  if (typeof source === "string") return work(resolve(source));
+/** Gives `work` an absolute path for another program to open. */
+export function withFile<T>(source: PhotoSource, work: (path: string) => Promise<T>): Promise<T> {
+  return typeof source === "string" ? work(resolve(source)) : withCopy(source, work);
+}
+
+/** The copy is in a private temporary folder, and its name has no extension. */
+export async function withCopy<T>(source: PhotoSource, work: (path: string) => Promise<T>): Promise<T> {
   const fail = (cause: unknown) =>
-    Promise.reject(
-      new FewtagsError("FILE_UNWRITABLE", `cannot write a temporary file: ${messageOf(cause)}`, { cause }),
-    );
+    Promise.reject(new FewtagsError("FILE_UNWRITABLE", `cannot write a temporary file: ${messageOf(cause)}`, { cause }));
   const folder = await mkdtemp(join(tmpdir(), "fewtags-")).catch(fail);
   try {
-    await writeFile(join(folder, "file"), source).catch(fail);
-    return await work(resolve(folder, "file"));
+    const copy = resolve(folder, "file");
+    await (typeof source === "string" ? copyFile(source, copy) : writeFile(copy, source)).catch(fail);
+    return await work(copy);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -34,9 +34,12 @@ export async function renderVideo(
     let fault: string | undefined;
     for (const moment of MOMENTS) {
       if (frames.length === count) break;
-      const { bitmap, error } = await frameAt(run, moment * duration, target);
+      const seconds = moment * (duration || GUESSED_SECONDS);
+      const { bitmap, error } = await frameAt(run, seconds, target);
       if (!bitmap) {
-        fault ??= error;
+        // Seeking past a cut is no error to ffmpeg. In an MPEG stream, a seek past the last key frame finds nothing too.
+        const isCut = duration - seconds > 0.3 && !container.startsWith("mpeg");
+        fault ??= error ?? (isCut ? `it has no picture at ${seconds.toFixed(1)} of its ${duration.toFixed(1)} seconds` : undefined);
         continue;
       }
       const frame = await renderBitmap(bitmap, target);
@@ -44,7 +47,7 @@ export async function renderVideo(
     }
     const found = frames.length > 0 ? frames : blanks.slice(0, 1);
     if (found.length === 0) throw damaged(fault ?? "no frame of it can be decoded");
-    const warnings = fault ? [`the file is damaged, but part of it could be read (${fault})`] : [];
+    const warnings = fault ? [`the file may be damaged, but part of it could be read (${fault})`] : [];
     return found.map((frame) => ({ ...frame, warnings }));
   });
 }
@@ -92,7 +95,7 @@ function runner(path: string, container: string, timeoutMs: number): Run {
     );
 }
 
-/** Given no output, ffmpeg describes its input and stops. */
+/** Given no output, ffmpeg describes its input and stops. A duration that it does not know is 0. */
 async function durationOf(run: Run): Promise<number> {
   const { log, error } = await run(0, []);
   const [, width, height] = /\[error\] Picture size (\d+)x(\d+) exceeds/.exec(log) ?? [];
@@ -102,7 +105,7 @@ async function durationOf(run: Run): Promise<number> {
     throw new FewtagsError("UNSUPPORTED_FORMAT", "the file holds no video");
   }
   const [, ...parts] = /\] {3}Duration: (\d+):(\d+):([\d.]+)/.exec(log) ?? [];
-  return parts.reduce((seconds, part) => 60 * seconds + Number(part), 0) || GUESSED_SECONDS;
+  return parts.reduce((seconds, part) => 60 * seconds + Number(part), 0);
 }
 
 /** ffmpeg turns the frame upright before showinfo describes it. */

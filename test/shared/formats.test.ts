@@ -1,22 +1,23 @@
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import sharp from "sharp";
+import { afterAll, expect, test } from "vitest";
 import { packagePath } from "../../src/core/files.js";
-import { decodePhoto } from "../../src/image/decode.js";
-import { failure } from "../support/files.js";
+import { decodePhoto, renderPhoto } from "../../src/image/decode.js";
+import { openTagger } from "../../src/index.js";
+import { runExifTool } from "../../src/exif/exiftool.js";
+import { failure, scratchFile } from "../support/files.js";
 
 const pathOf = (file) => packagePath(`../shared/data/formats/${file}`);
-const files = readFileSync(pathOf("INDEX.tsv"), "utf8")
-  .match(/^[^\t\n]+/gm)
-  .slice(1);
+const rows = readFileSync(pathOf("INDEX.tsv"), "utf8").trim().split("\n").slice(1).map((row) => row.split("\t"));
+const files = rows.map(([file]) => file);
 
 const REFUSED = [
-  [/\.heic$/, "UNSUPPORTED_FORMAT", "HEIC is not"],
-  [/\.(dng|CR3|raf|KDC)$/, "UNSUPPORTED_FORMAT", "RAW is not"],
-  [/\.jxl$/, "UNSUPPORTED_FORMAT", "JPEG XL is not"],
-  [/\.bmp$/, "UNSUPPORTED_FORMAT", "BMP is not"],
+  [/\.raf$/, "DAMAGED_IMAGE", "its preview is a stub of 8 × 8"],
   [/\.xmp$/, "UNSUPPORTED_FORMAT", "not a picture"],
   [/truncated/, "DAMAGED_IMAGE", "of the picture is missing"],
 ];
+
+const WARNED = [[/broken/, "damaged"], [/KDC$/, "only a thumbnail of 96 × 64"]];
 
 /** The upright size, and the mean colours of the four quarters, of decodes that were looked at on a contact sheet. */
 const PICTURES = {
@@ -37,7 +38,16 @@ const PICTURES = {
   "other/Alpha Lossy (1).webp": [400, 301, "e3a77b e8dcd1 c59e6f dcc9ad"],
   "other/bee_animated.gif": [200, 133, "93a09d 8f979c 8d9491 7f8685"],
   "avif-jxl/fox.profile0.8bpc.yuv420.avif": [1204, 800, "374249 3a3a39 2f393c 2f2d29"],
-  "avif-jxl/10bit-HDR-P3-nclx.avif": [3681, 5594, "6a8188 71878d 4e4e3e 535342"],
+  "avif-jxl/10bit-HDR-P3-nclx.avif": [3681, 5594, "61b7d0 6ec6dc 4f4c2d 5a5838"],
+  "avif-jxl/8bit-sRGB.jxl": [1440, 1080, "887d6d 6d6049 5c5344 5b4f3e"],
+  "other/example.bmp": [100, 67, "7d97c6 8499bb 555c63 5c6062"],
+  "heif/iphone_7.heic": [3024, 4032, "77a3d9 769fd1 6e6d62 5f5e4e"],
+  "heif/iphone_15_pro.heic": [3024, 4032, "a6a292 a9a89e b6aca1 9b978c"],
+  "heif/200MP.heic": [12240, 16320, "9a8c7c 85827b 787361 818487"],
+  "heif/bee.heic": [384, 256, "93a09d 90979d 8e9491 808684"],
+  "raw/canon_eos_6d.dng": [1224, 816, "2a222a 221c26 221530 211737"],
+  "raw/Canon-R6-pruned.CR3": [3408, 2272, "9c7367 9e7966 7d4c3d 98563f"],
+  "raw/RAW_KODAK_DC50_é.KDC": [756, 504, "8a9295 92877d 524838 7a5e48"],
   "keywords/IMG_5910.jpg": [1394, 930, "437a4f 56785c 2c6744 3e7056"],
   "keywords/Chars.jpg": [1920, 1080, "f7f7f7 f6f6f6 f5f5f5 f3f3f3"],
   "keywords/digikam.jpg": [500, 375, "9f907d ada8a0 8b7f72 928d84"],
@@ -55,7 +65,7 @@ test.each(files)("%s", async (file) => {
     }
     const [width, height, quarters] = PICTURES[file.replace(/Landscape_\d/, "Landscape_1")];
     const { pixels, ...photo } = await decodePhoto(source, 32);
-    const warnings = file.startsWith("damaged/") ? [expect.stringContaining("damaged")] : [];
+    const warnings = WARNED.filter(([name]) => name.test(file)).map(([, text]) => expect.stringContaining(text));
     expect(photo).toEqual({ width, height, blank: false, warnings });
     const errors = [...Buffer.from(quarters.replaceAll(" ", ""), "hex")];
     for (const [i, value] of pixels.data.entries()) {
@@ -64,4 +74,66 @@ test.each(files)("%s", async (file) => {
     }
     expect(Math.max(...errors.map(Math.abs))).toBeLessThan(3);
   }
+});
+
+test("a phone's turned tiles make the same picture as its thumbnail", async () => {
+  const shrunk = async (side) => {
+    const { data, ...raw } = await renderPhoto(pathOf("heif/iphone_15_pro.heic"), side);
+    return sharp(data, { raw: { ...raw, channels: 3 } }).resize(24, 32).raw().toBuffer();
+  };
+  const [thumbnail, tiles] = [await shrunk(320), await shrunk(640)];
+  expect(Math.max(...thumbnail.map((value, i) => Math.abs(value - tiles[i])))).toBeLessThan(12);
+});
+
+test.each(["raw/canon_eos_6d.dng", "raw/Canon-R6-pruned.CR3"])("%s, marked as a portrait, is turned", async (file) => {
+  const path = scratchFile(file.slice(4), readFileSync(pathOf(file)));
+  await runExifTool(["-m", "-n", "-IFD0:Orientation=6", "-overwrite_original", path]);
+  const [level, upright] = [await decodePhoto(pathOf(file), 32), await decodePhoto(path, 32)];
+  const turned = sharp(level.pixels.data, { raw: { width: 32, height: 32, channels: 3 } }).rotate(90);
+  expect([upright.width, upright.height]).toEqual([level.height, level.width]);
+  expect(Buffer.from(upright.pixels.data)).toEqual(await turned.raw().toBuffer());
+});
+
+/**
+ * For each scene of the index, words of which a tag or a tag's parent must be one. They are model-labelled. Left out
+ * are three scenes that the model does not name: a dark room, a page of smileys, and a grey field from the air.
+ */
+const WORDS = {
+  waterfall: /waterfall/,
+  "park, person, pram, dog": /stroller|dog/,
+  "aurora over mountains": /aurora/,
+  "sunset, sand, hills": /sunset/,
+  "rocky coast, driftwood": /driftwood/,
+  "trees, houses, countryside": /countryside/,
+  "drawing of flamingos": /flamingo/,
+  "man in a wheat field": /farmland|field/,
+  "bird landing at a puddle": /bird/,
+  lettering: /calligraphy|text/,
+  signature: /handwrit|signature/,
+  "yellow rose": /rose/,
+  "bee on a flower": /bee/,
+  "lake, mountains": /lake/,
+  "Japanese castle": /castle/,
+  "picture of a meerkat on a wall": /meerkat/,
+  "office desk, telephone": /desk|office/,
+  "fox statue": /fox|statue/,
+  "fort, flag, people": /fort|flag/,
+  "glass paperweight": /glass|vase/,
+  "computer monitor": /computer/,
+  "clay animal sculptures": /sculpture/,
+  "apartment blocks": /apartment/,
+  squirrel: /squirrel/,
+  "shop front": /storefront/,
+  "purple flower": /flower/,
+  "logo and text": /logo/,
+  "Marie and Pierre Curie": /woman/,
+};
+const UNNAMED = ["", "none", "dark, hard to name", "smileys and text", "aerial view of a field"];
+
+const tagger = await openTagger({ threads: 1 });
+afterAll(() => tagger.close());
+
+test.each(rows.filter(([, scene]) => !UNNAMED.includes(scene)))("%s is tagged as %s", async (file, scene) => {
+  const { tags } = await tagger.tag(pathOf(file));
+  expect(tags.flatMap(({ name, parents }) => [name, ...parents]).join()).toMatch(WORDS[scene]);
 });

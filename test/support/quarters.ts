@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import sharp from "sharp";
 import { expect } from "vitest";
 import { decodePhoto } from "../../src/image/decode.js";
@@ -23,6 +25,14 @@ export function picture(width, height, colourAt) {
 /** Four colours, in reading order. */
 export function quarters(colours = COLOURS, width = 96, height = 64) {
   return picture(width, height, (x, y) => colours[Number(x >= width / 2) + 2 * Number(y >= height / 2)]);
+}
+
+/** The quarters as a bare JPEG XL codestream. */
+export async function jxlOf(colours, width = 96, height = 64) {
+  const { default: encode, init } = await import("@jsquash/jxl/encode.js");
+  await init({ wasmBinary: readFileSync(createRequire(import.meta.url).resolve("@jsquash/jxl/codec/enc/jxl_enc.wasm")) });
+  const data = await quarters(colours, width, height).ensureAlpha().raw().toBuffer();
+  return Buffer.from(await encode({ width, height, data }, { quality: 95, effort: 3 }));
 }
 
 export async function expectCorners(source, colours, tolerance, size = 8) {

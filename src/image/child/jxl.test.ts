@@ -1,17 +1,7 @@
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import encode, { init } from "@jsquash/jxl/encode.js";
 import { expect, test } from "vitest";
 import { failure, scratchFile } from "../../../test/support/files.js";
-import { COLOURS, expectCorners, quarters } from "../../../test/support/quarters.js";
+import { COLOURS, expectCorners, jxlOf } from "../../../test/support/quarters.js";
 import { decodePhoto } from "../decode.js";
-
-await init({ wasmBinary: readFileSync(createRequire(import.meta.url).resolve("@jsquash/jxl/codec/enc/jxl_enc.wasm")) });
-
-async function jxl(colours) {
-  const data = await quarters(colours).ensureAlpha().raw().toBuffer();
-  return Buffer.from(await encode({ width: 96, height: 64, data }, { quality: 95, effort: 3 }));
-}
 
 function contained(codestream) {
   const start = Buffer.from("0000000c4a584c200d0a870a00000014667479706a786c20000000006a786c20", "hex");
@@ -19,19 +9,19 @@ function contained(codestream) {
 }
 
 test("a JPEG XL is read bare and in a container, by path and as bytes", async () => {
-  const bare = await jxl(COLOURS);
+  const bare = await jxlOf(COLOURS);
   for (const source of [bare, contained(bare), scratchFile("wrong.png", bare)]) {
     expect(await expectCorners(source, COLOURS, 4)).toMatchObject({ width: 96, height: 64 });
   }
 });
 
 test("its alpha is flattened", async () => {
-  const file = await jxl(COLOURS.map((colour, at) => [...colour, at > 0 ? 255 : 0]));
+  const file = await jxlOf(COLOURS.map((colour, at) => [...colour, at > 0 ? 255 : 0]));
   await expectCorners(file, COLOURS.with(0, [255, 255, 255]), 4);
 });
 
 test("half of one fails", async () => {
-  const file = await jxl(COLOURS);
+  const file = await jxlOf(COLOURS);
   await expect(decodePhoto(file.subarray(0, file.length / 2), 8)).rejects.toEqual(failure("DAMAGED_IMAGE", "JPEG XL"));
 });
 
