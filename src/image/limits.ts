@@ -7,7 +7,7 @@ const LIMITS = {
   any: [600, ""],
   held: [150, " for progressive, interlaced, GIF, AVIF and BMP files"],
   untiled: [64, " for a HEIC that cannot be read in tiles"],
-  jxl: [50, " for JPEG XL"],
+  jxl: [46, " for JPEG XL"],
   video: [36, " for a video's frame"],
 } as const;
 

@@ -39,7 +39,9 @@ export function withFile<T>(source: PhotoSource, work: (path: string) => Promise
 /** The copy is in a private temporary folder, and its name has no extension. */
 export async function withCopy<T>(source: PhotoSource, work: (path: string) => Promise<T>): Promise<T> {
   const fail = (cause: unknown) =>
-    Promise.reject(new FewtagsError("FILE_UNWRITABLE", `cannot write a temporary file: ${messageOf(cause)}`, { cause }));
+    Promise.reject(
+      new FewtagsError("FILE_UNWRITABLE", `cannot write a temporary file: ${messageOf(cause)}`, { cause }),
+    );
   const folder = await mkdtemp(join(tmpdir(), "fewtags-")).catch(fail);
   try {
     const copy = resolve(folder, "file");

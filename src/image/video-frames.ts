@@ -39,7 +39,9 @@ export async function renderVideo(
       if (!bitmap) {
         // Seeking past a cut is no error to ffmpeg. In an MPEG stream, a seek past the last key frame finds nothing too.
         const isCut = duration - seconds > 0.3 && !container.startsWith("mpeg");
-        fault ??= error ?? (isCut ? `it has no picture at ${seconds.toFixed(1)} of its ${duration.toFixed(1)} seconds` : undefined);
+        fault ??=
+          error ??
+          (isCut ? `it has no picture at ${seconds.toFixed(1)} of its ${duration.toFixed(1)} seconds` : undefined);
         continue;
       }
       const frame = await renderBitmap(bitmap, target);

@@ -8,7 +8,12 @@ let found: Promise<boolean> | undefined;
 /** Whether ffmpeg is on the PATH. It is looked for once. */
 export function hasFfmpeg(): Promise<boolean> {
   found ??= new Promise((resolve, reject) => {
-    execFile("ffmpeg", ["-version"], { timeout: 60_000, windowsHide: true }, (error) => (error ? reject(error) : resolve(0)));
-  }).then(() => true, () => false);
+    execFile("ffmpeg", ["-version"], { timeout: 60_000, windowsHide: true }, (error) =>
+      error ? reject(error) : resolve(0),
+    );
+  }).then(
+    () => true,
+    () => false,
+  );
   return found;
 }

@@ -4,11 +4,14 @@ import { afterAll, expect, test } from "vitest";
 import { packagePath } from "../../src/core/files.js";
 import { decodePhoto, renderPhoto } from "../../src/image/decode.js";
 import { openTagger } from "../../src/index.js";
-import { runExifTool } from "../../src/exif/exiftool.js";
 import { failure, scratchFile } from "../support/files.js";
 
 const pathOf = (file) => packagePath(`../shared/data/formats/${file}`);
-const rows = readFileSync(pathOf("INDEX.tsv"), "utf8").trim().split("\n").slice(1).map((row) => row.split("\t"));
+const rows = readFileSync(pathOf("INDEX.tsv"), "utf8")
+  .trim()
+  .split("\n")
+  .slice(1)
+  .map((row) => row.split("\t"));
 const files = rows.map(([file]) => file);
 
 const REFUSED = [
@@ -17,7 +20,10 @@ const REFUSED = [
   [/truncated/, "DAMAGED_IMAGE", "of the picture is missing"],
 ];
 
-const WARNED = [[/broken/, "damaged"], [/KDC$/, "only a thumbnail of 96 × 64"]];
+const WARNED = [
+  [/broken/, "damaged"],
+  [/KDC$/, "only a thumbnail of 96 × 64"],
+];
 
 /** The upright size, and the mean colours of the four quarters, of decodes that were looked at on a contact sheet. */
 const PICTURES = {
@@ -79,15 +85,20 @@ test.each(files)("%s", async (file) => {
 test("a phone's turned tiles make the same picture as its thumbnail", async () => {
   const shrunk = async (side) => {
     const { data, ...raw } = await renderPhoto(pathOf("heif/iphone_15_pro.heic"), side);
-    return sharp(data, { raw: { ...raw, channels: 3 } }).resize(24, 32).raw().toBuffer();
+    return sharp(data, { raw: { ...raw, channels: 3 } })
+      .resize(24, 32)
+      .raw()
+      .toBuffer();
   };
   const [thumbnail, tiles] = [await shrunk(320), await shrunk(640)];
-  expect(Math.max(...thumbnail.map((value, i) => Math.abs(value - tiles[i])))).toBeLessThan(12);
+  expect(thumbnail.reduce((sum, value, i) => sum + Math.abs(value - tiles[i]), 0) / tiles.length).toBeLessThan(2);
 });
 
 test.each(["raw/canon_eos_6d.dng", "raw/Canon-R6-pruned.CR3"])("%s, marked as a portrait, is turned", async (file) => {
-  const path = scratchFile(file.slice(4), readFileSync(pathOf(file)));
-  await runExifTool(["-m", "-n", "-IFD0:Orientation=6", "-overwrite_original", path]);
+  // ExifTool will not write to a pruned file, so the Orientation field's value is changed where it lies.
+  const bytes = readFileSync(pathOf(file));
+  bytes[bytes.indexOf("120103000100000001", 0, "hex") + 8] = 6;
+  const path = scratchFile(file.slice(4), bytes);
   const [level, upright] = [await decodePhoto(pathOf(file), 32), await decodePhoto(path, 32)];
   const turned = sharp(level.pixels.data, { raw: { width: 32, height: 32, channels: 3 } }).rotate(90);
   expect([upright.width, upright.height]).toEqual([level.height, level.width]);

@@ -30,7 +30,9 @@ export function quarters(colours = COLOURS, width = 96, height = 64) {
 /** The quarters as a bare JPEG XL codestream. */
 export async function jxlOf(colours, width = 96, height = 64) {
   const { default: encode, init } = await import("@jsquash/jxl/encode.js");
-  await init({ wasmBinary: readFileSync(createRequire(import.meta.url).resolve("@jsquash/jxl/codec/enc/jxl_enc.wasm")) });
+  await init({
+    wasmBinary: readFileSync(createRequire(import.meta.url).resolve("@jsquash/jxl/codec/enc/jxl_enc.wasm")),
+  });
   const data = await quarters(colours, width, height).ensureAlpha().raw().toBuffer();
   return Buffer.from(await encode({ width, height, data }, { quality: 95, effort: 3 }));
 }

@@ -31,7 +31,7 @@ test("one that is too large is refused by its header", async () => {
   bare.writeUInt32LE((2 << 1) | (5999 << 3) | (4 << 21), bare.write("ff0a", "hex"));
   for (const source of [bare, contained(bare)]) {
     await expect(decodePhoto(source, 8)).rejects.toEqual(
-      failure("IMAGE_TOO_LARGE", "9000 × 6000 is over the limit of 50"),
+      failure("IMAGE_TOO_LARGE", "9000 × 6000 is over the limit of 46"),
     );
   }
 });

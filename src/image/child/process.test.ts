@@ -14,7 +14,11 @@ vi.mock("node:child_process", async (original) => {
 });
 
 const target = { width: 8, height: 8, fit: "fill" };
-const job = { format: "bmp", source: encode({ width: 4, height: 2, bitPP: 24, data: Buffer.alloc(32, 90) }).data, target };
+const job = {
+  format: "bmp",
+  source: encode({ width: 4, height: 2, bitPP: 24, data: Buffer.alloc(32, 90) }).data,
+  target,
+};
 const decoded = { original: { width: 4, height: 2 } };
 const latest = () => fork.mock.results.at(-1).value;
 const urlOf = (file) => JSON.stringify(pathToFileURL(packagePath(`dist/image/${file}`)));
@@ -25,7 +29,12 @@ test("one process serves many photos, until it has grown", async () => {
   expect(fork).toHaveBeenCalledTimes(1);
   // 40 megapixels at a bit each, which are 160 MB once decoded.
   const large = Buffer.concat([job.source.subarray(0, 54)], 6e6);
-  for (const [at, value] of [[18, 8000], [22, 5000], [28, 1]]) large.writeUInt16LE(value, at);
+  for (const [at, value] of [
+    [18, 8000],
+    [22, 5000],
+    [28, 1],
+  ])
+    large.writeUInt16LE(value, at);
   await decodeInChild({ ...job, source: large });
   expect(latest().signalCode).toBe("SIGKILL");
   expect(await decodeInChild(job)).toMatchObject(decoded);
