@@ -29,7 +29,7 @@ export async function renderVideo(
   if (!(await hasFfmpeg())) throw new FewtagsError("MISSING_PROGRAM", "a video needs ffmpeg, which is not on the PATH");
   return withFile(source, async (path) => {
     const run = runner(path, container, timeoutMs);
-    const duration = await durationOf(run);
+    const { duration, frameSeconds } = await timingOf(run);
     const [frames, blanks]: Rendering[][] = [[], []];
     let fault: string | undefined;
     for (const moment of MOMENTS) {
@@ -38,7 +38,7 @@ export async function renderVideo(
       const { bitmap, error } = await frameAt(run, seconds, target);
       if (!bitmap) {
         // Seeking past a cut is no error to ffmpeg. In an MPEG stream, a seek past the last key frame finds nothing too.
-        const isCut = duration - seconds > 0.3 && !container.startsWith("mpeg");
+        const isCut = duration - seconds > 0.25 + frameSeconds && !container.startsWith("mpeg");
         fault ??=
           error ??
           (isCut ? `it has no picture at ${seconds.toFixed(1)} of its ${duration.toFixed(1)} seconds` : undefined);
@@ -98,7 +98,7 @@ function runner(path: string, container: string, timeoutMs: number): Run {
 }
 
 /** Given no output, ffmpeg describes its input and stops. A duration that it does not know is 0. */
-async function durationOf(run: Run): Promise<number> {
+async function timingOf(run: Run): Promise<{ duration: number; frameSeconds: number }> {
   const { log, error } = await run(0, []);
   const [, width, height] = /\[error\] Picture size (\d+)x(\d+) exceeds/.exec(log) ?? [];
   if (width) checkSize({ width: Number(width), height: Number(height) }, "video");
@@ -107,7 +107,8 @@ async function durationOf(run: Run): Promise<number> {
     throw new FewtagsError("UNSUPPORTED_FORMAT", "the file holds no video");
   }
   const [, ...parts] = /\] {3}Duration: (\d+):(\d+):([\d.]+)/.exec(log) ?? [];
-  return parts.reduce((seconds, part) => 60 * seconds + Number(part), 0);
+  const duration = parts.reduce((seconds, part) => 60 * seconds + Number(part), 0);
+  return { duration, frameSeconds: 1 / Number(/, ([\d.]+) fps/.exec(log)?.[1] ?? 1) };
 }
 
 /** ffmpeg turns the frame upright before showinfo describes it. */

@@ -83,7 +83,9 @@ test("frames are spread over the video, and blank ones are passed over", async (
   });
 });
 
-test("one frame, and a recording with no duration, are read", async () => {
+test("one frame, a slow film and a recording with no duration are read without a warning", async () => {
+  const slow = await decodeFrames(await film("a.mp4", [quarters(), quarters(), quarters()], "-r", "1"), 8, 3);
+  expect(slow.frames.map(({ warnings }) => warnings)).toEqual([[], [], []]);
   await expectCorners(await film("a.mp4", [quarters()], "-frames:v", "1"), COLOURS, 6);
   await expectCorners(await film("a.webm", [quarters()], "-live", "1"), COLOURS, 12);
 });
