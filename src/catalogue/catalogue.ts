@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { FewtagsError, messageOf } from "../core/errors.js";
 import { exists } from "../core/files.js";
 import { Database } from "./database.js";
+import { Journal } from "./journal.js";
 import { migrate } from "./migrations.js";
 import { Photos } from "./photos.js";
 import { Pictures } from "./pictures.js";
@@ -15,6 +16,7 @@ export class Catalogue {
   readonly tags: Tags;
   readonly pictures: Pictures;
   readonly photos: Photos;
+  readonly journal: Journal;
 
   private constructor(
     readonly path: string,
@@ -24,6 +26,7 @@ export class Catalogue {
     this.tags = new Tags(database);
     this.pictures = new Pictures(database, this.tags);
     this.photos = new Photos(database, this.tags);
+    this.journal = new Journal(database);
   }
 
   static async open(given: string, create = true): Promise<Catalogue> {

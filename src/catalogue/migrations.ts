@@ -65,6 +65,24 @@ export const MIGRATIONS = [
     fingerprint TEXT NOT NULL, tag TEXT NOT NULL, verdict TEXT NOT NULL, record TEXT NOT NULL, at TEXT NOT NULL,
     PRIMARY KEY (fingerprint, tag)
   ) WITHOUT ROWID;
+
+  -- A write that added something. "target" is the application that it was for.
+  CREATE TABLE runs (id TEXT PRIMARY KEY, at TEXT NOT NULL, target TEXT NOT NULL, root TEXT) WITHOUT ROWID;
+  -- What we added to one place, such as a file, as JSON. It refers to no photo or picture, so that it outlives them.
+  -- "pending" is a change that was begun, and is not yet known to have happened.
+  CREATE TABLE journal (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, place TEXT NOT NULL, fingerprint TEXT NOT NULL,
+    photo TEXT NOT NULL, record TEXT NOT NULL, pending TEXT,
+    UNIQUE (kind, place, fingerprint)
+  );
+  CREATE INDEX journal_by_fingerprint ON journal (fingerprint);
+  CREATE INDEX journal_by_photo ON journal (kind, photo);
+  CREATE INDEX journal_pending ON journal (kind) WHERE pending IS NOT NULL;
+  -- A digest of how things stood when a photo last needed nothing. Losing it only costs time.
+  CREATE TABLE visits (
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE, purpose TEXT NOT NULL, digest TEXT NOT NULL,
+    PRIMARY KEY (photo, purpose)
+  ) WITHOUT ROWID;
   `,
 ];
 

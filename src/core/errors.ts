@@ -22,6 +22,7 @@ export type ErrorCode =
   | "INVALID_CATALOGUE"
   | "INVALID_QUERY"
   | "INVALID_METADATA"
+  | "INVALID_HISTORY"
   | "CLOSED"
   | "INTERNAL";
 

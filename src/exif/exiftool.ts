@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { mkdtemp, rm, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { extname, join, resolve } from "node:path";
@@ -13,6 +14,13 @@ export interface ExifToolOutput {
 /** Rewriting a large file on a slow disk takes minutes. */
 const TIMEOUT_MS = 600_000;
 
+/** ExifTool takes the end of its input for a pause, so it would poll for ever after we were killed. */
+const UNTIL_INPUT_ENDS = `BEGIN { *CORE::GLOBAL::sysread = sub (*\\$$;$) {
+  my $count = CORE::sysread($_[0], \${$_[1]}, $_[2], $_[3] || 0);
+  exit if $_[0] eq "STAYOPEN" && defined $count && !$count;
+  $count;
+} } $0 = shift; do $0; die $@ if $@`;
+
 let shared: ExifTool | undefined;
 
 /**
@@ -22,13 +30,18 @@ let shared: ExifTool | undefined;
 export async function runExifTool(args: readonly string[]): Promise<ExifToolOutput> {
   if (args.some((argument) => /[\r\n]/.test(argument)))
     throw new FewtagsError("INTERNAL", "an argument for ExifTool holds a line break");
-  const { ExifTool, ExifToolTask } = await import("exiftool-vendored");
+  const { ExifTool, ExifToolTask, exiftoolPath } = await import("exiftool-vendored");
   class Command extends ExifToolTask<ExifToolOutput> {
     protected parse(stdout: string): ExifToolOutput {
       return { stdout, errors: this.errors, warnings: this.warnings };
     }
   }
-  shared ??= new ExifTool({ maxProcs: 2, taskTimeoutMillis: TIMEOUT_MS, maxProcAgeMillis: 2 * TIMEOUT_MS });
+  shared ??= new ExifTool({
+    maxProcs: 2,
+    taskTimeoutMillis: TIMEOUT_MS,
+    maxProcAgeMillis: 2 * TIMEOUT_MS,
+    processFactory: async () => start(await exiftoolPath()),
+  });
   return shared
     .enqueueTask(() => new Command(["-charset", "filename=utf8", ...args]), false)
     .catch((cause) => {
@@ -36,16 +49,35 @@ export async function runExifTool(args: readonly string[]): Promise<ExifToolOutp
     });
 }
 
+function start(program: string) {
+  // An empty -config keeps the user's own settings from changing what we read and write.
+  const args = ["-config", "", "-stay_open", "True", "-@", "-"];
+  const options = { env: { PATH: process.env.PATH, LANG: "C" } };
+  const child =
+    process.platform === "win32"
+      ? spawn(program, args, options)
+      : spawn("perl", ["-e", UNTIL_INPUT_ENDS, program, ...args], options);
+  // The library decodes each piece of output by itself, which breaks a character that falls across two.
+  child.stdout.setEncoding("utf8");
+  return child;
+}
+
 /**
  * Gives `work` a name for a file that ExifTool cannot take for an option or for two arguments: its absolute path, or
  * a link to it. ExifTool's own escape, #[CSTR], would put a backslash before every $ and @.
+ * A name for -o or -tagsFromFile is a `template`, in which % is special too. ExifTool writes no file whose
+ * `extension` belies its contents.
  */
-export async function withPlainName<T>(path: string, work: (name: string) => Promise<T>): Promise<T> {
+export async function withPlainName<T>(
+  path: string,
+  work: (name: string) => Promise<T>,
+  { template = false, extension = extname(path) } = {},
+): Promise<T> {
   const absolute = resolve(path);
-  if (!/[\r\n]/.test(absolute)) return work(absolute);
+  if (extension === extname(path) && !(template ? /[\r\n%]/ : /[\r\n]/).test(absolute)) return work(absolute);
   const folder = await mkdtemp(join(tmpdir(), "fewtags-"));
   try {
-    const link = join(folder, `file${extname(absolute).replace(/[\r\n]/g, "")}`);
+    const link = join(folder, `file${extension.replace(/[\r\n%]/g, "")}`);
     await symlink(absolute, link);
     return await work(link);
   } finally {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { RAW_NAME } from "./signature.js";
 
 /** Formats that cannot be read are listed too, so that they are reported and not silently passed over. */
-const PHOTO_NAME = /\.(jpe?g|jpe|jfif|png|webp|tiff?|gif|avif|hei[cf]|hif|jxl|bmp)$/i;
+export const PHOTO_NAME = /\.(jpe?g|jpe|jfif|png|webp|tiff?|gif|avif|hei[cf]|hif|jxl|bmp)$/i;
 const JUNK_NAME = /^(\..*|@eaDir|#recycle|#snapshot|\$RECYCLE\.BIN|System Volume Information|__MACOSX|.*\.lrdata)$/is;
 
 /**

@@ -1,0 +1,145 @@
+import { isUtf8 } from "node:buffer";
+import { decodeBuffer } from "encoding-sniffer";
+import { digestOf } from "../core/digest.js";
+import { FewtagsError } from "../core/errors.js";
+import { runExifTool, withPlainName } from "./exiftool.js";
+
+/** The lists that we edit, by ExifTool's names. Without its group, a name may stand for another field. */
+export const TAG_OF = {
+  subject: "XMP-dc:Subject",
+  hierarchy: "XMP-lr:HierarchicalSubject",
+  tagsList: "XMP-digiKam:TagsList",
+  iptc: "IPTC:Keywords",
+  regions: "XMP-iptcExt:ImageRegion",
+};
+export type Field = keyof typeof TAG_OF;
+export const FIELDS = Object.keys(TAG_OF) as Field[];
+
+/** A field that the file lacks is undefined, which is not the same as empty. */
+export type Lists = Partial<Record<Field, string[]>>;
+
+export type Structure = string | Structure[] | { [name: string]: Structure };
+
+export interface Metadata {
+  /** ExifTool's name for what the file holds, whatever it is called, and the extension that goes with that. */
+  type: string;
+  extension: string;
+  /** A region is listed by its id if it is ours, and otherwise by a digest. */
+  lists: Lists;
+  regions: Map<string, Structure>;
+  /** Exif's XPKeywords, which is one string. */
+  windows: string;
+  orientation: number;
+  toolkit: string;
+  iptc: { declaresUtf8: boolean; isUtf8: boolean; isDigestCurrent: boolean };
+  /** Every other tag that was read, by group and name. */
+  rest: Map<string, string>;
+}
+
+export const OUR_REGION = "fewtags-";
+
+/** What moves, or is worked out afresh, whenever a file is written. */
+const INCIDENTAL = new RegExp(
+  [
+    "^(SourceFile|System:|ExifTool:|Composite:|XMP-x:XMPToolkit)",
+    "IPTCDigest$",
+    "(Offsets?|(Image|JpgFromRaw|Preview|Raw)Start)$",
+    "^QuickTime:MediaData(Size)?$",
+  ].join("|"),
+);
+/** With these, ExifTool gives what it could read as if that were all. */
+const PARTLY_READ = /^(?!\[minor\]|IPTCDigest|Invalid XMP encoding marker).*\b(XMP|IPTC|format error)/i;
+const BRIEFLY = [
+  ...Object.values(TAG_OF),
+  ...["FileType", "FileTypeExtension", "Error", "Warning", "XPKeywords", "IFD0:Orientation", "IPTC:all"],
+];
+
+/** Reads the keywords, or with `whole` every tag and a hash of the pixels. Throws rather than give a part. */
+export async function readMetadata(path: string, whole: boolean): Promise<Metadata> {
+  const { stdout, errors } = await withPlainName(path, (name) =>
+    runExifTool([
+      // JSONQ keeps 1.10 and true as text, and -b gives bytes that are not UTF-8 in base 64.
+      ...["-json", "-a", "-G1:4", "-n", "-b", "-struct", "-api", "StructFormat=JSONQ", "-charset", "iptc=utf8"],
+      ...(whole ? ["-e", "-all", "-ImageDataHash"] : BRIEFLY.map((tag) => `-${tag}`)),
+      name,
+    ]),
+  );
+  const tags = new Map<string, Structure[]>();
+  for (const [key, value] of Object.entries<Structure>(JSON.parse(stdout.trim() || "[{}]")[0])) {
+    const tag = key.replace(/:(Copy\d+)?:/, ":");
+    tags.set(tag, [...(tags.get(tag) ?? []), value]);
+  }
+  const text = (tag: string) => String(tags.get(tag)?.[0] ?? "");
+  const type = text("File:FileType");
+  const problem =
+    text("ExifTool:Error") ||
+    tags.get("ExifTool:Warning")?.find((warning) => PARTLY_READ.test(String(warning))) ||
+    (type ? /\.xmp$/i.test(path) && type !== "XMP" && "it is not XMP" : (errors[0] ?? "ExifTool gave nothing"));
+  if (problem) throw new FewtagsError("INVALID_METADATA", `cannot read the metadata of ${path}: ${problem}`);
+
+  const regions = new Map<string, Structure>();
+  const nameOf = (field: Field, item: Structure) => {
+    if (field === "regions") {
+      const id = String((item as { RId?: string }).RId);
+      const name = id.startsWith(OUR_REGION) ? id : digestOf(sorted(item));
+      regions.set(name, item);
+      return name;
+    }
+    if (typeof item === "string") return field === "iptc" ? decodeIptc(item) : item;
+    throw new FewtagsError("INVALID_METADATA", `${TAG_OF[field]} in ${path} is not a list of words`);
+  };
+  const lists: Lists = {};
+  for (const field of FIELDS) {
+    // An empty list is read as an empty string.
+    const items = tags.get(TAG_OF[field])?.flatMap((value) => value || []);
+    if (items) lists[field] = items.map((item) => nameOf(field, item));
+  }
+  const rest = [...tags].filter(([tag]) => !INCIDENTAL.test(tag) && !Object.values(TAG_OF).includes(tag));
+  return {
+    type,
+    extension: `.${text("File:FileTypeExtension").toLowerCase()}`,
+    lists,
+    regions,
+    windows: text("IFD0:XPKeywords"),
+    orientation: Number(text("IFD0:Orientation")),
+    toolkit: text("XMP-x:XMPToolkit"),
+    iptc: {
+      declaresUtf8: text("IPTC:CodedCharacterSet") === "\x1b%G",
+      isUtf8: ![...tags.keys()].some((tag) => tag.startsWith("IPTC:") && text(tag).includes("base64:")),
+      isDigestCurrent:
+        tags.has("Photoshop:IPTCDigest") && text("Photoshop:IPTCDigest") === text("File:CurrentIPTCDigest"),
+    },
+    rest: new Map(rest.map(([tag, values]) => [tag, values.map(fingerprint).sort().join()])),
+  };
+}
+
+/** Stands for everything in a file but its keywords. */
+export function digestOfRest({ rest }: Metadata): string {
+  return digestOf([...rest].sort());
+}
+
+/** Empty for a value that holds nothing. */
+function fingerprint(value: Structure): string {
+  const content = sorted(value);
+  return content === "" ? "" : digestOf(content);
+}
+
+/** Without the order of fields, or empty ones. */
+function sorted(value: Structure): Structure {
+  if (typeof value === "string") return value;
+  const parts = Array.isArray(value)
+    ? value.map(sorted)
+    : Object.keys(value)
+        .sort()
+        .map((name) => [name, sorted(value[name])])
+        .filter(([, content]) => content !== "");
+  return parts.length > 0 ? parts : "";
+}
+
+/** Many programs write UTF-8 without declaring it, and some cut it at 64 bytes in the middle of a character. */
+function decodeIptc(value: string): string {
+  if (!value.startsWith("base64:")) return value;
+  const bytes = Buffer.from(value.slice(7), "base64");
+  const whole = [1, 2, 3].map((count) => bytes.subarray(0, -count)).find((start) => isUtf8(start));
+  return bytes.length === 64 && whole ? whole.toString() : decodeBuffer(bytes, { userEncoding: "windows-1252" });
+}

@@ -1,0 +1,84 @@
+import { z } from "zod";
+import type { Catalogue } from "../catalogue/catalogue.js";
+import { type ErrorRecord, FewtagsError, toErrorRecord } from "../core/errors.js";
+
+interface About {
+  photo: string;
+  /** The sidecar, or the photo itself. */
+  file: string;
+}
+
+export interface ChangedFile extends About {
+  status: "created" | "updated" | "deleted";
+  /** Our keywords, as `root|parent|word`. */
+  added: string[];
+  withdrawn: string[];
+  /** The owner's keywords that were brought in from their other fields and files. */
+  copied: string[];
+}
+
+export interface SkippedFile extends About {
+  status: "skipped";
+  /** The application would not read this sidecar, or it belongs to another photo with the same stem. */
+  cause: "sidecar-ignored" | "sidecar-shared";
+  /** The `embed` option would get the keywords there. */
+  embeddable: boolean;
+}
+
+export interface FailedFile extends About {
+  status: "failed";
+  error: ErrorRecord;
+}
+
+/** What happened to one file, or in a dry run what would. Later releases may add statuses. */
+export type FileChange = ChangedFile | SkippedFile | FailedFile;
+
+export interface ChangeOptions {
+  /** Changes neither files nor the catalogue. */
+  dryRun?: boolean;
+  /** Stops between two photos. */
+  signal?: AbortSignal;
+  /** Called for each file but those that need nothing. A promise is waited for. */
+  onFile?: (change: FileChange) => unknown;
+}
+
+export const CHANGE_OPTIONS = {
+  dryRun: z.boolean("true or false"),
+  signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
+  onFile: z.custom((value) => typeof value === "function", "a function"),
+};
+
+export interface ChangeCounts {
+  /** Files. */
+  created: number;
+  updated: number;
+  deleted: number;
+  failed: number;
+  /** Keywords, once for each file. */
+  added: number;
+  withdrawn: number;
+  /** Keywords that the owner was found to have removed, once for each photo. */
+  rejected: number;
+}
+
+export function noChanges(): ChangeCounts {
+  return { created: 0, updated: 0, deleted: 0, failed: 0, added: 0, withdrawn: 0, rejected: 0 };
+}
+
+export function count(counts: ChangeCounts, change: ChangedFile | FailedFile): void {
+  counts[change.status]++;
+  if (change.status === "failed") return;
+  counts.added += change.added.length;
+  counts.withdrawn += change.withdrawn.length;
+}
+
+/** Trouble with one file is a result. Without a catalogue to record in, nothing more may be written. */
+export function rethrowIfFatal(catalogue: Catalogue, error: unknown): void {
+  if (error instanceof FewtagsError && (error.code === "CLOSED" || error.message.includes(catalogue.database.path)))
+    throw error;
+}
+
+export function failureOf(catalogue: Catalogue, photo: string, file: string, error: unknown): FailedFile {
+  rethrowIfFatal(catalogue, error);
+  return { status: "failed", photo, file, error: toErrorRecord(error) };
+}

@@ -1,0 +1,196 @@
+import { basename, isAbsolute, resolve } from "node:path";
+import { z } from "zod";
+import type { Catalogue } from "../catalogue/catalogue.js";
+import type { Entry, RunSummary } from "../catalogue/journal.js";
+import { FewtagsError, messageOf } from "../core/errors.js";
+import { streamText, writeWhole } from "../core/files.js";
+import { FIELDS } from "../exif/metadata.js";
+import { DRAFT_NAME } from "./apply.js";
+import { FILE } from "./record.js";
+import { ROLES } from "./sidecars.js";
+import { realPathOf } from "./survey.js";
+
+const FORMAT = "fewtags-history";
+const VERSION = 1;
+const MAX_LINE_MB = 16;
+
+export interface HistoryCounts {
+  runs: number;
+  /** One for each file that we wrote. */
+  entries: number;
+  corrections: number;
+}
+
+const text = z.string().min(1);
+const words = z.array(z.string());
+const time = z.iso.datetime();
+const box = z.tuple([z.number(), z.number(), z.number(), z.number()]).nullable();
+const tag = z.object({
+  id: text,
+  name: text,
+  confidence: z.number().min(0).max(1),
+  box,
+  parents: words,
+  aliases: words,
+});
+const keyword = z.object({
+  tag,
+  path: z.array(text).min(1),
+  rooted: z.boolean(),
+  run: text,
+  values: z.record(z.string(), z.string()),
+  gone: z.boolean().optional(),
+});
+const additions = z.looseObject({ keywords: z.array(keyword), lost: z.boolean().optional() });
+const lists = z.partialRecord(z.enum(FIELDS), words);
+const fileRecord = additions.extend({
+  role: z.enum(ROLES),
+  had: lists,
+  copied: lists,
+  seed: z.object({ digest: text, from: text }).optional(),
+  modified: z.number().optional(),
+  touched: z.boolean().optional(),
+});
+const entryOf = (record: z.ZodType, place: z.ZodType) =>
+  z.object({
+    kind: text,
+    place,
+    fingerprint: text,
+    photo: place,
+    record,
+    pending: z.object({ draft: z.string().regex(DRAFT_NAME).optional(), next: record.optional() }).optional(),
+  });
+// A history may come from another system.
+const absolute = text.refine((path) => isAbsolute(path) || /^([a-z]:|\\)\\/i.test(path), "expected an absolute path");
+const [anyEntry, fileEntry] = [entryOf(additions, text), entryOf(fileRecord, absolute)];
+const header = z.object({ format: z.literal(FORMAT), version: z.int().min(1) });
+const row = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("run"), id: text, at: time, for: text, root: text.nullable() }),
+  z.looseObject({ type: z.literal("entry") }),
+  z.object({
+    type: z.literal("correction"),
+    fingerprint: text,
+    tag,
+    verdict: z.enum(["accepted", "rejected"]),
+    at: time,
+  }),
+  z.object({ type: z.literal("end") }),
+]);
+
+/** Oldest first. */
+export function listRuns(catalogue: Catalogue): RunSummary[] {
+  return catalogue.journal.summaries();
+}
+
+/** Saves the journal and the owner's corrections, which cannot be made again from the photos, as JSON Lines. */
+export async function exportHistory(catalogue: Catalogue, path: string): Promise<HistoryCounts> {
+  const target = await realPathOf(resolve(path));
+  if (target === catalogue.path || target.startsWith(`${catalogue.path}-`))
+    throw new FewtagsError("INVALID_OPTION", `${basename(path)} is the catalogue itself; export to another file`);
+  const counts = { runs: 0, entries: 0, corrections: 0 };
+  function* lines() {
+    const line = (value: object, counted?: keyof HistoryCounts) => {
+      if (counted) counts[counted]++;
+      return Buffer.from(`${JSON.stringify(value)}\n`);
+    };
+    yield line({ format: FORMAT, version: VERSION });
+    for (const run of catalogue.journal.runs()) yield line({ type: "run", ...run }, "runs");
+    for (const { record, ...entry } of catalogue.journal.all())
+      yield line({ type: "entry", ...entry, id: undefined, record: { ...record, restored: undefined } }, "entries");
+    for (const each of catalogue.tags.corrections()) yield line({ type: "correction", ...each }, "corrections");
+    yield line({ type: "end" });
+  }
+  await writeWhole(target, lines());
+  return counts;
+}
+
+/**
+ * Adds what the catalogue lacks of an exported history, or nothing if any line is bad, and counts what was new. Its
+ * own entry for a file wins, and so does the later of two corrections.
+ */
+export async function restoreHistory(catalogue: Catalogue, path: string): Promise<HistoryCounts> {
+  const { database, journal, tags } = catalogue;
+  // The rows wait outside memory until all are known to be good, since no transaction may stay open across a read.
+  database.exec("DROP TABLE IF EXISTS temp.restoring; CREATE TEMP TABLE restoring (row TEXT)");
+  try {
+    let size = 0;
+    for await (const each of rowsOf(path))
+      size = database.run("INSERT INTO restoring VALUES (?)", JSON.stringify(each));
+    return database.durably(() => {
+      const counts = { runs: 0, entries: 0, corrections: 0 };
+      const runs = new Set(journal.runs().map(({ id }) => id));
+      for (let at = 1; at <= size; at++) {
+        const each: Row = JSON.parse(String(database.value("SELECT row FROM restoring WHERE rowid = ?", at)));
+        if (each.type === "run" && !runs.has(each.id)) {
+          runs.add(each.id);
+          journal.addRun(each);
+          counts.runs++;
+        } else if (each.type === "entry") {
+          const isKnown = journal.at(each.kind, each.place).some((own) => own.fingerprint === each.fingerprint);
+          // It may have been undone since the export, so it is believed only once the file bears it out.
+          const record = { ...each.record, restored: true };
+          if (!isKnown && journal.save({ ...each, record })) counts.entries++;
+        } else if (each.type === "correction") {
+          const own = tags.corrections(each.fingerprint).find((other) => other.tag.id === each.tag.id);
+          if (own && Date.parse(own.at) >= Date.parse(each.at)) continue;
+          tags.correct(each.fingerprint, each.tag, each.verdict, each.at);
+          counts.corrections++;
+        }
+      }
+      journal.forgetVisits();
+      return counts;
+    });
+  } finally {
+    database.exec("DROP TABLE temp.restoring");
+  }
+}
+
+type Row = Exclude<z.infer<typeof row>, { type: "entry" }> | ({ type: "entry" } & Entry);
+
+async function* rowsOf(path: string): AsyncGenerator<Row> {
+  const fail = (place: string, problem: string) =>
+    new FewtagsError("INVALID_HISTORY", `${place}: ${problem}; nothing was restored`);
+  let [number, isOpen, isHistory] = [0, false, false];
+  for await (const line of linesOf(path)) {
+    number++;
+    // Histories may be joined end to end.
+    const content = line.trim();
+    if (!content) continue;
+    try {
+      if (line.length > MAX_LINE_MB * 1e6) throw new Error(`it is over the limit of ${MAX_LINE_MB} MB`);
+      if (!isOpen) {
+        const start = header.safeParse(await (async () => JSON.parse(content))().catch(() => undefined)).data;
+        if (!start) throw new Error("expected the first line of a history from fewtags journal --export");
+        if (start.version > VERSION)
+          throw new Error(`it has version ${start.version}, and this release reads up to ${VERSION}; upgrade fewtags`);
+        [isOpen, isHistory] = [true, true];
+        continue;
+      }
+      const each = row.parse(JSON.parse(content));
+      if (each.type === "end") isOpen = false;
+      else if (each.type !== "entry") yield each;
+      else yield { type: "entry", ...((each.kind === FILE ? fileEntry : anyEntry).parse(each) as Entry) };
+    } catch (error) {
+      const [issue] = error instanceof z.ZodError ? error.issues : [];
+      throw fail(
+        `${path}, line ${number}`,
+        issue ? `${issue.path.join(".") || "the line"}: ${issue.message}` : messageOf(error),
+      );
+    }
+  }
+  if (!isHistory) throw fail(path, "it is empty");
+  if (isOpen) throw fail(path, "it is cut short, since its last line is missing");
+}
+
+/** Stops after a line that is too long. */
+async function* linesOf(path: string): AsyncGenerator<string> {
+  let rest = "";
+  for await (const piece of streamText(path)) {
+    // A last CR may be half of a line end.
+    const lines = /[\r\n]/.test(piece) ? (rest + piece).split(/\r\n|\r(?!$)|\n/) : [rest + piece];
+    rest = lines.pop() ?? "";
+    yield* lines;
+    if (rest.length > MAX_LINE_MB * 1e6) break;
+  }
+  yield rest;
+}

@@ -1,0 +1,84 @@
+import type { BigIntStats } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join, parse } from "node:path";
+import { readError } from "../core/errors.js";
+import { RecentMap } from "../core/recent-map.js";
+import { stampOf, statusOf } from "../exif/replace.js";
+import { PHOTO_NAME } from "../image/find.js";
+import { RAW_NAME } from "../image/signature.js";
+
+const VIDEO_NAME = /\.(mp4|m4v|mov|qt|3gp|3g2|mkv|webm|avi|wmv|asf|mpe?g|mts|m2ts|vob|flv|ogv|dv)$/i;
+
+/** The photo itself, `IMG.CR3.xmp`, or `IMG.xmp`. */
+export const ROLES = ["photo", "long", "stem"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** A file that holds keywords, or could. */
+export interface Place {
+  role: Role;
+  path: string;
+  /** The photo that it belongs to. */
+  photo: string;
+  /** Undefined if it does not exist. */
+  status?: BigIntStats;
+}
+
+/** A RAW file in its maker's own format, which other programs never write to. */
+export function isCameraRaw(path: string): boolean {
+  return RAW_NAME.test(path) && !/\.dng$/i.test(path);
+}
+
+/** Who has first claim to a shared `IMG.xmp`. -1 is neither photo nor video. */
+function rankOf(name: string): number {
+  return [isCameraRaw(name), RAW_NAME.test(name), PHOTO_NAME.test(name), VIDEO_NAME.test(name)].indexOf(true);
+}
+
+/** Finds the files around photos, listing each folder once. */
+export class Sidecars {
+  readonly #folders = new RecentMap<{ stamp: string; byStem: Map<string, string[]> }>(32);
+
+  /** One that is `longLived` lists a folder again when that has changed. */
+  constructor(private readonly longLived = false) {}
+
+  /** The photo, its sidecar under each name, and then the other photos with its stem if the short name is its own. */
+  async placesOf(photo: string): Promise<Place[]> {
+    const { dir, base, name: stem } = parse(photo);
+    const byStem = await this.#list(dir);
+    const sidecar = (start: string) => {
+      const names = byStem.get(start)?.filter((name) => /\.xmp$/i.test(name));
+      return join(dir, names?.sort().at(-1) ?? `${start}.xmp`);
+    };
+    // IMG.jpg.xmp is also the short name for IMG.jpg.png, but IMG.jpg has the better claim.
+    const namesake = byStem.get(parse(stem).name)?.find((name) => name === stem && rankOf(name) >= 0);
+    const [first, ...others] = [...new Set([base, ...(byStem.get(stem) ?? []).filter((name) => rankOf(name) >= 0)])]
+      .sort((a, b) => rankOf(a) - rankOf(b) || (a < b ? -1 : 1))
+      .map((name) => join(dir, name));
+    const owner = namesake ? join(dir, namesake) : first;
+    const places: Place[] = [
+      { role: "photo", path: photo, photo },
+      { role: "long", path: sidecar(base), photo },
+      { role: "stem", path: sidecar(stem), photo: owner },
+      ...(owner === photo ? others : []).map((path) => ({ role: "photo" as const, path, photo: path })),
+    ];
+    return Promise.all(places.map(async (place) => ({ ...place, status: await statusOf(place.path) })));
+  }
+
+  async #list(folder: string): Promise<Map<string, string[]>> {
+    const stamp = this.longLived ? stampOf(await statusOf(folder)) : "";
+    const known = this.#folders.get(folder);
+    if (known?.stamp === stamp) return known.byStem;
+    const names = await readdir(folder).catch((cause) => {
+      const error = readError(folder, cause);
+      if (error.code === "FILE_NOT_FOUND") return [];
+      throw error;
+    });
+    const byStem = new Map<string, string[]>();
+    for (const name of names) byStem.set(parse(name).name, [...(byStem.get(parse(name).name) ?? []), name]);
+    this.#folders.set(folder, { stamp, byStem });
+    return byStem;
+  }
+}
+
+export function stampsOf(places: readonly Place[]): string[][] {
+  return places.map(({ path, photo, status }) => [path, photo, stampOf(status)]);
+}
