@@ -109,7 +109,7 @@ function argumentsFor(before: Metadata | undefined, { lists, regions }: Edit): s
     }
     const args = [...removed.map(set("-=")), ...added.map(set("+="))];
     // A stale digest tells Adobe's programs to prefer IPTC to XMP, so it stays as current or as stale as it was.
-    return field === "iptc" && args.length > 0 && before?.iptc.isDigestCurrent
+    return field === "iptc" && args.length > 0 && before?.iptc.digest === "current"
       ? [...args, "-Photoshop:IPTCDigest=new"]
       : args;
   });

@@ -31,7 +31,10 @@ export interface Metadata {
   windows: string;
   orientation: number;
   toolkit: string;
-  iptc: { declaresUtf8: boolean; isUtf8: boolean; isDigestCurrent: boolean };
+  /** When the photo was taken, by Exif and by XMP. */
+  taken: [exif: string, xmp: string];
+  /** Whether IPTC is as it was when XMP was last made to agree with it. Adobe's programs prefer it if `stale`. */
+  iptc: { declaresUtf8: boolean; isUtf8: boolean; hasVersions: boolean; digest?: "current" | "stale" };
   /** Every other tag that was read, by group and name. */
   rest: Map<string, string>;
 }
@@ -42,7 +45,7 @@ export const OUR_REGION = "fewtags-";
 const INCIDENTAL = new RegExp(
   [
     "^(SourceFile|System:|ExifTool:|Composite:|XMP-x:XMPToolkit)",
-    "IPTCDigest$",
+    "IPTCDigest$|^IPTC:\\w+RecordVersion$",
     "(Offsets?|(Image|JpgFromRaw|Preview|Raw)Start)$",
     "^QuickTime:MediaData(Size)?$",
   ].join("|"),
@@ -52,6 +55,7 @@ const PARTLY_READ = /^(?!\[minor\]|IPTCDigest|Invalid XMP encoding marker).*\b(X
 const BRIEFLY = [
   ...Object.values(TAG_OF),
   ...["FileType", "FileTypeExtension", "Error", "Warning", "XPKeywords", "IFD0:Orientation", "IPTC:all"],
+  ...["DateTimeOriginal", "IPTCDigest", "CurrentIPTCDigest"],
 ];
 
 /** Reads the keywords, or with `whole` every tag and a hash of the pixels. Throws rather than give a part. */
@@ -95,6 +99,7 @@ export async function readMetadata(path: string, whole: boolean): Promise<Metada
     if (items) lists[field] = items.map((item) => nameOf(field, item));
   }
   const rest = [...tags].filter(([tag]) => !INCIDENTAL.test(tag) && !Object.values(TAG_OF).includes(tag));
+  const digest = text("Photoshop:IPTCDigest");
   return {
     type,
     extension: `.${text("File:FileTypeExtension").toLowerCase()}`,
@@ -102,12 +107,15 @@ export async function readMetadata(path: string, whole: boolean): Promise<Metada
     regions,
     windows: text("IFD0:XPKeywords"),
     orientation: Number(text("IFD0:Orientation")),
+    taken: [text("ExifIFD:DateTimeOriginal"), text("XMP-exif:DateTimeOriginal")],
     toolkit: text("XMP-x:XMPToolkit"),
     iptc: {
       declaresUtf8: text("IPTC:CodedCharacterSet") === "\x1b%G",
       isUtf8: ![...tags.keys()].some((tag) => tag.startsWith("IPTC:") && text(tag).includes("base64:")),
-      isDigestCurrent:
-        tags.has("Photoshop:IPTCDigest") && text("Photoshop:IPTCDigest") === text("File:CurrentIPTCDigest"),
+      hasVersions:
+        tags.has("IPTC:ApplicationRecordVersion") &&
+        (tags.has("IPTC:EnvelopeRecordVersion") || !tags.has("IPTC:CodedCharacterSet")),
+      digest: digest ? (digest === text("File:CurrentIPTCDigest") ? "current" : "stale") : undefined,
     },
     rest: new Map(rest.map(([tag, values]) => [tag, values.map(fingerprint).sort().join()])),
   };

@@ -25,9 +25,14 @@ export function nameOf({ path }: Pick<Written, "path">): string {
 export function planWrite(found: Survey, file: Surveyed, wanted: Wanted[], fields: Field[], run: string): Plan {
   const { metadata, record, theirs, ours } = file;
   const regions = new Map([...(found.files[0].metadata?.regions ?? []), ...(metadata?.regions ?? [])]);
-  // IPTC is only kept in step where the owner uses it, and its encoding is never changed.
+  // IPTC is only kept in step where the owner uses it, and its encoding is never changed. ExifTool adds any version
+  // numbers that it lacks, and cannot take them out again, so then it is written only if it would overrule XMP.
+  const { hasVersions, digest, declaresUtf8 } = metadata?.iptc ?? {};
   const takesIptc = (word: string) =>
-    theirs.iptc?.length && fitsIptc(word) && (metadata?.iptc.declaresUtf8 || /^[ -~]*$/.test(word));
+    theirs.iptc?.length &&
+    (hasVersions || digest === "stale") &&
+    fitsIptc(word) &&
+    (declaresUtf8 || /^[ -~]*$/.test(word));
   const keywords = wanted.map(({ region, ...keyword }): Written => {
     const known = record.keywords.find((each) => nameOf(each) === nameOf(keyword));
     const values: Written["values"] = {};

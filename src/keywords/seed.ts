@@ -32,11 +32,10 @@ const FROM_EXIF = {
   "xmp:ModifyDate": "ModifyDate",
 };
 /** Where a file's XMP disagrees with its Exif on these, applications believe Exif, but a sidecar over both. */
-const OVER_XMP = [
-  "-XMP-exif:DateTimeOriginal<EXIF:DateTimeOriginal",
-  "-XMP-exif:DateTimeOriginal<Composite:SubSecDateTimeOriginal",
-  "-XMP-tiff:Orientation<IFD0:Orientation",
-];
+const DATE = ["EXIF:DateTimeOriginal", "Composite:SubSecDateTimeOriginal"].map(
+  (from) => `-XMP-exif:DateTimeOriginal<${from}`,
+);
+const ORIENTATION = "-XMP-tiff:Orientation<IFD0:Orientation";
 
 const copying = (group: string, names: Record<string, string>) =>
   Object.entries(names).map(([to, from]) => `-XMP-${to}<${group}:${from}`);
@@ -46,16 +45,19 @@ const LEFT_OUT = [...Object.values(TAG_OF), "XMP-xmp:Thumbnails", "XMP-photoshop
 );
 
 /** What a new sidecar must hold besides keywords, for an application to see all that it saw without one. */
-export function seedsOf({ files: [photo], about, own }: Survey, file: Surveyed): Seed[] {
+export function seedsOf({ files: [photo], about }: Survey, file: Surveyed): Seed[] {
+  const [exifDate, xmpDate] = photo.metadata?.taken ?? ["", ""];
   const embedded = [
     ...copying("EXIF", FROM_EXIF),
     ...copying("IPTC", FROM_IPTC),
     // In any other file, Camera Raw's settings may have been applied already.
     ...groups(isCameraRaw(photo.photo) ? `${DESCRIPTIVE} crs` : DESCRIPTIVE),
-    ...OVER_XMP,
+    // XMP may add a time zone to the same date.
+    ...(xmpDate.startsWith(exifDate) ? [] : DATE),
+    ORIENTATION,
   ];
   // The second of a pair is read through the first's sidecar until it has its own.
-  const shared = about.find((other) => other.role === "stem" && other.photo !== file.photo && !own.includes(other));
+  const shared = about.find((other) => other.photo !== file.photo);
   const seeds = [
     { ...photo, path: photo.photo, tags: [...embedded, ...LEFT_OUT] },
     ...(shared && !shared.record.seed

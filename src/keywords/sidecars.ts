@@ -4,10 +4,8 @@ import { join, parse } from "node:path";
 import { readError } from "../core/errors.js";
 import { RecentMap } from "../core/recent-map.js";
 import { stampOf, statusOf } from "../exif/replace.js";
-import { PHOTO_NAME } from "../image/find.js";
+import { isPhotoName } from "../image/find.js";
 import { RAW_NAME } from "../image/signature.js";
-
-const VIDEO_NAME = /\.(mp4|m4v|mov|qt|3gp|3g2|mkv|webm|avi|wmv|asf|mpe?g|mts|m2ts|vob|flv|ogv|dv)$/i;
 
 /** The photo itself, `IMG.CR3.xmp`, or `IMG.xmp`. */
 export const ROLES = ["photo", "long", "stem"] as const;
@@ -30,7 +28,7 @@ export function isCameraRaw(path: string): boolean {
 
 /** Who has first claim to a shared `IMG.xmp`. -1 is neither photo nor video. */
 function rankOf(name: string): number {
-  return [isCameraRaw(name), RAW_NAME.test(name), PHOTO_NAME.test(name), VIDEO_NAME.test(name)].indexOf(true);
+  return [isCameraRaw(name), RAW_NAME.test(name), isPhotoName(name), isPhotoName(name, true)].indexOf(true);
 }
 
 /** Finds the files around photos, listing each folder once. */

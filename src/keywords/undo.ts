@@ -67,7 +67,7 @@ export async function undoKeywords(
 
   // First every photo is matched with its entries, since a copy can be only while its original's are still there.
   const photos = new Map<string, string>();
-  for await (const photo of findPhotos(roots)) {
+  for await (const photo of findPhotos(roots, { videos: true })) {
     signal?.throwIfAborted();
     try {
       const [places, fingerprint] = await Promise.all([sidecars.placesOf(photo), fingerprintOf(photo)]);

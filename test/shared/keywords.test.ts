@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, parse } from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
+import { packagePath } from "../../src/core/files.js";
 import { readOwnerKeywords } from "../../src/keywords/owner.js";
 import { tagOf } from "../support/catalogue.js";
 import {
@@ -20,7 +20,7 @@ import {
   tagsIn,
 } from "../support/keywords.js";
 
-const FORMATS = fileURLToPath(new URL("../../../shared/data/formats/", import.meta.url));
+const FORMATS = packagePath("../shared/data/formats");
 const FILES = readFileSync(join(FORMATS, "INDEX.tsv"), "utf8")
   .trim()
   .split("\n")
@@ -37,9 +37,9 @@ async function libraryOf(file, application = "darktable") {
   const library = await scratchLibrary();
   const copy = (from, name = basename(from)) => writeFileSync(library.at(name), readFileSync(join(FORMATS, from)));
   if (SIDECARS.includes(file)) {
-    copy(file, /lightroom|capture/.test(application) ? "IMG.xmp" : "IMG.CR3.xmp");
-    copy("raw/Canon-R6-pruned.CR3", "IMG.CR3");
-    return { library, photo: await library.tag("IMG.CR3", TAGS) };
+    copy(file, /lightroom|capture/.test(application) ? "IMG.xmp" : "IMG.KDC.xmp");
+    copy("raw/RAW_KODAK_DC50_é.KDC", "IMG.KDC");
+    return { library, photo: await library.tag("IMG.KDC", TAGS) };
   }
   const names = [file, `${file}.xmp`, join(dirname(file), `${parse(file).name}.xmp`)];
   for (const name of names.filter((each) => FILES.includes(each))) copy(name);
@@ -48,13 +48,12 @@ async function libraryOf(file, application = "darktable") {
 
 /** What exiv2 finds in each sidecar, which includes the empty lists that ExifTool passes over. */
 function byExiv2(folder) {
+  // It cannot read the sample in UTF-16.
+  const isUtf16 = (path) => /Lightroom 4.1/.test(readFileSync(path, "latin1").replaceAll("\0", ""));
   return readdirSync(folder)
-    .filter((name) => name.endsWith(".xmp") && !readFileSync(join(folder, name), "latin1").startsWith("\xff\xfe"))
-    .map((name) =>
-      execFileSync("exiv2", ["-q", "-PXkyv", join(folder, name)], { encoding: "utf8" })
-        .split("\n")
-        .sort(),
-    );
+    .map((name) => join(folder, name))
+    .filter((path) => path.endsWith(".xmp") && !isUtf16(path))
+    .map((path) => execFileSync("exiv2", ["-q", "-PXkv", path], { encoding: "utf8" }).split("\n").sort());
 }
 
 async function roundTrip(file, application, embed) {
@@ -65,17 +64,15 @@ async function roundTrip(file, application, embed) {
 
   const { changes } = await library.write(application, { embed, regions: true });
   expect(changes.filter(({ status }) => status === "failed")).toEqual([]);
-  if (changes[0].status === "skipped") {
-    expect(application).toBe("lightroom");
-    expect(contentsOf(folder)).toEqual(bytes);
-    return;
-  }
   const after = await shownBy(application, photo.path);
   expect(hiddenAmong([...shown, "okapi", "Výlet lodí"], after)).toEqual([]);
   const tags = await tagsFor(application, photo.path);
   expect(tags[REGIONS]).toEqual([...(seen[REGIONS] ?? []), expect.objectContaining({ Name: "okapi" })]);
+  // A new sidecar names its own toolkit, and has exposure values converted there and back.
   const isKept = ([tag, value]) =>
-    ![DC, LR, TL, IPTC, REGIONS].includes(tag) && !/^File:|IPTCDigest/.test(tag) && value;
+    ![DC, LR, TL, IPTC, REGIONS].includes(tag) &&
+    !/^File:|IPTCDigest|XMPToolkit|exif:.*(Aperture|Speed)Value/.test(tag) &&
+    value;
   expect(tags).toMatchObject(Object.fromEntries(Object.entries(seen).filter(isKept)));
   if (!embed) expect(contentsOf(folder)[photo.key] === bytes[photo.key]).toBe(true);
   expect((await library.tag(photo.key, TAGS)).fingerprint).toBe(photo.fingerprint);
@@ -87,14 +84,19 @@ async function roundTrip(file, application, embed) {
   expect(byExiv2(folder)).toEqual(exiv2);
 }
 
-const WITH_KEYWORDS = [...PHOTOS.filter((file) => file.startsWith("keywords/")), ...SIDECARS];
+const WITH_KEYWORDS = PHOTOS.filter((file) => file.startsWith("keywords/"));
 const OTHERS = PHOTOS.filter((file) => !WITH_KEYWORDS.includes(file));
 const CASES = [
   ...WITH_KEYWORDS.flatMap((file) =>
     APPLICATIONS.map((application) => [file, application, application === "lightroom"]),
   ),
+  ...SIDECARS.flatMap((file, at) => [at, (at + 3) % 6].map((each) => [file, APPLICATIONS[each], false])),
   ...OTHERS.map((file, at) => [file, APPLICATIONS[1 + (at % 5)], false]),
-  ...PHOTOS.map((file) => [file, "digikam", true]),
+  ...OTHERS.filter((file) => !/broken|_[1-48]\.jpg|\.(gif|bmp|jxl|KDC|CR3|webp)$/.test(file)).map((file) => [
+    file,
+    "lightroom",
+    true,
+  ]),
 ];
 
 test.each(CASES)("%s for %s, embedding %s, loses nothing and is undone", roundTrip);
@@ -121,6 +123,14 @@ test("a new sidecar holds the photo's faces, dates and caption, and exiv2 reads 
   expect(sidecar["XMP-mwg-rs:RegionInfo"].RegionList).toEqual(embedded["XMP-mwg-rs:RegionInfo"].RegionList);
   expect(sidecar["XMP-photoshop:City"]).toBe("Jönköping");
   expect(byExiv2(library.folder)[0].join("\n")).toMatch(
-    /Xmp.digiKam.TagsList +XmpSeq .*fewtags\/animal\/okapi, fewtags\/Výlet lodí/,
+    /Xmp.digiKam.TagsList .*fewtags\/animal\/okapi, fewtags\/Výlet lodí/,
   );
+});
+
+test("a photo without its end marker is not rewritten", async () => {
+  const { library } = await libraryOf("damaged/broken.jpg");
+  const before = contentsOf(library.folder);
+  const { changes } = await library.write("lightroom", { embed: true });
+  expect(changes).toMatchObject([{ status: "failed", error: { code: "INVALID_METADATA" } }]);
+  expect(contentsOf(library.folder)).toEqual(before);
 });

@@ -1,0 +1,89 @@
+import { createInterface } from "node:readline/promises";
+import { Command } from "commander";
+import { APPLICATIONS } from "../keywords/applications.js";
+import type { FileChange } from "../keywords/changes.js";
+import { WRITE_OPTIONS, type WriteOptions, type WriteReport } from "../keywords/write.js";
+import { INDEX_OPTIONS } from "../library/library.js";
+import type { IndexOptions } from "../library/types.js";
+import { type ChangeFlags, showChange, summary } from "./file-changes.js";
+import { flagsOf, numeric, withExcludeFlag, withMachineFlags } from "./options.js";
+import { counted, print, warn } from "./output.js";
+import { showingIndex, warnOfGaps, withCatalogueFlag, withLibrary } from "./with-library.js";
+
+const LIGHTROOM_ORDER = `Lightroom sees new keywords only through "Read Metadata from Files", which discards the edits that you have not
+saved to files. To lose nothing:
+  1. In Lightroom, select the photos and choose Metadata > Save Metadata to Files.
+  2. Run this command, and edit nothing meanwhile.
+  3. In Lightroom, choose Metadata > Read Metadata from Files.
+`;
+
+export function writeCommand(): Command {
+  const command = new Command("write")
+    .description("index folders, and write their photos' tags as keywords for your photo application")
+    .argument("<folder...>")
+    .requiredOption("--for <application>", APPLICATIONS.join(", "))
+    .option("--embed", "write into the photos themselves, where their format allows")
+    .option("--dry-run", "show the difference, and change no file")
+    .option("--root <keyword>", "the keyword that ours go under (default: fewtags)")
+    .option("--no-root", "put ours at the top, among yours")
+    .option("--min-confidence <p>", "leave out less confident tags, unless you accepted them", numeric)
+    .option("--reviewed-only", "only the tags that you accepted")
+    .option("--regions", "also write boxes, as IPTC image regions")
+    .option("--yes", "for Lightroom: the metadata has been saved to files, so do not ask")
+    .option("--json", "print a line of JSON for each file, and then one with the counts");
+  return withMachineFlags(withExcludeFlag(withCatalogueFlag(command))).action(run);
+}
+
+async function run(folders: string[], flags: ChangeFlags & { yes?: boolean }, command: Command): Promise<void> {
+  const options = flagsOf<WriteOptions>(command, WRITE_OPTIONS);
+  // Here --min-confidence only filters what is written; the catalogue's own setting stays.
+  const { minConfidence: _, ...indexing } = flagsOf<IndexOptions>(command, INDEX_OPTIONS);
+  if (options.for === "lightroom" && !flags.yes) await confirmSaved(flags);
+  let shared = 0;
+  const onFile = (change: FileChange) => {
+    if (change.status === "skipped" && change.cause === "sidecar-shared") shared++;
+    return showChange(change, flags);
+  };
+  const report = await withLibrary(command, true, (library) =>
+    showingIndex((listeners) => library.write(folders, { ...options, onFile }, { ...indexing, ...listeners })),
+  );
+  warnOfGaps(report.index);
+  warnOfSkipped(report, shared, options);
+  await print(flags.json ? `${JSON.stringify({ status: "finished", ...report })}\n` : describe(report, flags));
+}
+
+async function confirmSaved({ dryRun }: ChangeFlags): Promise<void> {
+  process.stderr.write(LIGHTROOM_ORDER);
+  if (dryRun || !process.stdin.isTTY || !process.stderr.isTTY) return;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const ended = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
+  const answer = await Promise.race([terminal.question("Have you done step 1? [y/N] ").catch(() => ""), ended]);
+  terminal.close();
+  if (!/^\s*y(es)?\s*$/i.test(answer)) throw new Error("nothing was written; save the metadata, and run this again");
+}
+
+function warnOfSkipped({ skipped, embeddable }: WriteReport, shared: number, options: WriteOptions): void {
+  const notWritten = (count: number, why: string) =>
+    count > 0 && warn(`${counted(count, "file")} not written: ${why}.`);
+  notWritten(skipped - shared, `${options.for} reads sidecars only for camera RAW files`);
+  notWritten(shared, `the one sidecar that ${options.for} reads belongs to another file with the same name`);
+  if (embeddable > 0) warn(`--embed writes the keywords into ${embeddable} of those files themselves.`);
+}
+
+function describe(report: WriteReport, { dryRun }: ChangeFlags): string {
+  const done = summary(
+    [
+      [report.added, "keyword", "added"],
+      [report.withdrawn, "keyword", "withdrawn"],
+      [report.rejected, "keyword", "found removed by you"],
+      [report.created, "file", "created"],
+      [report.updated, "file", "updated"],
+      [report.deleted, "file", "deleted"],
+      [report.skipped, "file", "skipped"],
+      [report.failed + report.index.failed, "file", "failed"],
+    ],
+    dryRun,
+  );
+  const undoing = report.run ? `To take these keywords out again: fewtags undo FOLDER --run ${report.run}\n` : "";
+  return `${counted(report.photos, "photo")}: ${done}\n${undoing}`;
+}
