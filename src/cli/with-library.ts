@@ -7,7 +7,7 @@ import { flagsOf } from "./options.js";
 import { SOME_FAILED, warn, warnOfVideos } from "./output.js";
 import { Progress, showingEvents } from "./progress.js";
 
-const STAGES = { encoding: "Indexing", retagging: "Retagging" };
+const STAGES = { encoding: "Indexing", retagging: "Retagging", writing: "Writing" };
 
 export function withCatalogueFlag(command: Command): Command {
   return command.option("--catalogue <file>", "the library's SQLite file (default: in your data folder)");

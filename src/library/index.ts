@@ -1,4 +1,10 @@
+export type { RunSummary } from "../catalogue/journal.js";
 export type { CataloguedPhoto, ReviewedTag, UnreadablePhoto } from "../catalogue/records.js";
+export type { Application } from "../keywords/applications.js";
+export type { ChangedFile, FailedFile, FileChange, SkippedFile } from "../keywords/changes.js";
+export type { HistoryCounts } from "../keywords/history.js";
+export type { UndoOptions, UndoReport } from "../keywords/undo.js";
+export type { WriteOptions, WriteReport } from "../keywords/write.js";
 export type { Hit } from "../search/snapshot.js";
 export type { ExportOptions, ExportReport } from "./exporter.js";
 export { type Library, openLibrary } from "./library.js";

@@ -1,11 +1,15 @@
 import { z } from "zod";
 import { Catalogue } from "../catalogue/catalogue.js";
+import type { RunSummary } from "../catalogue/journal.js";
 import { withLock } from "../catalogue/lock.js";
 import type { CataloguedPhoto, UnreadablePhoto } from "../catalogue/records.js";
 import { cataloguePath } from "../config/folders.js";
 import { CATALOGUE_OPTION, checkOptions, EXCLUDE_OPTION, MACHINE_OPTIONS } from "../config/options.js";
 import { Pending } from "../core/concurrency.js";
 import { FewtagsError } from "../core/errors.js";
+import { exportHistory, type HistoryCounts, listRuns, restoreHistory } from "../keywords/history.js";
+import { UNDO_OPTIONS, type UndoOptions, type UndoReport, undoKeywords } from "../keywords/undo.js";
+import { checkWriteOptions, type WriteOptions, type WriteReport, writeKeywords } from "../keywords/write.js";
 import { Context, type EngineOpener } from "./context.js";
 import { EXPORT_OPTIONS, type ExportOptions, type ExportReport, exportPhotos } from "./exporter.js";
 import { findPlace, placesIn, scopeOf } from "./folders.js";
@@ -129,6 +133,43 @@ export class Library {
     });
   }
 
+  /** Indexes some folders, or with none every folder, by `indexing`, and then writes their photos' tags as keywords. */
+  async write(
+    folders: readonly string[],
+    given: WriteOptions,
+    indexing: IndexOptions = {},
+  ): Promise<WriteReport & { index: IndexReport }> {
+    const [options, first] = [checkWriteOptions(given), checkOptions(indexing, INDEX_OPTIONS)];
+    return this.#inTurn(options.signal ?? first.signal, async (signal) => {
+      const { report, present } = await indexFolders(this.#context, pathsOf(folders), { ...first, signal });
+      const photos = this.#catalogue.photos.readable(counting(present(), first));
+      return { ...(await writeKeywords(this.#catalogue, photos, { ...options, signal })), index: report };
+    });
+  }
+
+  /** Takes the keywords that `write` added out of the photos in some folders, whether or not they are still indexed. */
+  async undo(folders: readonly string[], given: UndoOptions = {}): Promise<UndoReport> {
+    const options = checkOptions(given, UNDO_OPTIONS);
+    return this.#inTurn(options.signal, (signal) =>
+      undoKeywords(this.#catalogue, pathsOf(folders), { ...options, signal }),
+    );
+  }
+
+  /** The writes that added keywords, oldest first. */
+  runs(): Promise<RunSummary[]> {
+    return this.#call(async () => listRuns(this.#catalogue));
+  }
+
+  /** Saves the write journal and the owner's corrections to a file. */
+  exportHistory(path: string): Promise<HistoryCounts> {
+    return this.#inTurn(undefined, () => exportHistory(this.#catalogue, fileOf(path)));
+  }
+
+  /** Merges such a file into the catalogue, and counts what was new. */
+  restoreHistory(path: string): Promise<HistoryCounts> {
+    return this.#inTurn(undefined, () => restoreHistory(this.#catalogue, fileOf(path)));
+  }
+
   /** Stops the jobs under way, which keep what they have done, and frees the model. */
   close(): Promise<void> {
     this.#closing.abort(new FewtagsError("CLOSED", "this library is closed; open another"));
@@ -162,4 +203,16 @@ export class Library {
 function pathsOf(folders: readonly string[]): readonly string[] {
   if (Array.isArray(folders) && folders.every((folder) => typeof folder === "string" && folder)) return folders;
   throw new FewtagsError("INVALID_OPTION", "folders must be a list of paths");
+}
+
+function fileOf(path: string): string {
+  if (typeof path === "string" && path) return path;
+  throw new FewtagsError("INVALID_OPTION", "the path of a file is needed");
+}
+
+function* counting(ids: readonly number[], { onProgress }: IndexOptions): Generator<number> {
+  for (const [at, id] of ids.entries()) {
+    yield id;
+    onProgress?.({ stage: "writing", done: at + 1, total: ids.length });
+  }
 }

@@ -13,7 +13,7 @@ export interface LibraryOptions extends Omit<MachineOptions, "signal">, Settings
 
 /** `done` of `total` have been through a stage. Later releases may add stages. */
 export interface IndexProgress {
-  stage: "encoding" | "retagging";
+  stage: "encoding" | "retagging" | "writing";
   done: number;
   total: number;
 }

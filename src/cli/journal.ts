@@ -1,0 +1,41 @@
+import { Command, Option } from "commander";
+import type { RunSummary } from "../catalogue/journal.js";
+import type { HistoryCounts } from "../keywords/history.js";
+import { withConfigFlag } from "./options.js";
+import { counted, print, table } from "./output.js";
+import { withCatalogueFlag, withLibrary } from "./with-library.js";
+
+interface Flags {
+  export?: string;
+  restore?: string;
+  json?: boolean;
+}
+
+export function journalCommand(): Command {
+  const command = new Command("journal")
+    .description("list the writes, or back up what undo needs and your corrections")
+    .addOption(new Option("--export <file>", "save the journal and your corrections").conflicts("restore"))
+    .option("--restore <file>", "merge such a file into the catalogue")
+    .option("--json", "print JSON, a line for each run");
+  return withConfigFlag(withCatalogueFlag(command)).action(run);
+}
+
+async function run({ export: saved, restore, json }: Flags, command: Command): Promise<void> {
+  const tell = (verb: string, counts: HistoryCounts) =>
+    json
+      ? `${JSON.stringify(counts)}\n`
+      : `${verb} ${counted(counts.runs, "run")}, the keywords of ${counted(counts.entries, "file")} and ${counted(counts.corrections, "correction")}.\n`;
+  const text = await withLibrary(command, restore !== undefined, async (library) => {
+    if (saved !== undefined) return tell("Exported", await library.exportHistory(saved));
+    if (restore !== undefined) return tell("Restored", await library.restoreHistory(restore));
+    const runs = await library.runs();
+    return json ? runs.map((each) => `${JSON.stringify(each)}\n`).join("") : describe(runs);
+  });
+  await print(text);
+}
+
+function describe(runs: RunSummary[]): string {
+  if (runs.length === 0) return "Nothing has been written.\n";
+  const rows = runs.map((each) => [each.id, each.at, each.for, each.root ?? "", `${each.files}`, `${each.keywords}`]);
+  return table([["run", "started", "for", "root", "files", "keywords still there"], ...rows], [4, 5]);
+}

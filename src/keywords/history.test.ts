@@ -1,0 +1,83 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { scratchCatalogue, tagOf } from "../../test/support/catalogue.js";
+import { failure, SAVED_AS, scratchFile, scratchFolder } from "../../test/support/files.js";
+import { edit, LR, scratchLibrary } from "../../test/support/keywords.js";
+import { packagePath } from "../core/files.js";
+import { exportHistory, listRuns, restoreHistory } from "./history.js";
+import { undoKeywords } from "./undo.js";
+import { writeKeywords } from "./write.js";
+
+const SAMPLE = readFileSync(packagePath("test/fixtures/history-v1.jsonl"), "utf8");
+const NOTHING = { runs: 0, entries: 0, corrections: 0 };
+
+async function exported(catalogue) {
+  const path = join(scratchFolder(), "history.jsonl");
+  await exportHistory(catalogue, path);
+  return path;
+}
+
+test("a new catalogue can undo from a restored history, and knows the corrections", async () => {
+  const { add, at, write, catalogue, folder } = await scratchLibrary();
+  await add("a.jpg", ["dog", "beach"]);
+  await write("darktable");
+  await edit(at("a.jpg.xmp"), `-${LR}-=fewtags|dog`);
+  await write("darktable");
+  const [path, other] = [await exported(catalogue), await scratchCatalogue()];
+  expect(await restoreHistory(other, path)).toEqual({ runs: 1, entries: 1, corrections: 1 });
+  expect(await restoreHistory(other, path)).toEqual(NOTHING);
+  expect([listRuns(other), other.tags.corrections()]).toEqual([listRuns(catalogue), catalogue.tags.corrections()]);
+  await undoKeywords(other, [folder]);
+  expect(readdirSync(folder)).toEqual(["a.jpg"]);
+  await expect(exportHistory(other, other.path)).rejects.toEqual(failure("INVALID_OPTION", "catalogue itself"));
+});
+
+test("a history from before an undo does not turn it into rejections", async () => {
+  const { add, write, undo, catalogue, photos, rejected } = await scratchLibrary();
+  await add("a.jpg", ["dog"]);
+  await write("lightroom", { embed: true });
+  const path = await exported(catalogue);
+  await undo();
+  await restoreHistory(catalogue, path);
+  expect(await writeKeywords(catalogue, photos(), { for: "lightroom", embed: true })).toMatchObject({ added: 1 });
+  expect(rejected()).toEqual([]);
+});
+
+test.each([...SAVED_AS, ["joined to itself", (text) => text + text]])("version 1 is read with %s", async (_, save) => {
+  const catalogue = await scratchCatalogue();
+  await restoreHistory(catalogue, scratchFile("history", save(SAMPLE)));
+  const rows = (text) =>
+    text
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+  expect(rows(readFileSync(await exported(catalogue), "utf8"))).toEqual(rows(SAMPLE));
+});
+
+test.each([
+  ["2020-01-01T00:00:00.000Z", "rejected"],
+  ["2030-01-01T00:00:00.000Z", "accepted"],
+])("against a correction of %s, the later one stands", async (at, verdict) => {
+  const catalogue = await scratchCatalogue();
+  catalogue.tags.correct("picture", tagOf("cat"), "accepted", at);
+  await restoreHistory(catalogue, scratchFile("history", SAMPLE));
+  expect(catalogue.tags.corrections()).toMatchObject([{ verdict }]);
+});
+
+test.each([
+  ["", "it is empty"],
+  ["a,b\n", "line 1: expected the first line"],
+  [SAMPLE.replace('"version":1', '"version":2'), "upgrade fewtags"],
+  [SAMPLE.replace('"rejected"', '"maybe"'), "line 4: verdict"],
+  [SAMPLE.replace('"role":"long"', '"role":"long","had":'), "line 3"],
+  [SAMPLE.replace('"record":', '"pending":{"draft":"a.jpg"},"record":'), "line 3: pending.draft"],
+  [SAMPLE.replace('{"type":"end"}', ""), "cut short"],
+  [SAMPLE + "x".repeat(17e6), "line 6: it is over the limit"],
+])("bad history %# is named, and nothing is restored", async (text, message) => {
+  const catalogue = await scratchCatalogue();
+  await expect(restoreHistory(catalogue, scratchFile("history", text))).rejects.toEqual(
+    failure("INVALID_HISTORY", message),
+  );
+  expect(await exportHistory(catalogue, scratchFile("out", ""))).toEqual(NOTHING);
+});
