@@ -12,11 +12,25 @@ import { POOLINGS } from "./pooling.js";
  * A head is a safetensors file. Its metadata holds `format`, `version`, `settings` as JSON, and `sha256`, a digest of
  * the settings and of each tensor's name, shape and bytes. Beside the weights that head-net.ts and memory.ts describe, `text`
  * [tags, dim] has the tags' text vectors, and `kernel` [tags, rank] the B of a learned similarity S = I + B Bᵀ.
+ *
+ * `fewtags learn` adds `probes`, over a trained head or over one with no tags. A probe's log-odds are linear in the
+ * whole photo's embedding: `probes` [probes, dim + 1] has its weights and then its bias. `probes.N.seen` is for the
+ * next `learn`, and is described in library/learn-head.ts.
  */
 export const HEAD_FORMAT = "fewtags-head";
 const VERSION = "1";
 
 const words = z.array(z.string());
+const probeSchema = z.object({
+  /** The word, from its root down. */
+  path: words.min(1),
+  /** `give` raises the word's confidence to the probe's. `withhold` multiplies it by the probe's complement. */
+  effect: z.enum(["give", "withhold"]),
+  /** The id of the vocabulary's entry that it is. Without one, it is added to the vocabulary. */
+  entry: z.string().optional(),
+  /** For an added word, the id of the entry that the first name of its path stands for. */
+  root: z.string().optional(),
+});
 const settingsSchema = z.object({
   /** The towers are named by their SHA-256. */
   model: z.object({ name: z.string(), vision: z.string(), text: z.string(), background: z.string() }),
@@ -34,8 +48,11 @@ const settingsSchema = z.object({
   calibration: z.tuple([z.number(), z.number()]),
   /** The default, for a vocabulary of its own tags. */
   minConfidence: z.number(),
+  /** These extend whatever vocabulary is in use. */
+  probes: z.array(probeSchema).optional(),
 });
 
+export type Probe = z.infer<typeof probeSchema>;
 export type HeadSettings = z.infer<typeof settingsSchema>;
 
 /** Plain data, so it can be sent to a worker. */
@@ -68,7 +85,7 @@ export async function readHead(path: string): Promise<Head> {
   try {
     const file = await readTensorIndex(path);
     const { format, version, settings, sha256 } = file.metadata;
-    if (format !== HEAD_FORMAT) throw new Error('it was not made by "fewtags train"');
+    if (format !== HEAD_FORMAT) throw new Error('it was not made by "fewtags train" or "fewtags learn"');
     if (version !== VERSION)
       throw new Error(`it has version ${version}, and this release reads ${VERSION}; update fewtags`);
     const weights = Object.fromEntries(

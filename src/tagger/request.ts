@@ -65,10 +65,9 @@ export function requestOf(
   words?: ReadyVocabulary,
 ): Request {
   // A head's threshold suits a vocabulary that is mostly its own.
-  const isOwn =
-    words?.head &&
-    words.vocabulary.entries.filter(({ trained }) => trained).length * 2 > words.vocabulary.entries.length;
-  const headDefault = isOwn ? words.head?.minConfidence : undefined;
+  const entries = words?.head ? words.vocabulary.entries.filter(({ learned }) => learned !== "added") : [];
+  const isOwn = entries.filter(({ trained }) => trained).length * 2 > entries.length;
+  const headDefault = isOwn ? words?.head?.minConfidence : undefined;
   return {
     limit: limit ?? DEFAULT_LIMIT,
     minConfidence: minConfidence ?? headDefault ?? DEFAULT_MIN_CONFIDENCE,

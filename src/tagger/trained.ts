@@ -11,6 +11,7 @@ import type { Scorer } from "../mil/scorer.js";
 import { shrinkBag } from "../mil/shrink.js";
 import type { Tensors } from "../onnx/tape.js";
 import type { Entry } from "../vocabulary/vocabulary.js";
+import { Probes } from "./probes.js";
 import type { Senses } from "./senses.js";
 
 /** What a head's shared weights need to know of some tags. */
@@ -70,6 +71,7 @@ export interface TrainedEvidence {
 export class TrainedTags {
   /** The weights for the entries that the head was not trained on, if it can score them. */
   readonly #others?: { entries: number[]; weights: Tensors };
+  readonly probes: Probes;
 
   constructor(
     private readonly head: Head,
@@ -78,7 +80,8 @@ export class TrainedTags {
     private readonly entries: readonly Entry[],
     senses: Senses,
   ) {
-    const others = [...entries.keys()].filter((index) => !entries[index].trained);
+    this.probes = new Probes(head, entries);
+    const others = [...entries.keys()].filter((index) => !entries[index].trained && entries[index].learned !== "added");
     if (head.architecture.ownWeights || !head.architecture.residual || others.length === 0) return;
     const { kernel: _, ...shared } = head.weights;
     this.#others = {
@@ -96,6 +99,7 @@ export class TrainedTags {
   /** By entry. An entry that stands for several tags, as synonyms do, takes the likeliest. */
   async read(bag: Bag): Promise<Map<number, TrainedEvidence>> {
     const found = new Map<number, TrainedEvidence>();
+    if (this.head.tags.length === 0) return found;
     const ofTrained = await this.#run(this.head.weights, bag);
     for (const [index, { trained }] of this.entries.entries()) {
       if (trained)

@@ -1,15 +1,17 @@
 import { stat } from "node:fs/promises";
 import { digestOf } from "../core/digest.js";
 import { RecentMap } from "../core/recent-map.js";
-import { rowOf } from "../math/vectors.js";
+import { normalise, rowOf } from "../math/vectors.js";
 import { checkHeadFits, type Head, readHead } from "../mil/head.js";
 import type { Model } from "../model/model.js";
 import { builtIn } from "../vocabulary/built-in.js";
 import { loadVocabulary, type Vocabulary, type VocabularyOptions } from "../vocabulary/vocabulary.js";
 
 export interface WordOptions extends VocabularyOptions {
-  /** The path of a head made by `fewtags train`. Its tags replace the built-in vocabulary. */
+  /** The path of a head made by `fewtags train`, whose tags replace the built-in vocabulary, or by `fewtags learn`. */
   head?: string;
+  /** Leaves out what `fewtags learn` put in the head. */
+  withoutProbes?: boolean;
 }
 
 /** A vocabulary with vectors for its own phrases. Plain data, so it can be sent to a worker. */
@@ -26,6 +28,7 @@ export const KEPT_VOCABULARIES = 8;
 /** Reads the files that the options name. It needs no model, so mistakes in them are found before any download. */
 export async function loadWords(options: WordOptions): Promise<Pick<ReadyVocabulary, "vocabulary" | "head">> {
   const head = options.head === undefined ? undefined : await readHead(options.head);
+  if (head && options.withoutProbes) head.probes = undefined;
   return { vocabulary: await loadVocabulary(options, head), head };
 }
 
@@ -43,7 +46,7 @@ export class Vocabularies {
     const options = { ...given, head: isUntrained ? undefined : (given.head ?? this.model.head) };
     const { tags, vocabulary: file, add, addFile, block, blockFile, language, intimate, head } = options;
     const files = [file, addFile, blockFile, language, head];
-    const key = digestOf([tags, add, block, intimate, files, await Promise.all(files.map(stateOf))]);
+    const key = digestOf([tags, add, block, intimate, options.withoutProbes, files, await Promise.all(files.map(stateOf))]);
     const known = this.#recent.get(key);
     if (known) return known;
     const ready = this.#prepare(key, options);
@@ -64,8 +67,15 @@ export class Vocabularies {
       ),
     );
     const vectors = await this.embed(vocabulary.phrases.map((phrases, at) => (rows.has(at) ? [] : phrases)));
-    const { data, shape } = head.weights.text;
-    for (const [at, row] of rows) vectors.set(rowOf(data, row, shape[1]), at * shape[1]);
+    const dim = vectors.length / vocabulary.phrases.length;
+    for (const [at, row] of rows) vectors.set(rowOf(head.weights.text.data, row, dim), at * dim);
+    // A private word has no meaning in text. Its probe's weights are unlike every word, so it is no word's rival.
+    for (const word of vocabulary.entries) {
+      const [row] = word.probes ?? [];
+      if (row === undefined) continue;
+      for (let entry = word; entry?.learned === "added"; entry = vocabulary.entries[entry.parent])
+        vectors.set(normalise(rowOf(head.weights.probes.data, row, dim + 1).slice(0, dim)), (entry.sense - first) * dim);
+    }
     return { key, vocabulary, vectors, head };
   }
 }

@@ -37,6 +37,18 @@ export interface Entry extends Naming {
   builtIn?: boolean;
   /** The tags of a head that it stands for, by name or alias. */
   trained?: number[];
+  /** A head's probe gives it: a word that the head has `added`, which has no meaning in text, or a `known` one. */
+  learned?: "added" | "known";
+  /** The rows of a head's probes for it. */
+  probes?: number[];
+}
+
+/** Where a head's probe belongs in a vocabulary; mil/head.ts describes the fields. */
+interface Placing {
+  path: string[];
+  effect: string;
+  entry?: string;
+  root?: string;
 }
 
 /** The words that a photo may be given. Plain data, so it can be sent to a worker. */
@@ -46,10 +58,10 @@ export interface Vocabulary {
   phrases: string[][];
 }
 
-/** A head's `keywords` take the place of the built-in vocabulary. */
+/** A trained head's `keywords` take the place of the built-in vocabulary, and its `probes` extend any. */
 export async function loadVocabulary(
   options: VocabularyOptions,
-  head?: { tags: readonly string[]; keywords: Keyword[] },
+  head?: { tags: readonly string[]; keywords: Keyword[]; probes?: readonly Placing[] },
 ): Promise<Vocabulary> {
   const gather = async (words: readonly string[] | undefined, option: string, file: string | undefined) => [
     ...keywordsOf(words ?? [], option),
@@ -58,16 +70,17 @@ export async function loadVocabulary(
   const base = await builtIn();
   const builder = new Builder(base, await namesIn(base, options.language ?? "en"));
   if (options.tags === undefined && options.vocabulary === undefined) {
-    if (head) builder.add(head.keywords);
+    if (head?.tags.length) builder.add(head.keywords);
     else builder.addBuiltIn(options.intimate ?? false);
   }
   builder.add(await gather(options.tags, "tags", options.vocabulary));
   builder.add(await gather(options.add, "add", options.addFile), true);
+  for (const [row, probe] of (head?.probes ?? []).entries()) builder.place(probe, row);
   builder.block(await gather(options.block, "block", options.blockFile));
   const { entries, phrases } = builder;
   if (!entries.some((entry) => entry.sayable))
     throw new FewtagsError("INVALID_VOCABULARY", "there are no tags to choose from");
-  if (head) markTrained(entries, head.tags);
+  if (head?.tags.length) markTrained(entries, head.tags);
   return { entries, phrases };
 }
 
@@ -78,7 +91,7 @@ function markTrained(entries: Entry[], tags: readonly string[]): void {
   const byName = new Map<string | undefined, number[]>();
   for (const [row, path] of paths.entries()) byName.set(path.at(-1), byName.has(path.at(-1)) ? [] : [row]);
   const pathTo = ({ name, parent }: Entry): string => (parent < 0 ? "" : `${pathTo(entries[parent])}|`) + keyOf(name);
-  for (const entry of entries) {
+  for (const entry of entries.filter(({ learned }) => learned !== "added")) {
     const trained = new Set(
       [byPath.get(pathTo(entry)) ?? [], ...wordsOf(entry).map((word) => byName.get(word) ?? [])].flat(),
     );
@@ -172,6 +185,23 @@ class Builder {
     }
     for (const entry of this.entries) entry.aliases = [...new Set(entry.aliases)];
     this.#giveSenses(first, prompts);
+  }
+
+  /** Finds a probe's entry, or adds it with an empty phrase. The names above it are headings until they have probes. */
+  place({ path, effect, entry, root }: Placing, row: number): void {
+    const withId = (id?: string) => (id !== undefined && this.#ids.has(id) ? this.entries.findIndex((each) => each.id === id) : -1);
+    let index = withId(entry ?? root);
+    for (let depth = Number(index >= 0); entry === undefined && depth < path.length; depth++) {
+      const [name, id] = [path[depth], path.slice(0, depth + 1).join("|")];
+      const added = { id, name, aliases: [], parent: index, sayable: false, blocked: false, learned: "added" as const };
+      const found = this.#entryAt.get(`${index}|${keyOf(name)}`) ?? withId(id);
+      index = found >= 0 ? found : this.#push({ ...added, sense: this.base.concepts.length + this.phrases.push([]) - 1 });
+    }
+    const word = this.entries[index];
+    if (!word) return;
+    word.probes = [...(word.probes ?? []), row];
+    if (word.learned === "added") word.sayable = true;
+    else if (effect === "give") word.learned = "known";
   }
 
   block(keywords: Keyword[]): void {
