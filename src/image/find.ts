@@ -5,7 +5,7 @@ import picomatch from "picomatch";
 import { RAW_NAME } from "./signature.js";
 import { VIDEO_NAME } from "./video.js";
 
-const PHOTO_NAME = /\.(jpe?g|jpe|jfif|png|webp|tiff?|gif|avif|hei[cf]|hif|jxl|bmp)$/i;
+export const PHOTO_NAME = /\.(jpe?g|jpe|jfif|png|webp|tiff?|gif|avif|hei[cf]|hif|jxl|bmp)$/i;
 export const JUNK_NAME =
   /^(\..*|@eaDir|@Recycle|#recycle|#snapshot|\$RECYCLE\.BIN|System Volume Information|lost\+found|__MACOSX|.*\.lrdata)$/is;
 
