@@ -15,6 +15,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   review: async () => (await import("./review.js")).reviewCommand(),
   export: async () => (await import("./export.js")).exportCommand(),
   forget: async () => (await import("./forget.js")).forgetCommand(),
+  learn: async () => (await import("./learn.js")).learnCommand(),
   train: async () => (await import("./train.js")).trainCommand(),
   evaluate: async () => (await import("./evaluate.js")).evaluateCommand(),
   download: async () => (await import("./download.js")).downloadCommand(),

@@ -36,7 +36,10 @@ export function withChoiceFlags(command: Command): Command {
 
 export function withWordFlags(command: Command): Command {
   return command
-    .option("--head <file>", "use what `fewtags train` learned; its tags replace the built-in ones")
+    .option(
+      "--head <file>",
+      "use a head from `fewtags train`, whose tags replace the built-in ones, or from `fewtags learn`",
+    )
     .option("--tags <a,b>", "choose among these words, not the built-in ones", listed)
     .option("--vocabulary <file>", "choose among the words in a list, Lightroom keyword file or CSV")
     .option("--add <a,b>", 'more words; "dog|Rex" puts Rex under dog', listed)

@@ -10,6 +10,7 @@ import { Context, type EngineOpener } from "./context.js";
 import { EXPORT_OPTIONS, type ExportOptions, type ExportReport, exportPhotos } from "./exporter.js";
 import { findPlace, placesIn, scopeOf } from "./folders.js";
 import { indexFolders } from "./indexer.js";
+import { LEARN_OPTIONS, type LearnOptions, type LearnReport } from "./learn-types.js";
 import { REVIEW_OPTIONS, type Review, review } from "./review.js";
 import { SEARCH_OPTIONS, Searcher, type SearchOptions, type SearchResult } from "./searcher.js";
 import { SETTINGS } from "./settings.js";
@@ -126,6 +127,18 @@ export class Library {
       }
       await review(this.#context, found, checkOptions(verdicts, REVIEW_OPTIONS));
       return [...this.#catalogue.photos.readable(found.map(({ id }) => id))];
+    });
+  }
+
+  /**
+   * Indexes some folders, or all, and learns from the keywords and corrections of the whole catalogue. A head that does
+   * better on held-out photos becomes the library's, and retags it.
+   */
+  async learn(folders: readonly string[] = [], given: LearnOptions = {}): Promise<LearnReport> {
+    const options = checkOptions(given, LEARN_OPTIONS);
+    return this.#inTurn(options.signal, async (signal) => {
+      const { learnAndRetag } = await import("./learn-job.js");
+      return learnAndRetag(this.#context, pathsOf(folders), { ...options, signal });
     });
   }
 

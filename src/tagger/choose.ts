@@ -8,6 +8,8 @@ import type { Request, Verdict } from "./request.js";
 /** A tag's worth grows by a factor of e for this much score on the whole photo, from 1 at the second. */
 const [PROMINENCE_SCALE, USUAL_WHOLE] = [3.3, 2];
 const DULL_WORTH = 0.5;
+/** A word learned from the owner's keywords is said before the built-in words for the same thing. */
+const LEARNED_WORTH = 10;
 /** So that `skateboard` is said before `skateboarding`. A common scene, such as `kitchen`, keeps its worth. */
 const SCENE_WORTH = 0.7;
 /** A parent stands in for its kind at this share of the kind's quality, so it is picked only if the kind is ruled out. */
@@ -47,7 +49,7 @@ export function chooseDiverse(
   });
   // Someone who asks for less than even odds wants a long list, with minor things and related names in it. A head's
   // low threshold means no such thing.
-  const isLong = minConfidence < 0.5 && !sure.some(({ isTrained }) => isTrained);
+  const isLong = minConfidence < 0.5 && !sure.some(({ isTrained, entry }) => isTrained && !entry.learned);
   const leastGain = minConfidence * (isLong ? (2 * minConfidence) ** 2 : 1);
   const similarity = similarityOf(heirs);
   const isSame = (a: number, b: number) => nameOneThing(sure[a], sure[b], hierarchy);
@@ -83,7 +85,7 @@ function canStandIn(parent: Candidate, kind: Candidate): boolean {
 
 /** The DPP's q²: a tag's confidence, raised when it is what the photo is of. The owner's words were asked for, so none is dull or minor. */
 function worthOf({ logit, scores, traits, entry, isTrained }: Candidate): number {
-  if (isTrained) return sigmoid(logit);
+  if (isTrained) return sigmoid(logit) * (entry.learned ? LEARNED_WORTH : 1);
   const prominence =
     Math.exp((scores[0] - USUAL_WHOLE) / PROMINENCE_SCALE) *
     (traits.scene && traits.prior < COMMON_PRIOR ? SCENE_WORTH : 1);

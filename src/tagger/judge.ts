@@ -49,6 +49,7 @@ export class Judge {
       ({ sense }, index) => trained.get(index)?.logit ?? reading.logits[sense],
     );
     const sources = Int32Array.from(this.entries.keys());
+    this.head?.probes.apply(reading, logits, trained);
     passUpwards(this.#declared, logits, sources);
     const findings = { reading, logits, sources, trained };
     const { chosen, verdicts } = this.#choose(findings, request);

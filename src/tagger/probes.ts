@@ -63,7 +63,10 @@ export class Probes {
         return fits.map((fit) => (BEST_SCORE * (fit - least)) / (most - least || 1));
       };
       logits[index] = logit;
-      trained.set(index, { logit, scores: learned === "added" ? own : (trained.get(index)?.scores ?? (() => scoresOf(sense))) });
+      trained.set(index, {
+        logit,
+        scores: learned === "added" ? own : (trained.get(index)?.scores ?? (() => scoresOf(sense))),
+      });
     }
   }
 }

@@ -46,7 +46,15 @@ export class Vocabularies {
     const options = { ...given, head: isUntrained ? undefined : (given.head ?? this.model.head) };
     const { tags, vocabulary: file, add, addFile, block, blockFile, language, intimate, head } = options;
     const files = [file, addFile, blockFile, language, head];
-    const key = digestOf([tags, add, block, intimate, options.withoutProbes, files, await Promise.all(files.map(stateOf))]);
+    const key = digestOf([
+      tags,
+      add,
+      block,
+      intimate,
+      options.withoutProbes,
+      files,
+      await Promise.all(files.map(stateOf)),
+    ]);
     const known = this.#recent.get(key);
     if (known) return known;
     const ready = this.#prepare(key, options);
@@ -74,7 +82,10 @@ export class Vocabularies {
       const [row] = word.probes ?? [];
       if (row === undefined) continue;
       for (let entry = word; entry?.learned === "added"; entry = vocabulary.entries[entry.parent])
-        vectors.set(normalise(rowOf(head.weights.probes.data, row, dim + 1).slice(0, dim)), (entry.sense - first) * dim);
+        vectors.set(
+          normalise(rowOf(head.weights.probes.data, row, dim + 1).slice(0, dim)),
+          (entry.sense - first) * dim,
+        );
     }
     return { key, vocabulary, vectors, head };
   }

@@ -68,8 +68,15 @@ export async function attempt(space: Space, lesson: Lesson, pause: Pause): Promi
 
   const masses =
     effect === "give"
-      ? absenceMasses(lesson, against, positives.map((photo) => fit.scores[photo]), fit.scores)
-      : standsFor.map((count, photo) => (isGiven(known(photo)) ? count * UNREVIEWED : count && ELSEWHERE / unlabelled.length));
+      ? absenceMasses(
+          lesson,
+          against,
+          positives.map((photo) => fit.scores[photo]),
+          fit.scores,
+        )
+      : standsFor.map((count, photo) =>
+          isGiven(known(photo)) ? count * UNREVIEWED : count && ELSEWHERE / unlabelled.length,
+        );
   for (const photo of [...positives, ...negatives]) masses[photo] = 1;
   const isSeen = effect === "withhold" || standsOut(fit.scores, positives, [...against, ...negatives]);
   const probe = isSeen ? calibrated(space, fit, positives, masses) : undefined;
@@ -77,7 +84,9 @@ export async function attempt(space: Space, lesson: Lesson, pause: Pause): Promi
   function measure(probeLogits?: Float32Array): Measures {
     const logitOf = (photo: number) => {
       if (!probeLogits) return known(photo);
-      return effect === "give" ? Math.max(known(photo), probeLogits[photo]) : withheld(known(photo), probeLogits[photo]);
+      return effect === "give"
+        ? Math.max(known(photo), probeLogits[photo])
+        : withheld(known(photo), probeLogits[photo]);
     };
     const given = (photos: readonly number[]) => photos.filter((photo) => isGiven(logitOf(photo))).length;
     const changed = unlabelled.filter((photo) => isGiven(logitOf(photo)) !== isGiven(known(photo)));
@@ -105,7 +114,10 @@ function absenceMasses(
 ): Float32Array {
   const rangeOf = (photo: number) => (keyworded[photo] ? ABSENCE.keyworded : ABSENCE.bare);
   const usual = median(exampleScores);
-  const crowd = unlabelled.reduce((sum, photo) => sum + (scores[photo] >= usual ? standsFor[photo] * rangeOf(photo)[0] : 0), 0);
+  const crowd = unlabelled.reduce(
+    (sum, photo) => sum + (scores[photo] >= usual ? standsFor[photo] * rangeOf(photo)[0] : 0),
+    0,
+  );
   const discount = Math.min(1, (DOUBT * exampleScores.length) / 2 / crowd);
   const masses = new Float32Array(scores.length);
   for (const photo of unlabelled) {
@@ -118,6 +130,8 @@ function absenceMasses(
 /** The Mann-Whitney test. */
 function standsOut(scores: Float32Array, positives: readonly number[], others: readonly number[]): boolean {
   const [n, m] = [positives.length, others.length];
-  const auc = mean(positives.map((photo) => others.reduce((below, other) => below + Number(scores[other] < scores[photo]), 0) / m));
+  const auc = mean(
+    positives.map((photo) => others.reduce((below, other) => below + Number(scores[other] < scores[photo]), 0) / m),
+  );
   return auc >= LEAST_AUC && (auc - 0.5) * Math.sqrt((12 * n * m) / (n + m + 1)) >= LEAST_DEVIATIONS;
 }

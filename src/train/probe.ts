@@ -98,7 +98,11 @@ export async function fitProbe(
   }
   const weights = meanRow(stack(fitted).data, points.columns);
   const byFold = rowsOf(await multiply(stack([...fitted, weights]), points, "b"));
-  return { weights, seen, scores: byFold[folds].map((score, photo) => (seen.has(photo) ? byFold[foldOf[photo]][photo] : score)) };
+  return {
+    weights,
+    seen,
+    scores: byFold[folds].map((score, photo) => (seen.has(photo) ? byFold[foldOf[photo]][photo] : score)),
+  };
 }
 
 /** A probe as a head holds it, and its log-odds for each photo of a space as if it had never seen that photo. */
@@ -109,7 +113,12 @@ export interface Calibrated {
 }
 
 /** Platt scaling, in which photos count by their `masses`. Undefined if the positives do not score above the rest. */
-export function calibrated(space: Space, fit: Fit, positives: readonly number[], masses: Float32Array): Calibrated | undefined {
+export function calibrated(
+  space: Space,
+  fit: Fit,
+  positives: readonly number[],
+  masses: Float32Array,
+): Calibrated | undefined {
   const unit = mean(positives.map((photo) => fit.scores[photo]));
   if (!(unit > 0)) return undefined;
   const truth = new Uint8Array(masses.length);

@@ -189,13 +189,15 @@ class Builder {
 
   /** Finds a probe's entry, or adds it with an empty phrase. The names above it are headings until they have probes. */
   place({ path, effect, entry, root }: Placing, row: number): void {
-    const withId = (id?: string) => (id !== undefined && this.#ids.has(id) ? this.entries.findIndex((each) => each.id === id) : -1);
+    const withId = (id?: string) =>
+      id !== undefined && this.#ids.has(id) ? this.entries.findIndex((each) => each.id === id) : -1;
     let index = withId(entry ?? root);
     for (let depth = Number(index >= 0); entry === undefined && depth < path.length; depth++) {
       const [name, id] = [path[depth], path.slice(0, depth + 1).join("|")];
       const added = { id, name, aliases: [], parent: index, sayable: false, blocked: false, learned: "added" as const };
       const found = this.#entryAt.get(`${index}|${keyOf(name)}`) ?? withId(id);
-      index = found >= 0 ? found : this.#push({ ...added, sense: this.base.concepts.length + this.phrases.push([]) - 1 });
+      index =
+        found >= 0 ? found : this.#push({ ...added, sense: this.base.concepts.length + this.phrases.push([]) - 1 });
     }
     const word = this.entries[index];
     if (!word) return;

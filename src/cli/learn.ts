@@ -1,0 +1,93 @@
+import { Command } from "commander";
+import {
+  LEARN_OPTIONS,
+  type LearnOptions,
+  type LearnProgress,
+  type LearnReport,
+  type LeftOutWord,
+  type Measures,
+} from "../library/learn-types.js";
+import { flagsOf, numeric, withMachineFlags } from "./options.js";
+import { counted, points, print, printable, table, warn } from "./output.js";
+import { Progress } from "./progress.js";
+import { showFailure, withCatalogueFlag, withLibrary } from "./with-library.js";
+
+const STAGES = {
+  encoding: "Indexing",
+  reading: "Reading keywords",
+  scoring: "Scoring",
+  fitting: "Learning",
+  retagging: "Retagging",
+};
+const REASONS: Record<LeftOutWord["reason"], string> = {
+  "not-visible": "Held-out photos do not show that these can be seen",
+  "no-gain": "No better for learning",
+  "too-few": "Too few different photos (5 examples, or 3 rejections)",
+  date: "Dates",
+  blocked: "Blocked, or only headings",
+  invalid: "Cannot be tags",
+  "too-many-words": "Beyond the 500 commonest",
+};
+const MOST_NAMED = 10;
+
+export function learnCommand(): Command {
+  const command = new Command("learn")
+    .description("learn from the library's own keywords and your corrections, and retag it")
+    .argument("[folder...]", "folders to index first (default: all); it learns from the whole catalogue")
+    .option("--seed <n>", "the same seed gives the same result (default: 0)", numeric)
+    .option("--dry-run", "say what would be learned, but save no head and retag nothing")
+    .option("--json", "print JSON");
+  return withMachineFlags(withCatalogueFlag(command)).action(run);
+}
+
+async function run(folders: string[], { json }: { json?: boolean }, command: Command): Promise<void> {
+  const options = flagsOf<LearnOptions>(command, LEARN_OPTIONS);
+  let bar: Progress | undefined;
+  const onProgress = ({ stage, done, total }: LearnProgress) => {
+    bar ??= new Progress(STAGES[stage], total, stage === "fitting" ? "words" : "photos");
+    bar.set(done);
+    if (done < total) return;
+    bar.stop();
+    bar = undefined;
+  };
+  const report = await withLibrary(command, folders.length > 0, (library) =>
+    library.learn(folders, { ...options, onProgress, onFailure: showFailure }),
+  ).finally(() => bar?.stop());
+  const { unread } = report.pictures;
+  if (unread > 0) warn(`The keywords of ${counted(unread, "photo")} could not be read.`);
+  await print(json ? `${JSON.stringify(report)}\n` : describe(report));
+}
+
+function describe({ improved, head, pictures, mistakes, words, leftOut, forgotten }: LearnReport): string {
+  const rows = words.map(({ word, effect, examples, rejections, changed, before, after }) => {
+    const change = (of: (measures: Measures) => unknown) => (before && after ? `${of(before)} → ${of(after)}` : "-");
+    return [
+      word,
+      !changed ? "as before" : effect === "give" ? "given" : "rarer",
+      ...[examples, rejections].map(String),
+      ...[change(({ found }) => found), change(({ repeated }) => repeated), change(({ others }) => others)],
+      change(({ averagePrecision }) => points(averagePrecision)),
+    ];
+  });
+  const heading = ["On held-out photos", "", "Examples", "Rejections", "Found", "Repeated", "Others", "AP"];
+  const listed = (label: string, names: string[]) => {
+    const shown =
+      names.length > MOST_NAMED ? [...names.slice(0, MOST_NAMED), `${names.length - MOST_NAMED} more`] : names;
+    return names.length > 0 ? [`${label}: ${shown.join(", ")}`] : [];
+  };
+  const gain = `Held-out mistakes: ${mistakes.before.toFixed(1)} before, ${mistakes.after.toFixed(1)} after.`;
+  const lines = [
+    ...Object.entries(REASONS).flatMap(([reason, label]) =>
+      listed(label, [...new Set(leftOut.flatMap((each) => (each.reason === reason ? [each.word] : [])))]),
+    ),
+    ...listed("Forgotten", forgotten),
+    ...(improved
+      ? [gain, head ? `The library is retagged with ${head}` : "This was a dry run, so nothing is saved."]
+      : ["Nothing does better on held-out photos, so the library is tagged as before."]),
+  ];
+  return [
+    `${counted(pictures.total, "different photo")}, ${pictures.keyworded} with keywords of yours.\n\n`,
+    rows.length > 0 ? `${table([heading, ...rows], [2, 3, 4, 5, 6, 7])}\n` : "",
+    `${lines.map(printable).join("\n")}\n`,
+  ].join("");
+}
