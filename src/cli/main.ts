@@ -18,6 +18,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   undo: async () => (await import("./undo.js")).undoCommand(),
   journal: async () => (await import("./journal.js")).journalCommand(),
   forget: async () => (await import("./forget.js")).forgetCommand(),
+  learn: async () => (await import("./learn.js")).learnCommand(),
   train: async () => (await import("./train.js")).trainCommand(),
   evaluate: async () => (await import("./evaluate.js")).evaluateCommand(),
   download: async () => (await import("./download.js")).downloadCommand(),

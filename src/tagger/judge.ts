@@ -51,6 +51,7 @@ export class Judge {
       sources[index] = index;
     }
     for (const [index, { logit }] of trained) logits[index] = logit;
+    this.head?.probes.apply(reading, logits, trained);
     passUpwards(this.#declared, logits, sources);
     const findings = { reading, logits, sources, trained };
     const { chosen, verdicts } = this.#choose(findings, request);
