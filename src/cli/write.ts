@@ -4,7 +4,7 @@ import { APPLICATIONS } from "../keywords/applications.js";
 import type { FileChange } from "../keywords/changes.js";
 import { WRITE_OPTIONS, type WriteOptions, type WriteReport } from "../keywords/write.js";
 import { INDEX_OPTIONS } from "../library/library.js";
-import type { IndexOptions } from "../library/types.js";
+import type { IndexOptions, IndexReport } from "../library/types.js";
 import { type ChangeFlags, showChange, summary } from "./file-changes.js";
 import { flagsOf, numeric, withExcludeFlag, withMachineFlags } from "./options.js";
 import { counted, print, warn } from "./output.js";
@@ -70,7 +70,7 @@ function warnOfSkipped({ skipped, embeddable }: WriteReport, shared: number, opt
   if (embeddable > 0) warn(`--embed writes the keywords into ${embeddable} of those files themselves.`);
 }
 
-function describe(report: WriteReport, { dryRun }: ChangeFlags): string {
+function describe(report: WriteReport & { index: IndexReport }, { dryRun }: ChangeFlags): string {
   const done = summary(
     [
       [report.added, "keyword", "added"],

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { Measures } from "../train/lesson.js";
-import type { Failure } from "./types.js";
+import type { Failure, IndexProgress } from "./types.js";
 
 export type { Measures };
 
 /** `done` of `total` have been through a stage: photos, or words while fitting. Later releases may add stages. */
 export interface LearnProgress {
-  stage: "encoding" | "reading" | "scoring" | "fitting" | "retagging";
+  stage: IndexProgress["stage"] | "reading" | "scoring" | "fitting";
   done: number;
   total: number;
 }
