@@ -17,6 +17,7 @@ const STAGES = {
   reading: "Reading keywords",
   scoring: "Scoring",
   fitting: "Learning",
+  writing: "Writing",
   retagging: "Retagging",
 };
 const REASONS: Record<LeftOutWord["reason"], string> = {
