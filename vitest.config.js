@@ -2,12 +2,14 @@ import { defineConfig } from "vitest/config";
 
 const test = { testTimeout: 60_000, hookTimeout: 600_000 };
 const own = { include: ["src/**/*.test.ts", "test/*.test.ts"], globalSetup: "test/support/global-setup.ts" };
+const browser = { ...own, include: ["test/browser/*.test.ts"], expect: { poll: { timeout: 20_000 } } };
 
 export default defineConfig({
   test: {
     maxWorkers: "100%",
     projects: [
       { test: { ...test, ...own, name: "own" } },
+      { test: { ...test, ...browser, name: "browser" } },
       { test: { ...test, name: "shared", include: ["test/shared/*.test.ts"] } },
     ],
   },

@@ -20,10 +20,13 @@ const LAYERS = [
   ["library"],
   ["queue", "immich"],
   ["server"],
-  ["cli"],
+  ["cli", "page"],
 ];
 /** Files directly in src are the package's entries, which come last. */
 const ENTRIES = ".";
+/** It runs in a browser, so from other folders it may import only types. */
+const PAGE = "page";
+const TYPE_IMPORT = /\b(?:import|export) type\b[^;]*;/g;
 const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*"(\.\.?\/[^"]*)"/g;
 
 const root = process.argv[2] ?? fileURLToPath(new URL("../src", import.meta.url));
@@ -33,14 +36,20 @@ const lineOf = (folder) => [...LAYERS, [ENTRIES]].findIndex((line) => line.inclu
 function faultsIn(file) {
   const own = folderOf(file);
   if (lineOf(own) < 0) return [`${own} is not among the layers of scripts/check-imports.js`];
-  return [...readFileSync(join(root, file), "utf8").matchAll(RELATIVE_IMPORT)].flatMap(([, specifier]) => {
-    const other = folderOf(join(dirname(file), specifier));
-    const isAllowed = other === own || (lineOf(other) >= 0 && lineOf(other) < lineOf(own));
-    return isAllowed ? [] : [`${own} may not import ${specifier}, which is not on an earlier layer`];
-  });
+  const source = readFileSync(join(root, file), "utf8");
+  const foreign = (text) =>
+    [...text.matchAll(RELATIVE_IMPORT)]
+      .map(([, specifier]) => ({ specifier, other: folderOf(join(dirname(file), specifier)) }))
+      .filter(({ other }) => other !== own);
+  const later = foreign(source).filter(({ other }) => lineOf(other) < 0 || lineOf(other) >= lineOf(own));
+  const values = own === PAGE ? foreign(source.replace(TYPE_IMPORT, "")) : [];
+  return [
+    ...later.map(({ specifier }) => `${own} may not import ${specifier}, which is not on an earlier layer`),
+    ...values.map(({ specifier }) => `${own} may import only types from ${specifier}`),
+  ];
 }
 
-for (const file of readdirSync(root, { recursive: true }).filter((name) => /(?<!\.test)\.ts$/.test(name))) {
+for (const file of readdirSync(root, { recursive: true }).filter((name) => /(?<!\.test)\.tsx?$/.test(name))) {
   for (const fault of faultsIn(file)) {
     console.error(`${file}: ${fault}`);
     process.exitCode = 1;

@@ -9,6 +9,7 @@ test("a folder may import itself and earlier layers, and a test anything", async
   const files = {
     "index.ts": 'export { a } from "./tagger/a.js";',
     "train/deep/a.ts": 'import "../b.js"; import { c } from "../../mil/c.js"; import "node:fs";',
+    "page/a.tsx": 'import type {\n  A,\n} from "../server/a.js"; import { b } from "./b.js";',
     "core/a.test.ts": 'import "../cli/main.js";',
   };
   expect(await check(files)).toEqual({ status: 0, stdout: "", stderr: "" });
@@ -20,6 +21,7 @@ test("every other import is named, and so is a folder with no layer", async () =
     "mil/beside.ts": 'await import("../dpp/greedy.js");',
     "cli/entry.ts": 'export * from "../index.js";',
     "cli/outside.ts": 'import "../../test/a.js";',
+    "page/value.tsx": 'import type { A } from "../server/a.js"; import { type B, b } from "../server/b.js";',
     "utils/unknown.ts": "",
   };
   const { status, stderr } = await check(files);

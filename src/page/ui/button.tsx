@@ -1,0 +1,41 @@
+import type { ComponentChildren } from "preact";
+import { Icon, type IconName } from "./icon.js";
+
+interface Props {
+  children?: ComponentChildren;
+  icon?: IconName;
+  /** The name of a button that shows only its icon. */
+  label?: string;
+  kind?: "primary" | "quiet" | "accept" | "reject";
+  /** On a phone, only the icon shows. */
+  compact?: boolean;
+  shortcut?: string;
+  pressed?: boolean;
+  /** It stays focusable, so that the keyboard's place is not lost. */
+  disabled?: boolean;
+  submit?: boolean;
+  onClick?: () => unknown;
+}
+
+export function Button({ children, icon, label, kind, compact, shortcut, pressed, disabled, submit, onClick }: Props) {
+  return (
+    <button
+      type={submit ? "submit" : "button"}
+      class={["button", kind, compact && "compact", !children && "square"].filter(Boolean).join(" ")}
+      aria-label={label}
+      title={label}
+      aria-keyshortcuts={shortcut}
+      aria-pressed={pressed}
+      aria-disabled={disabled || undefined}
+      onClick={(event) => (disabled ? event.preventDefault() : onClick?.())}
+    >
+      {icon && <Icon name={icon} />}
+      {children && <span class="words">{children}</span>}
+      {children && shortcut && (
+        <span class="key" aria-hidden="true">
+          {shortcut}
+        </span>
+      )}
+    </button>
+  );
+}
