@@ -1,0 +1,128 @@
+import { z } from "zod";
+import { APPLICATIONS } from "../../keywords/applications.js";
+import { ErrorRecord, word } from "./common.js";
+
+/** A job keeps this many of its changed files, and of its failures. */
+export const MAX_LISTED = 200;
+
+const dryRun = z.boolean().optional().describe("Reports what would happen, and changes no file.");
+
+export const JobRequest = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("index") }),
+  z.strictObject({ type: z.literal("learn"), seed: z.int().optional(), dryRun }),
+  z.strictObject({
+    type: z.literal("write"),
+    for: z.enum(APPLICATIONS),
+    embed: z.boolean().optional(),
+    root: z.union([z.string().max(200), z.literal(false)]).optional(),
+    minConfidence: z.number().min(0).max(1).optional(),
+    reviewedOnly: z.boolean().optional(),
+    regions: z.boolean().optional(),
+    dryRun,
+  }),
+  z.strictObject({
+    type: z.literal("undo"),
+    run: z.string().min(1).max(200).optional(),
+    tag: z.array(word).min(1).max(100).optional(),
+    dryRun,
+  }),
+]);
+export type JobRequest = z.infer<typeof JobRequest>;
+
+const counts = <const Name extends string>(...names: Name[]) =>
+  Object.fromEntries(names.map((name) => [name, z.int()])) as Record<Name, z.ZodInt>;
+const strings = z.array(z.string());
+
+export const IndexReport = z.object({
+  ...counts("photos", "encoded", "reused", "retagged", "forgotten", "failed", "failedBefore", "skippedVideos"),
+  offline: strings,
+});
+export type IndexReport = z.infer<typeof IndexReport>;
+
+const Measures = z.object({
+  ...counts("found", "missed", "repeated", "others"),
+  averagePrecision: z.number().nullable(),
+});
+const counted = { word: z.string(), effect: z.enum(["give", "withhold"]), ...counts("examples", "rejections") };
+
+export const LearnReport = z.object({
+  improved: z.boolean(),
+  pictures: z.object(counts("total", "keyworded", "unread", "sampled")),
+  mistakes: z.object({ before: z.number(), after: z.number() }).describe("On held-out photos."),
+  words: z.array(
+    z.object({ ...counted, changed: z.boolean(), before: Measures.nullable(), after: Measures.nullable() }),
+  ),
+  leftOut: z.array(z.object({ ...counted, reason: z.string() })),
+  forgotten: strings,
+});
+export type LearnReport = z.infer<typeof LearnReport>;
+
+export const UndoReport = z.object(counts("updated", "deleted", "failed", "withdrawn", "rejected"));
+export type UndoReport = z.infer<typeof UndoReport>;
+
+export const WriteReport = UndoReport.extend({
+  ...counts("photos", "unchanged", "created", "added", "skipped", "embeddable"),
+  run: z.string().nullable().describe("For undoing this write alone."),
+});
+export type WriteReport = z.infer<typeof WriteReport>;
+
+const about = { photo: z.string(), file: z.string() };
+export const FileChange = z.union([
+  z.object({
+    ...about,
+    status: z.enum(["created", "updated", "deleted"]),
+    ...{ added: strings, withdrawn: strings, copied: strings },
+  }),
+  z.object({ ...about, status: z.literal("skipped"), cause: z.string(), embeddable: z.boolean() }),
+  z.object({ ...about, status: z.literal("failed"), error: ErrorRecord }),
+]);
+export type FileChange = z.infer<typeof FileChange>;
+
+export const Progress = z.object({
+  stage: z.string().describe("encoding, retagging, reading, scoring, fitting or writing. More may be added."),
+  ...counts("done", "total"),
+});
+export type Progress = z.infer<typeof Progress>;
+
+export const JobSummary = z.object({
+  id: z.int(),
+  type: z.enum(["index", "learn", "write", "undo"]),
+  dryRun: z.boolean(),
+  state: z.enum(["waiting", "running", "done", "failed", "cancelled"]),
+  progress: Progress.nullable(),
+  createdAt: z.string(),
+  endedAt: z.string().nullable(),
+  error: ErrorRecord.nullable(),
+});
+export type JobSummary = z.infer<typeof JobSummary>;
+
+const listed = JobSummary.extend({
+  files: z.array(FileChange).describe(`The first ${MAX_LISTED} files that were changed, or in a dry run would be.`),
+  failures: z.array(z.object({ path: z.string(), error: ErrorRecord })).describe(`The first ${MAX_LISTED}.`),
+});
+export const Job = z.discriminatedUnion("type", [
+  listed.extend({ type: z.literal("index"), report: IndexReport.nullable() }),
+  listed.extend({ type: z.literal("learn"), report: LearnReport.nullable() }),
+  listed.extend({ type: z.literal("write"), report: WriteReport.nullable() }),
+  listed.extend({ type: z.literal("undo"), report: UndoReport.nullable() }),
+]);
+export type Job = z.infer<typeof Job>;
+
+export const Jobs = z.object({
+  jobs: z.array(JobSummary).describe("This server's, the newest first."),
+  elsewhere: z
+    .object({ progress: Progress.nullable() })
+    .nullable()
+    .describe("A run by another process on this catalogue."),
+  download: z
+    .object({ name: z.string(), ...counts("doneBytes", "totalBytes") })
+    .nullable()
+    .describe("A part of the model that is being fetched."),
+  revision: z.string().describe("Differs whenever the catalogue has changed."),
+});
+export type Jobs = z.infer<typeof Jobs>;
+
+export const Runs = z.object({
+  runs: z.array(z.object({ id: z.string(), at: z.string(), for: z.string(), ...counts("files", "keywords") })),
+});
+export type Runs = z.infer<typeof Runs>;

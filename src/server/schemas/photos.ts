@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { ErrorRecord, PAGING, Tag, wholeNumber } from "./common.js";
+
+export const Photo = z.object({
+  id: z.int(),
+  path: z.string(),
+  source: z.object({ kind: z.string(), location: z.string() }),
+  key: z.string(),
+  fingerprint: z.string().describe("Of the picture alone, so copies share it."),
+  width: z.int(),
+  height: z.int(),
+  video: z.boolean(),
+  warnings: z.array(z.string()),
+  tags: z.array(Tag.extend({ reviewed: z.boolean().describe("The owner has accepted it, or added it.") })),
+  rejected: z.array(Tag).describe("The tags that the owner has rejected."),
+});
+export type Photo = z.infer<typeof Photo>;
+
+export const SearchQuery = z.strictObject({
+  tags: z.string().optional().describe("Such as `dog and (beach or lake) and not person`."),
+  text: z.string().optional().describe("Ranks by a description."),
+  like: wholeNumber(1).optional().describe("Ranks by likeness to the photo with this id."),
+  ...PAGING,
+});
+export type SearchQuery = z.infer<typeof SearchQuery>;
+
+export const SearchPage = z.object({
+  total: z.int(),
+  offset: z.int(),
+  unknown: z.array(z.string()).describe("The tags in the query that no photo has."),
+  photos: z.array(Photo.extend({ score: z.number() })),
+});
+export type SearchPage = z.infer<typeof SearchPage>;
+
+export const ImageQuery = z.strictObject({
+  v: z.string().max(200).optional().describe("The photo's fingerprint, with which the reply may be cached for ever."),
+});
+
+export const TagNode = z.object({
+  path: z.array(z.string()).describe("Names, from its root down to its own."),
+  id: z.string().nullable().describe("Null when photos have only kinds of it."),
+  photos: z.int().describe("Those with it or any kind of it."),
+  own: z.int().describe("Those with this very tag."),
+  unreviewed: z.int().describe("Those of `own` that have no verdict."),
+});
+export type TagNode = z.infer<typeof TagNode>;
+
+export const TagTree = z.object({ tags: z.array(TagNode).describe("Each before its kinds, the commonest first.") });
+export type TagTree = z.infer<typeof TagTree>;
+
+export const WordsQuery = z.strictObject({ q: z.string().max(200), limit: wholeNumber(1, 100).default(10) });
+export type WordsQuery = z.infer<typeof WordsQuery>;
+
+export const Words = z.object({ words: z.array(Tag.omit({ confidence: true, box: true })) });
+export type Words = z.infer<typeof Words>;
+
+export const Status = z.object({
+  release: z.string(),
+  revision: z.string().describe("Differs whenever the catalogue has changed."),
+  photos: z.int(),
+  tagged: z.int(),
+  failed: z.int(),
+  outdated: z.int(),
+  corrections: z.object({ accepted: z.int(), rejected: z.int() }),
+  model: z.string().nullable(),
+  sources: z.array(
+    z.object({
+      kind: z.string(),
+      location: z.string(),
+      photos: z.int(),
+      failed: z.int(),
+      offline: z.boolean(),
+      indexedAt: z.string().nullable(),
+    }),
+  ),
+  failures: z.array(z.object({ id: z.int(), path: z.string(), error: ErrorRecord })).describe("The first 100."),
+  limits: z.object({ uploadBytes: z.int(), uploadPixels: z.int() }),
+});
+export type Status = z.infer<typeof Status>;
