@@ -85,7 +85,7 @@ export class Searcher {
     const concept = (await builtIn()).concepts.findIndex(({ id }) => keyOf(id) === keyOf(text));
     const vector =
       concept < 0
-        ? await embedder.embed([[cleanName(text)]])
+        ? await embedder.embedText(cleanName(text))
         : rowOf(readVectors(lexicon.concepts), concept, embedder.dim);
     return directionsOf(vector, readBackground(lexicon.background)).rows;
   }

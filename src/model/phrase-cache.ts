@@ -8,7 +8,7 @@ export function promptsFor(phrase: string): string[] {
   return [phrase, `a photo of a ${phrase}.`];
 }
 
-/** Phrase vectors on disk, one file each, so that any number of processes can share them. */
+/** The mean vectors of lists of prompts on disk, one file each, so that any number of processes can share them. */
 export class PhraseCache {
   readonly #folder: string;
   readonly #dim: number;
@@ -18,16 +18,16 @@ export class PhraseCache {
     this.#dim = dim;
   }
 
-  async get(phrase: string): Promise<Float32Array | undefined> {
-    const bytes = await readFile(this.#pathOf(phrase)).catch(() => undefined);
+  async get(prompts: readonly string[]): Promise<Float32Array | undefined> {
+    const bytes = await readFile(this.#pathOf(prompts)).catch(() => undefined);
     return bytes?.length === 4 * this.#dim ? new Float32Array(Uint8Array.from(bytes).buffer) : undefined;
   }
 
-  set(phrase: string, vector: Float32Array): Promise<void> {
-    return writeWhole(this.#pathOf(phrase), bytesOf(vector));
+  set(prompts: readonly string[], vector: Float32Array): Promise<void> {
+    return writeWhole(this.#pathOf(prompts), bytesOf(vector));
   }
 
-  #pathOf(phrase: string): string {
-    return join(this.#folder, digestOf(promptsFor(phrase.toLowerCase())));
+  #pathOf(prompts: readonly string[]): string {
+    return join(this.#folder, digestOf(prompts.map((prompt) => prompt.toLowerCase())));
   }
 }

@@ -1,12 +1,14 @@
 import { Gate } from "../core/concurrency.js";
 import { meanRow, normalise } from "../math/vectors.js";
 import type { Model, ModelOptions, TextFiles } from "../model/model.js";
-import { PhraseCache } from "../model/phrase-cache.js";
+import { PhraseCache, promptsFor } from "../model/phrase-cache.js";
 import { visionShape } from "../model/vision-graphs.js";
 import { Thread } from "./thread.js";
 
 /** The text tower and its tokenizer hold about a gigabyte, so they are let go soon after their last use. */
 const IDLE_MS = 10_000;
+/** Someone who searches looks at the results, and then searches again. */
+const SEARCH_IDLE_MS = 180_000;
 
 /** Gives words their vectors: from the cache, or else from the text tower in a thread of its own. */
 export class WordEmbedder {
@@ -32,12 +34,12 @@ export class WordEmbedder {
     const vectors = new Map<string, Float32Array>();
     const missing: string[] = [];
     for (const phrase of new Set(senses.flat())) {
-      const cached = await this.#cache.get(phrase);
+      const cached = await this.#cache.get(promptsFor(phrase));
       if (cached) vectors.set(phrase, cached);
       else missing.push(phrase);
     }
     for (const [index, phrase] of missing.entries()) {
-      vectors.set(phrase, await this.#turn.run(() => this.#compute(phrase, signal), signal));
+      vectors.set(phrase, await this.#turn.run(() => this.#compute(promptsFor(phrase), IDLE_MS, signal), signal));
       this.options.onEvent?.({ type: "words", done: index + 1, total: missing.length });
     }
     const matrix = new Float32Array(new SharedArrayBuffer(4 * senses.length * this.dim));
@@ -49,6 +51,11 @@ export class WordEmbedder {
     return matrix;
   }
 
+  /** A description's unit vector. It goes into no template, as a word does. */
+  async embedText(text: string): Promise<Float32Array> {
+    return (await this.#cache.get([text])) ?? this.#turn.run(() => this.#compute([text], SEARCH_IDLE_MS));
+  }
+
   /** Lets the text tower go. It is loaded again if it is needed. */
   release(): Promise<void> {
     return this.#turn.run(async () => {
@@ -58,16 +65,16 @@ export class WordEmbedder {
     });
   }
 
-  async #compute(phrase: string, signal?: AbortSignal): Promise<Float32Array> {
+  async #compute(prompts: string[], idleMs: number, signal?: AbortSignal): Promise<Float32Array> {
     clearTimeout(this.#timer);
     try {
       this.#files ??= await this.model.text(signal);
       if (!this.#thread?.alive) this.#thread = new Thread();
-      const vector = await this.#thread.call("embedPhrase", this.#files, this.options.cacheDir, this.threads, phrase);
-      await this.#cache.set(phrase, vector);
+      const vector = await this.#thread.call("embedPrompts", this.#files, this.options.cacheDir, this.threads, prompts);
+      await this.#cache.set(prompts, vector);
       return vector;
     } finally {
-      this.#timer = setTimeout(() => this.release(), IDLE_MS).unref();
+      this.#timer = setTimeout(() => this.release(), idleMs).unref();
     }
   }
 }

@@ -6,7 +6,6 @@ import { backgroundOf, writeBackground } from "../mil/background.js";
 import { parseBag, serialiseBag } from "../mil/bag.js";
 import { findRegions, masksOf } from "../mil/regions.js";
 import type { TextFiles } from "../model/model.js";
-import { promptsFor } from "../model/phrase-cache.js";
 import type { TextEncoder } from "../model/text-encoder.js";
 import { VisionEncoder, type VisionGraphs } from "../model/vision-encoder.js";
 import { setUpVision } from "../model/vision-setup.js";
@@ -34,9 +33,8 @@ const jobs = {
     return serialiseBag({ grid, dim: instances.length / (1 + regions), regions, instances, owners });
   },
 
-  async embedPhrase(files: TextFiles, cacheDir: string, threads: number, phrase: string): Promise<Float32Array> {
+  async embedPrompts(files: TextFiles, cacheDir: string, threads: number, prompts: string[]): Promise<Float32Array> {
     text ??= await (await import("../model/text-encoder.js")).openTextEncoder(files, cacheDir, threads);
-    const prompts = promptsFor(phrase);
     const embeddings = await text.embed(prompts);
     return normalise(meanRow(embeddings, embeddings.length / prompts.length));
   },
