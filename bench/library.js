@@ -1,23 +1,20 @@
 // A library of `count` photos, at two threads. It is filled by a STAND-IN encoder, which gives tiny generated files
 // the real bags and tags of FOLDER's first photos in turn. Everything that is timed uses the real model.
+import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
 import sharp from "sharp";
 import { mapAhead } from "../dist/core/concurrency.js";
+import { packagePath } from "../dist/core/files.js";
 import { Library, openLibrary } from "../dist/library/library.js";
 import { seededRandom } from "../dist/math/random.js";
 import { range } from "../dist/math/vectors.js";
 import { Engine } from "../dist/tagger/engine.js";
 import { cachedBag } from "../dist/train/bag-cache.js";
-import { median, race } from "./race.js";
+import { race, showPeak } from "./race.js";
 
 const [REAL_BAGS, IN_A_FOLDER, ENCODED, RETAGGED] = [300, 200, 100, 2000];
-const QUERIES = ["pizza", "person", "animal or vehicle", "(dog or cat) and not person", "not food"];
-const TEXTS = ["a red bus in the rain", "children playing on grass", "a crowded market", "skiing at dusk", "a wet dog"];
-
-const showPeak = (when) =>
-  console.log(`peak ${when}: ${((process.resourceUsage().maxRSS * 1024) / 1e6).toFixed(0)} MB`);
 
 async function makeFiles(folder, count) {
   const random = seededRandom(1);
@@ -61,16 +58,6 @@ async function paceOf(library, folders, options, count) {
   return (last.ms - first.ms) / (last.done - first.done);
 }
 
-async function timeSearches(library, name, searches) {
-  const times = [];
-  for (const search of searches) {
-    const startMs = performance.now();
-    await library.search(search);
-    times.push(performance.now() - startMs);
-  }
-  console.log(`${name}: median ${median(times).toFixed(1)} ms, slowest ${Math.max(...times).toFixed(1)} ms`);
-}
-
 export default async function (paths, count = 10_000) {
   const root = mkdtempSync(join(tmpdir(), "fewtags-"));
   process.on("exit", () => rmSync(root, { recursive: true }));
@@ -101,22 +88,6 @@ export default async function (paths, count = 10_000) {
   showPeak("after indexing");
   await library.close();
 
-  const reader = await openLibrary(options);
-  const byTags = QUERIES.map((tags) => ({ tags }));
-  await timeSearches(reader, "tag search, cold", byTags);
-  await timeSearches(reader, "tag search, warm, every hit", [...byTags, ...byTags, ...byTags]);
-  await reader.search({ like: 1 });
-  await timeSearches(
-    reader,
-    "search by example, warm",
-    range(5).map((at) => ({ like: at + 2 })),
-  );
-  showPeak("after searching");
-  // The run's own name keeps these out of the cache of word vectors.
-  const [first, ...byText] = ["a photo", ...TEXTS].map((text) => ({ text: `${text} ${root.slice(-6)}` }));
-  await timeSearches(reader, "text search, cold", [first]);
-  await timeSearches(reader, "text search, warm, new words", byText);
-  await timeSearches(reader, "text search, warm, known words", byText);
-  showPeak("with the text model");
-  await reader.close();
+  // Searching is another command, with memory of its own.
+  execFileSync(process.execPath, [packagePath("bench/main.js"), "search", options.catalogue], { stdio: "inherit" });
 }

@@ -2,7 +2,7 @@
 import { cpus } from "node:os";
 import { findPhotos } from "../dist/image/find.js";
 
-const NAMES = ["encoder", "vocabulary", "memory", "formats", "dpp", "training", "library", "learn"];
+const NAMES = ["encoder", "vocabulary", "memory", "formats", "dpp", "training", "library", "search", "learn"];
 const [name, folder, ...rest] = process.argv.slice(2);
 if (!NAMES.includes(name) || (!folder && name !== "dpp")) {
   console.error(`usage: npm run bench -- ${NAMES.join("|")} FOLDER`);

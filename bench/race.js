@@ -22,3 +22,6 @@ export async function race(items, contestants) {
   const [low, middle, high] = [1, 2, 3].map((quarter) => ratios[(quarter * ratios.length) >> 2].toFixed(2));
   console.log(`${names.join(" / ")}: median ${middle}, quartiles ${low} to ${high}`);
 }
+
+export const showPeak = (when) =>
+  console.log(`peak ${when}: ${((process.resourceUsage().maxRSS * 1024) / 1e6).toFixed(0)} MB`);
