@@ -4,17 +4,21 @@ import { remembered } from "./store.js";
 /** Speech input types letters by accident, so shortcuts of one character can be switched off (WCAG 2.1.4). */
 export const letterKeys = remembered("letter-keys", "on");
 
-const TYPED_IN = "input:not([type=checkbox]), textarea, select";
+const TYPED_IN = "input:not([type=checkbox], [type=file]), textarea, select";
 
-/** Shortcuts by lower-case key, with `mod+` for Control or Command. They rest while the user types or a dialog is open. */
+/**
+ * Shortcuts by lower-case key, after `mod+` for Control or Command and, on a letter, `shift+`. They rest while the user
+ * types, and while a dialog is open.
+ */
 export function useKeys(handlers: Record<string, (() => unknown) | undefined>): void {
   useLayoutEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
       if (event.defaultPrevented || event.altKey || document.querySelector("dialog[open]")) return;
       if (event.target instanceof Element && event.target.matches(TYPED_IN)) return;
-      const name = `${event.ctrlKey || event.metaKey ? "mod+" : ""}${event.key.toLowerCase()}`;
-      const handler = handlers[name];
-      if (!handler || (name.length === 1 && letterKeys.value === "off")) return;
+      const key = event.key.toLowerCase();
+      const hasMod = event.ctrlKey || event.metaKey;
+      const handler = handlers[`${hasMod ? "mod+" : ""}${event.shiftKey && /^[a-z]$/.test(key) ? "shift+" : ""}${key}`];
+      if (!handler || (!hasMod && key.length === 1 && letterKeys.value === "off")) return;
       event.preventDefault();
       handler();
     };

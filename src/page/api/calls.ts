@@ -1,0 +1,40 @@
+import type * as Api from "../../server/schemas/index.js";
+import { ask, send, urlOf } from "./request.js";
+
+type Signal = AbortSignal | undefined;
+const POST = { method: "POST" } as const;
+
+export const api = {
+  signIn: (token: string) => send("session", { ...POST, headers: new Headers({ authorization: `Bearer ${token}` }) }),
+  status: (signal: Signal) => ask<Api.Status>("status", { signal }),
+
+  tag: (image: Blob, query: Pick<Api.TagQuery, "select" | "limit">, signal: Signal) =>
+    ask<Api.TaggedUpload>("tag", { image, query, signal }),
+  explain: (image: Blob, query: Pick<Api.TagQuery, "select" | "limit"> & { word?: string }, signal: Signal) =>
+    ask<Api.Explanation>("explain", { image, query, signal }),
+  preview: async (image: Blob, signal: Signal) => (await send("preview", { image, signal })).blob(),
+
+  search: (query: Api.SearchQuery, signal?: Signal) => ask<Api.SearchPage>("photos", { query, signal }),
+  photo: (id: number, signal: Signal) => ask<Api.Photo>(`photos/${id}`, { signal }),
+  previewOf: async (id: number) => (await send(`photos/${id}/preview`)).blob(),
+  tags: (signal: Signal) => ask<Api.TagTree>("tags", { signal }),
+  words: (q: string, signal: Signal) => ask<Api.Words>("words", { query: { q }, signal }),
+
+  queue: (query: Api.QueueQuery) => ask<Api.QueuePage>("reviews/queue", { query }),
+  review: (json: Api.ReviewRequest) => ask<Api.ReviewReply>("reviews", { json }),
+  undoReview: (id: string) => ask<Api.UndoneReview>(`reviews/${encodeURIComponent(id)}/undo`, POST),
+
+  jobs: (signal: Signal) => ask<Api.Jobs>("jobs", { signal }),
+  job: (id: number, signal: Signal) => ask<Api.Job>(`jobs/${id}`, { signal }),
+  start: (json: Api.JobRequest) => ask<Api.Job>("jobs", { json }),
+  cancel: (id: number) => ask<Api.Job>(`jobs/${id}/cancel`, POST),
+  runs: (signal: Signal) => ask<Api.Runs>("runs", { signal }),
+
+  nextPair: (json: Api.PairRequest, signal: Signal) => ask<Api.NextPair>("study/pairs", { json, signal }),
+  vote: (json: Api.Vote) => send("study/votes", { json }),
+  report: (query: Api.StudyQuery, signal: Signal) => ask<Api.StudyReport>("study/report", { query, signal }),
+};
+
+export function imageOf({ id, fingerprint }: Pick<Api.Photo, "id" | "fingerprint">, size: "thumbnail" | "preview") {
+  return urlOf(`photos/${id}/${size}`, { v: fingerprint });
+}

@@ -1,0 +1,51 @@
+import { useEffect, useRef } from "preact/hooks";
+import { api } from "../api/calls.js";
+import { connection } from "../api/request.js";
+import { activity, isActive, poll } from "../state/activity.js";
+import { complain } from "../state/notice.js";
+import { useStore } from "../state/store.js";
+import { Button } from "../ui/button.js";
+import { Icon } from "../ui/icon.js";
+import { DownloadBar, JobBar, StageBar } from "../ui/progress.js";
+
+/** What the server is doing, or that it is gone. */
+export function ActivityStrip() {
+  const isGone = useStore(connection) === "gone";
+  const { jobs = [], elsewhere, download } = useStore(activity) ?? {};
+  const job = jobs.findLast(isActive);
+  const index = jobs.find((each) => each.type === "index" && !isActive(each));
+  const told = useRef<string>("");
+  useEffect(() => {
+    const message = index?.error && index.state === "failed" ? index.error.message : "";
+    if (message && message !== told.current) complain(`Indexing failed: ${message}`);
+    told.current = message;
+  }, [index?.id]);
+
+  if (isGone) {
+    return (
+      <div class="strip bad" role="alert">
+        <Icon name="alert" />
+        <p>
+          The server does not answer. Start <code>fewtags serve</code> again, and this page will carry on.
+        </p>
+      </div>
+    );
+  }
+  if (!job && !elsewhere && !download) return null;
+  return (
+    <section class="strip" aria-label="Progress">
+      {download ? (
+        <DownloadBar {...download} />
+      ) : elsewhere ? (
+        <StageBar progress={elsewhere.progress} otherwise="Another fewtags is at work on this library" />
+      ) : (
+        job && <JobBar job={job} />
+      )}
+      {job && !elsewhere && (
+        <Button kind="quiet" onClick={() => api.cancel(job.id).then(poll, complain)}>
+          Stop
+        </Button>
+      )}
+    </section>
+  );
+}

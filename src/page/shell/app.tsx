@@ -1,0 +1,66 @@
+import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
+import type { Status } from "../../server/schemas/index.js";
+import { api } from "../api/calls.js";
+import { connection } from "../api/request.js";
+import { CompareView } from "../compare/compare-view.js";
+import { LibraryView } from "../library/library-view.js";
+import { ReviewView } from "../review/review-view.js";
+import { activity, isBusy, revision } from "../state/activity.js";
+import { useLoad } from "../state/load.js";
+import { go, type Params, route, type View } from "../state/route.js";
+import { useStore } from "../state/store.js";
+import { useDropAndPaste } from "../try/chosen-photo.js";
+import { TryView } from "../try/try-view.js";
+import { Waiting } from "../ui/empty.js";
+import { Failure } from "../ui/problem.js";
+import { ActivityStrip } from "./activity-strip.js";
+import { Header, TITLES } from "./header.js";
+import { NoPhotos } from "./no-photos.js";
+import { SignIn } from "./sign-in.js";
+import { Toast } from "./toast.js";
+
+export function App() {
+  const { view, params } = useStore(route);
+  const isLocked = useStore(connection) === "locked";
+  const status = useLoad(api.status, [], useStore(revision));
+  const isDragging = useDropAndPaste();
+  const main = useRef<HTMLElement>(null);
+
+  useEffect(() => {
+    if (view || !status.value) return;
+    const hasLibrary = status.value.sources.length > 0 || isBusy(activity.value);
+    go(hasLibrary ? "library" : "try", {}, { replace: true });
+  }, [view, params, status.value]);
+  useLayoutEffect(() => {
+    document.title = view ? `${TITLES[view]} · fewtags` : "fewtags";
+    if (!main.current?.contains(document.activeElement) && status.value) main.current?.focus();
+  }, [view]);
+
+  return (
+    <div class={isDragging ? "app dragging" : "app"}>
+      <Header view={view} onSkip={() => main.current?.focus()} />
+      <main ref={main} tabIndex={-1}>
+        {!isLocked && <ActivityStrip />}
+        {isLocked ? (
+          <SignIn />
+        ) : status.value && view ? (
+          <Shown key={view} view={view} params={params} status={status.value} />
+        ) : status.error ? (
+          <Failure title="The library cannot be opened" error={status.error} retry={status.retry} />
+        ) : (
+          <Waiting />
+        )}
+        <Toast />
+      </main>
+    </div>
+  );
+}
+
+function Shown({ view, params, status }: { view: View; params: Params; status: Status }) {
+  const [error, retry] = useErrorBoundary();
+  if (error) return <Failure title="This view has failed" error={error} retry={retry} />;
+  if (view === "try") return <TryView limits={status.limits} />;
+  if (status.photos === 0) return <NoPhotos title={TITLES[view]} status={status} />;
+  if (view === "library") return <LibraryView params={params} status={status} />;
+  return view === "review" ? <ReviewView params={params} /> : <CompareView params={params} />;
+}

@@ -1,0 +1,51 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+import { undo } from "../state/edits.js";
+import { useKeys } from "../state/keys.js";
+import { linkTo, VIEWS, type View } from "../state/route.js";
+import { remembered, useStore } from "../state/store.js";
+import { Button } from "../ui/button.js";
+import { Icon } from "../ui/icon.js";
+import { KeysDialog } from "./keys-dialog.js";
+
+export const TITLES: Record<View, string> = { try: "Try", library: "Library", review: "Review", compare: "Compare" };
+const THEMES = ["system", "light", "dark"] as const;
+const chosenTheme = remembered("theme", "system");
+
+export function Header({ view, onSkip }: { view?: View; onSkip: () => void }) {
+  const [showsKeys, setShowsKeys] = useState(false);
+  const chosen = useStore(chosenTheme);
+  const theme = THEMES.find((each) => each === chosen) ?? "system";
+  const next = THEMES[(THEMES.indexOf(theme) + 1) % THEMES.length];
+  useLayoutEffect(() => document.documentElement.setAttribute("data-theme", theme), [theme]);
+  const undoing = view === "library" || view === "review" ? undo : undefined;
+  useKeys({ "?": () => setShowsKeys(true), z: undoing, "mod+z": undoing });
+  return (
+    <header class="top">
+      <button type="button" class="button primary skip" onClick={onSkip}>
+        Skip to content
+      </button>
+      <span class="brand">
+        <img src="icon.svg" alt="" width="26" height="26" />
+        fewtags
+      </span>
+      <nav aria-label="Views">
+        {VIEWS.map((each) => (
+          <a key={each} href={linkTo(each)} aria-current={each === view ? "page" : undefined}>
+            <Icon name={each} />
+            {TITLES[each]}
+          </a>
+        ))}
+      </nav>
+      <div class="row end">
+        <Button kind="quiet" icon="keyboard" label="Keyboard shortcuts" onClick={() => setShowsKeys(true)} />
+        <Button
+          kind="quiet"
+          icon={theme}
+          label={`Theme: ${theme}. Change to ${next}`}
+          onClick={() => chosenTheme.set(next)}
+        />
+      </div>
+      {showsKeys && <KeysDialog onClose={() => setShowsKeys(false)} />}
+    </header>
+  );
+}

@@ -1,0 +1,64 @@
+import { useState } from "preact/hooks";
+import { api } from "../api/calls.js";
+import { ApiError } from "../api/request.js";
+import { poll } from "../state/activity.js";
+import { complain } from "../state/notice.js";
+import { Button } from "../ui/button.js";
+import { Empty } from "../ui/empty.js";
+import { Problem } from "../ui/problem.js";
+
+const TOKEN_IN_ADDRESS = /^#token=(.+)$/;
+
+async function signIn(token: string): Promise<void> {
+  const wrong = new Error("that is not the server's token");
+  if (!/^[ -~]+$/.test(token)) throw wrong;
+  await api.signIn(token).catch((error) => {
+    throw error instanceof ApiError && error.status === 401 ? wrong : error;
+  });
+  await poll();
+}
+
+/** Takes `#token=…` out of the address, and so out of the history, and trades it for a cookie. */
+export async function signInFromAddress(): Promise<void> {
+  const token = TOKEN_IN_ADDRESS.exec(location.hash)?.[1];
+  if (!token) return;
+  history.replaceState(null, "", "#/");
+  // A plus in a token is a plus, not a space.
+  await signIn(new URLSearchParams(`t=${token.replace(/[+&]/g, encodeURIComponent)}`).get("t") ?? "").catch(complain);
+}
+addEventListener("hashchange", signInFromAddress);
+
+export function SignIn() {
+  const [token, setToken] = useState("");
+  const [error, setError] = useState<unknown>();
+  const onSubmit = (event: Event) => {
+    event.preventDefault();
+    signIn(token.trim()).catch(setError);
+  };
+  return (
+    <Empty icon="lock" title="This library needs its token">
+      <h1 class="unseen">Sign in</h1>
+      <p>
+        It is the one that <code>fewtags serve</code> was started with.
+      </p>
+      <form class="stack" onSubmit={onSubmit}>
+        <div class="joined">
+          <input
+            class="input"
+            type="password"
+            aria-label="Token"
+            placeholder="Token"
+            autoComplete="current-password"
+            required
+            value={token}
+            onInput={({ currentTarget }) => setToken(currentTarget.value)}
+          />
+          <Button submit kind="primary">
+            Open
+          </Button>
+        </div>
+        {!!error && <Problem error={error} />}
+      </form>
+    </Empty>
+  );
+}

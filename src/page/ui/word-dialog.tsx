@@ -1,0 +1,61 @@
+import { useId, useState } from "preact/hooks";
+import { api } from "../api/calls.js";
+import { useLoad } from "../state/load.js";
+import { Button } from "./button.js";
+import { Dialog } from "./dialog.js";
+
+export interface WordQuestion {
+  title: string;
+  action: string;
+  onWord: (word: string) => void;
+}
+
+/** Asks for a tag, and suggests the vocabulary's and the library's. */
+export function WordDialog({ title, action, onWord, onClose }: WordQuestion & { onClose: () => void }) {
+  const id = useId();
+  const [text, setText] = useState("");
+  const word = text.trim();
+  const { value } = useLoad(async (signal) => (word ? api.words(word.slice(0, 200), signal) : undefined), [word]);
+  const onSubmit = (event: Event) => {
+    event.preventDefault();
+    if (!word) return;
+    onClose();
+    onWord(word);
+  };
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <form class="stack" onSubmit={onSubmit}>
+        <label class="field">
+          Tag
+          <input
+            class="input"
+            list={id}
+            value={text}
+            maxLength={1000}
+            autoComplete="off"
+            autoCapitalize="off"
+            autoFocus
+            aria-describedby={`${id}-hint`}
+            onInput={({ currentTarget }) => setText(currentTarget.value)}
+          />
+        </label>
+        <datalist id={id}>
+          {value?.words.map(({ id, name, parents }, _, words) => {
+            const isAmbiguous = words.some((other) => other.name === name && other.id !== id);
+            const path = [name, ...parents].reverse();
+            return <option key={id} value={isAmbiguous ? path.join("|") : name} label={path.join(" › ")} />;
+          })}
+        </datalist>
+        <p id={`${id}-hint`} class="muted">
+          Any word will do. To put it under another, write <code>pets|Rex</code>.
+        </p>
+        <div class="row end">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button submit kind="primary" disabled={!word}>
+            {action}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
