@@ -45,6 +45,7 @@ export function useSelection<T>(pages: Pages<T>, idOf: (item: T) => number) {
     /** What an action applies to: the selection, or else the photo under the cursor. */
     targets: isGathering ? [] : ids.size > 0 ? [...ids] : underCursor === undefined ? [] : [underCursor],
     has: (index: number) => ids.has(idAt(index) ?? -1),
+    moveTo: setCursor,
     all: () => gather(0, total, new Set()),
     clear(index = cursor) {
       setCursor(index);

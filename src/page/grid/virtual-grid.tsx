@@ -28,7 +28,18 @@ interface Props {
 }
 
 /** Draws only the tiles near the screen. The focus stays on the grid itself, so it outlives any tile. */
-export function VirtualGrid({ label, count, size, cursor, element, tile, isSelected, onRange, onReach, onOpen }: Props) {
+export function VirtualGrid({
+  label,
+  count,
+  size,
+  cursor,
+  element,
+  tile,
+  isSelected,
+  onRange,
+  onReach,
+  onOpen,
+}: Props) {
   const id = useId();
   const [{ width, height }, setWindow] = useState({ width: 0, height: 0 });
   const [scrollTop, setScrollTop] = useState(0);
@@ -69,8 +80,8 @@ export function VirtualGrid({ label, count, size, cursor, element, tile, isSelec
     if (next !== undefined) {
       scrollTo(layout.reveal(next, scrollTop));
       onReach(next, { by: "key", extend: event.shiftKey, toggle: false });
-    } else if (event.key === " " && isSelected) onReach(cursor, { by: "key", extend: false, toggle: true });
-    else if (event.key === "Enter" || event.key === " ") onOpen(cursor);
+    } else if (event.key === " ") onReach(cursor, { by: "key", extend: false, toggle: true });
+    else if (event.key === "Enter") onOpen(cursor);
     else return;
     event.preventDefault();
   };

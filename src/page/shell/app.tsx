@@ -62,5 +62,5 @@ function Shown({ view, params, status }: { view: View; params: Params; status: S
   if (view === "try") return <TryView limits={status.limits} />;
   if (status.photos === 0) return <NoPhotos title={TITLES[view]} status={status} />;
   if (view === "library") return <LibraryView params={params} status={status} />;
-  return view === "review" ? <ReviewView params={params} /> : <CompareView params={params} />;
+  return view === "review" ? <ReviewView params={params} status={status} /> : <CompareView params={params} />;
 }

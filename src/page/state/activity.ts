@@ -1,4 +1,4 @@
-import type { Jobs, JobSummary } from "../../server/schemas/index.js";
+import type { JobSummary, Jobs } from "../../server/schemas/index.js";
 import { api } from "../api/calls.js";
 import { ApiError, connection } from "../api/request.js";
 import { Store } from "./store.js";

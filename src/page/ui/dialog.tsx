@@ -19,7 +19,12 @@ export function Dialog({ title, kind, children, onClose }: Props) {
     return () => element?.close();
   }, []);
   return (
-    <dialog ref={dialog} class={kind} aria-labelledby={id} onClose={({ currentTarget }) => currentTarget.isConnected && onClose()}>
+    <dialog
+      ref={dialog}
+      class={kind}
+      aria-labelledby={id}
+      onClose={({ currentTarget }) => currentTarget.isConnected && onClose()}
+    >
       <div class="dialog-head">
         <h2 id={id}>{title}</h2>
         <Button kind="quiet" icon="close" label="Close" onClick={onClose} />

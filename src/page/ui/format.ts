@@ -9,3 +9,7 @@ export const fileName = (path: string) => path.slice(path.search(/[^/\\]*$/));
 export function sentence(text: string): string {
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.?!]$/.test(text) ? "" : "."}`;
 }
+
+export function dateAndTime(iso: string): string {
+  return new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}

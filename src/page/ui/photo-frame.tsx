@@ -73,7 +73,8 @@ function labelDrops(boxes: readonly Box[]): number[] {
   const placed: [number, number][] = [];
   return boxes.map(([x, y]) => {
     let drop = 0;
-    const collides = ([left, top]: number[]) => Math.abs(left - x) < WIDTH && Math.abs(top - y - drop * LINE) < 0.9 * LINE;
+    const collides = ([left, top]: number[]) =>
+      Math.abs(left - x) < WIDTH && Math.abs(top - y - drop * LINE) < 0.9 * LINE;
     while (placed.some(collides)) drop++;
     placed.push([x, y + drop * LINE]);
     return drop;

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { adviceFor } from "../state/notice.js";
 import { Button } from "./button.js";
 import { Empty } from "./empty.js";
+import { sentence } from "./format.js";
 import { Icon } from "./icon.js";
 
 interface Props {
@@ -30,5 +31,16 @@ export function Problem({ error, retry }: Props) {
       <span class="grow">{adviceFor(error)}</span>
       {retry && <Button onClick={retry}>Try again</Button>}
     </div>
+  );
+}
+
+/** What was odd about a photo that could still be read. */
+export function Warnings({ warnings }: { warnings: readonly string[] }) {
+  if (warnings.length === 0) return null;
+  return (
+    <p class="note">
+      <Icon name="alert" />
+      {warnings.map(sentence).join(" ")}
+    </p>
   );
 }

@@ -1,0 +1,89 @@
+import { useState } from "preact/hooks";
+import { go, linkTo, type Params } from "../state/route.js";
+import { remembered, useStore } from "../state/store.js";
+import { Button } from "../ui/button.js";
+import { Empty } from "../ui/empty.js";
+import { Segments } from "../ui/segments.js";
+import { Ballot } from "./ballot.js";
+import { METHODS, methodOf } from "./methods.js";
+import { Report } from "./report.js";
+
+const voterName = remembered("voter", "");
+
+export function CompareView({ params }: { params: Params }) {
+  const voter = useStore(voterName);
+  const methods = { a: methodOf(params.a, "diverse"), b: methodOf(params.b, "top") };
+  const showsReport = params.show === "report";
+  const parts = [
+    { title: "Vote", href: linkTo("compare", methods), isCurrent: !showsReport },
+    { title: "Report", href: linkTo("compare", { ...methods, show: "report" }), isCurrent: showsReport },
+  ];
+  const picker = (side: "a" | "b", other: "a" | "b", label: string) => (
+    <select
+      class="input"
+      aria-label={label}
+      value={methods[side]}
+      onChange={({ currentTarget: { value } }) => {
+        const swapped = value === methods[other] && { [other]: methods[side] };
+        go("compare", { ...params, ...methods, [side]: value, ...swapped }, { replace: true });
+      }}
+    >
+      {Object.entries(METHODS).map(([value, title]) => (
+        <option key={value} value={value}>
+          {title}
+        </option>
+      ))}
+    </select>
+  );
+  return (
+    <>
+      <h1 class="unseen">Compare</h1>
+      <div class="toolbar ruled wrapping">
+        <Segments label="Parts of the study" links={parts} />
+        <div class="joined methods">
+          {picker("a", "b", "One method")}
+          <span class="figure">against</span>
+          {picker("b", "a", "The other method")}
+        </div>
+      </div>
+      {showsReport ? (
+        <Report {...methods} />
+      ) : voter ? (
+        <Ballot key={`${methods.a} ${methods.b}`} {...methods} voter={voter} onLeave={() => voterName.set("")} />
+      ) : (
+        <Welcome />
+      )}
+    </>
+  );
+}
+
+function Welcome() {
+  const [name, setName] = useState("");
+  const onSubmit = (event: Event) => {
+    event.preventDefault();
+    voterName.set(name.trim());
+  };
+  return (
+    <Empty icon="compare" title="Which tags are more useful?">
+      <p>
+        You will see a photo and two lists of tags, in random order and without their methods' names. Choose the one
+        that says more about it. Several people can vote, each under a name.
+      </p>
+      <form class="joined" onSubmit={onSubmit}>
+        <input
+          class="input"
+          aria-label="Your name"
+          placeholder="Your name"
+          autoComplete="nickname"
+          required
+          maxLength={100}
+          value={name}
+          onInput={({ currentTarget }) => setName(currentTarget.value)}
+        />
+        <Button submit kind="primary">
+          Start voting
+        </Button>
+      </form>
+    </Empty>
+  );
+}

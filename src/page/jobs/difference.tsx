@@ -1,0 +1,70 @@
+import type { FileChange, UndoReport, WriteReport } from "../../server/schemas/index.js";
+import { counted, fileName, number, sentence } from "../ui/format.js";
+
+type Report = UndoReport & Partial<WriteReport>;
+
+const CAUSES: Record<string, string | undefined> = {
+  "sidecar-ignored": "Skipped: this application reads sidecars only for camera RAW files.",
+  "sidecar-shared": "Skipped: its sidecar belongs to another file with the same name.",
+};
+
+export function summaryOf(report: Report, isDryRun: boolean): string {
+  const parts: [number | undefined, string, string][] = [
+    [report.added, "keyword", "added"],
+    [report.withdrawn, "keyword", "taken out"],
+    [report.rejected, "keyword", "found removed by you"],
+    [report.created, "file", "created"],
+    [report.updated, "file", "updated"],
+    [report.deleted, "file", "deleted"],
+    [report.skipped, "file", "skipped"],
+    [report.failed, "file", "failed"],
+  ];
+  const said = parts.flatMap(([count, noun, what]) => (count ? [`${counted(count, noun)} ${what}`] : [])).join(", ");
+  if (!said) return "There is nothing to change.";
+  return isDryRun ? `Nothing is changed yet. The result would be: ${said}.` : `Done: ${said}.`;
+}
+
+/** What happens to each file. */
+export function Difference({ files, report }: { files: readonly FileChange[]; report: Report }) {
+  const { created = 0, skipped = 0, embeddable = 0, updated, deleted, failed } = report;
+  const more = created + updated + deleted + skipped + failed - files.length;
+  return (
+    <>
+      {embeddable > 0 && (
+        <p>To reach {number(embeddable)} of the skipped files, go back and write into the photos themselves.</p>
+      )}
+      {files.length > 0 && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which the keyboard needs the focus for
+        <ul class="lines difference" aria-label="Difference" tabIndex={0}>
+          {files.map((change) => (
+            <li key={`${change.photo} ${change.file}`}>
+              <b title={change.file}>{fileName(change.status === "skipped" ? change.photo : change.file)}</b>{" "}
+              <span class="figure">{{ created: "new", deleted: "deleted" }[change.status as string]}</span>
+              <Lines change={change} />
+            </li>
+          ))}
+          {more > 0 && <li class="muted">and {counted(more, "more file")}</li>}
+        </ul>
+      )}
+    </>
+  );
+}
+
+function Lines({ change }: { change: FileChange }) {
+  if (change.status === "failed") return <p class="loss">{sentence(change.error.message)}</p>;
+  if (change.status === "skipped") return <p class="muted">{CAUSES[change.cause] ?? "Skipped."}</p>;
+  const lines = [
+    ...change.added.map((keyword) => ["gain", `+ ${keyword}`]),
+    ...change.withdrawn.map((keyword) => ["loss", `− ${keyword}`]),
+    ...change.copied.map((keyword) => ["muted", `= ${keyword} (yours, copied)`]),
+  ];
+  return (
+    <>
+      {lines.map(([kind, line]) => (
+        <p key={line} class={kind}>
+          {line}
+        </p>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import { useState } from "preact/hooks";
+import type { Job, JobRequest } from "../../server/schemas/index.js";
+import { api } from "../api/calls.js";
+import { activity, isActive, poll } from "../state/activity.js";
+import { useLoad } from "../state/load.js";
+import { complain } from "../state/notice.js";
+import { type Store, useStore } from "../state/store.js";
+
+export interface Started {
+  request: JobRequest;
+  job: Job;
+}
+
+/** Starts a job and follows it. It is kept in `started`, so a dialog that is closed and opened finds it again. */
+export function useJob(started: Store<Started | undefined>) {
+  const { request, job: first } = useStore(started) ?? {};
+  const [error, setError] = useState<unknown>();
+  const [isStarting, setStarting] = useState(false);
+  const summary = useStore(activity)?.jobs.find(({ id }) => id === first?.id);
+  const whole = useLoad(async (signal) => first && api.job(first.id, signal), [first], summary?.state);
+  const job = whole.value ?? first;
+  const isRunning = !!job && isActive(job) && !whole.error;
+  const stop = () => job && api.cancel(job.id).then(poll, complain);
+  const forget = () => {
+    setError(undefined);
+    started.set(undefined);
+  };
+  return {
+    ...{ request, job, isRunning, stop, forget },
+    /** With the latest progress. */
+    summary: summary ?? job,
+    error: error ?? whole.error,
+    async start(request: JobRequest) {
+      if (isStarting) return;
+      setStarting(true);
+      setError(undefined);
+      await api.start(request).then((job) => started.set({ request, job }), setError);
+      setStarting(false);
+      await poll();
+    },
+    /** A job that changes something goes on. A preview would be out of date by the next visit. */
+    leave() {
+      if (isRunning && job.dryRun) stop();
+      if (!isRunning || job.dryRun) forget();
+    },
+  };
+}
+
+export type Following = ReturnType<typeof useJob>;

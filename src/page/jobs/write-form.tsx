@@ -1,0 +1,102 @@
+import type { JobRequest } from "../../server/schemas/index.js";
+import { api } from "../api/calls.js";
+import { useLoad } from "../state/load.js";
+import { remembered, useStore } from "../state/store.js";
+import { Button } from "../ui/button.js";
+import { Check } from "../ui/check.js";
+import { counted, dateAndTime } from "../ui/format.js";
+import { Problem } from "../ui/problem.js";
+
+type WriteRequest = JobRequest & { type: "write" };
+
+const APPLICATIONS: Record<WriteRequest["for"], string> = {
+  lightroom: "Lightroom Classic",
+  "capture-one": "Capture One",
+  darktable: "darktable",
+  digikam: "digiKam",
+  immich: "Immich",
+  photoprism: "PhotoPrism",
+};
+const CHOICES = {
+  reviewedOnly: "Only the tags that I have accepted",
+  embed: "Write into the photos themselves, not only into sidecar files",
+  regions: "Also write the boxes, as image regions",
+  noRoot: "Put them among my own keywords, not under one of their own",
+};
+const application = remembered("write-for", "");
+/** The names of the ticked choices, joined by commas. */
+const ticked = remembered("write-choices", "");
+
+export function WriteForm({ onPreview }: { onPreview: (request: WriteRequest) => void }) {
+  const chosen = useStore(application);
+  const ticks = useStore(ticked).split(",");
+  const has = (choice: keyof typeof CHOICES) => ticks.includes(choice);
+  const onSubmit = (event: Event) => {
+    event.preventDefault();
+    onPreview({
+      ...{ type: "write", for: chosen as WriteRequest["for"], root: has("noRoot") ? false : undefined },
+      ...{ reviewedOnly: has("reviewedOnly"), embed: has("embed"), regions: has("regions") },
+    });
+  };
+  return (
+    <form class="stack" onSubmit={onSubmit}>
+      <p class="muted">
+        This puts the tags where your photo application finds them. Your own keywords stay, you see every change first,
+        and it can be undone.
+      </p>
+      <label class="field">
+        Application
+        <select class="input" required value={chosen} onChange={(event) => application.set(event.currentTarget.value)}>
+          <option value="">Choose one</option>
+          {Object.entries(APPLICATIONS).map(([value, title]) => (
+            <option key={value} value={value}>
+              {title}
+            </option>
+          ))}
+        </select>
+      </label>
+      <div>
+        {Object.entries(CHOICES).map(([choice, title]) => (
+          <Check
+            key={choice}
+            checked={ticks.includes(choice)}
+            onChange={(isOn) =>
+              ticked.set((isOn ? [...ticks, choice] : ticks.filter((each) => each !== choice)).join())
+            }
+          >
+            {title}
+          </Check>
+        ))}
+      </div>
+      <div class="row end">
+        <Button submit kind="primary">
+          Show the difference
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+export function EarlierWrites({ onUndo }: { onUndo: (run: string) => void }) {
+  const { value, error, retry } = useLoad(api.runs, []);
+  if (error) return <Problem error={error} retry={retry} />;
+  if (!value?.runs.length) return null;
+  return (
+    <section aria-label="Earlier writes">
+      <h3>Earlier writes</h3>
+      <ul class="lines">
+        {value.runs.map(({ id, at, for: name, files, keywords }) => (
+          <li key={id} class="joined">
+            <div class="grow">
+              {dateAndTime(at)}, for {APPLICATIONS[name as WriteRequest["for"]] ?? name}
+              <p class="figure">
+                {counted(keywords, "keyword")} in {counted(files, "file")}
+              </p>
+            </div>
+            <Button onClick={() => onUndo(id)}>Undo…</Button>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

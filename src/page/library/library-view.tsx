@@ -1,0 +1,57 @@
+import { useCallback, useState } from "preact/hooks";
+import type { Status } from "../../server/schemas/index.js";
+import { api } from "../api/calls.js";
+import { revision } from "../state/activity.js";
+import { useLoad } from "../state/load.js";
+import { go, type Params } from "../state/route.js";
+import { useStore } from "../state/store.js";
+import { Button } from "../ui/button.js";
+import { Waiting } from "../ui/empty.js";
+import { Problem } from "../ui/problem.js";
+import { SidePanel } from "../ui/side-panel.js";
+import { Folders } from "./folders.js";
+import { Results } from "./results.js";
+import { SearchBar } from "./search-bar.js";
+import { TagTree } from "./tag-tree.js";
+
+export function LibraryView({ params, status }: { params: Params; status: Status }) {
+  const { tags, text, like } = params;
+  const [showsTags, setShowsTags] = useState(false);
+  const tree = useLoad(api.tags, [], useStore(revision));
+  const onSearch = useCallback(
+    (changes: Params) => go("library", { tags, text, like, ...changes }),
+    [tags, text, like],
+  );
+  const onQuery = useCallback(
+    (query?: string) => {
+      setShowsTags(false);
+      onSearch({ tags: query });
+    },
+    [onSearch],
+  );
+  const isCovered = !!Number(params.photo);
+  return (
+    <div class="split">
+      <h1 class="unseen">Library</h1>
+      <SidePanel title="Tags" inert={isCovered} isOpen={showsTags} onClose={() => setShowsTags(false)}>
+        {tree.value ? (
+          <TagTree tags={tree.value.tags} photos={status.photos} query={tags} onQuery={onQuery} />
+        ) : tree.error ? (
+          <Problem error={tree.error} retry={tree.retry} />
+        ) : (
+          <Waiting />
+        )}
+        <Folders status={status} />
+      </SidePanel>
+      <div class="work">
+        <div class="toolbar" inert={isCovered}>
+          <span class="narrow-only">
+            <Button icon="tag" label="Tags" onClick={() => setShowsTags(true)} />
+          </span>
+          <SearchBar params={params} onSearch={onSearch} />
+        </div>
+        <Results key={JSON.stringify([tags, text, like])} params={params} onSearch={onSearch} />
+      </div>
+    </div>
+  );
+}

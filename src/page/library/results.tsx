@@ -1,0 +1,137 @@
+import { useRef, useState } from "preact/hooks";
+import type { Photo } from "../../server/schemas/index.js";
+import { api, imageOf } from "../api/calls.js";
+import { useSelection } from "../grid/selection.js";
+import { SelectionBar } from "../grid/selection-bar.js";
+import { Tick } from "../grid/tick.js";
+import { usePages } from "../grid/use-pages.js";
+import { type Reach, VirtualGrid } from "../grid/virtual-grid.js";
+import { adding, rejecting, type Save } from "../photo/corrections.js";
+import { useNeighbours } from "../photo/neighbours.js";
+import { useOpenPhoto } from "../photo/open-photo.js";
+import { PhotoView } from "../photo/photo-view.js";
+import { edit } from "../state/edits.js";
+import { useKeys } from "../state/keys.js";
+import { linkTo, type Params } from "../state/route.js";
+import { Button } from "../ui/button.js";
+import { Empty } from "../ui/empty.js";
+import { counted, fileName } from "../ui/format.js";
+import { Picture } from "../ui/photo-frame.js";
+import { Failure, Problem } from "../ui/problem.js";
+import { WaitingForModel } from "../ui/progress.js";
+import { WordDialog, type WordQuestion } from "../ui/word-dialog.js";
+import { Filters } from "./search-bar.js";
+
+const TILES = { wide: 168, narrow: 104, caption: 26 };
+
+/** The photos that one search finds. */
+export function Results({ params, onSearch }: { params: Params; onSearch: (changes: Params) => void }) {
+  const { tags, text, like } = params;
+  const [unknown, setUnknown] = useState<string[]>([]);
+  const pages = usePages<Photo>(async (offset, limit) => {
+    const page = await api.search({ tags, text, like: Number(like) || undefined, offset, limit });
+    setUnknown(page.unknown);
+    return { total: page.total, items: page.photos };
+  }, []);
+  const grid = useRef<HTMLDivElement>(null);
+  const selection = useSelection(pages, ({ id }) => id);
+  const [isSelecting, setSelecting] = useState(false);
+  const [question, setQuestion] = useState<WordQuestion>();
+  const { id, open, close } = useOpenPhoto("library", params, grid);
+  const neighbours = useNeighbours(pages, (photo) => photo, id, selection.cursor, selection.moveTo);
+
+  const { targets } = selection;
+  const save: Save = (verdicts, what) => edit(targets, verdicts, what);
+  const ask = (about: typeof adding) => () => targets.length > 0 && setQuestion(about(save));
+  const select = (isOn: boolean) => {
+    setSelecting(isOn);
+    selection.clear();
+  };
+  const selectAll = () => {
+    setSelecting(true);
+    selection.all();
+  };
+  useKeys(id ? {} : { "mod+a": selectAll, escape: () => select(false), n: ask(adding), r: ask(rejecting) });
+  const onOpen = (index: number) => {
+    const photo = pages.at(index);
+    if (photo) open(photo.id);
+  };
+  const onReach = (index: number, { by, extend, toggle }: Reach) => {
+    if (extend || toggle) setSelecting(true);
+    selection.reach(index, { extend, toggle: toggle || (isSelecting && by === "pointer") });
+    if (by === "pointer" && !(isSelecting || extend || toggle)) onOpen(index);
+  };
+  const tile = (index: number) => {
+    const photo = pages.at(index);
+    if (!photo) return { name: "Loading", content: <div class="picture" /> };
+    const names = photo.tags.map(({ name }) => name).join(", ") || "no tags";
+    const content = (
+      <>
+        <div class="picture">
+          <Picture src={imageOf(photo, "thumbnail")} alt="" />
+          {isSelecting && <Tick />}
+          {photo.video && <span class="stamp">Video</span>}
+        </div>
+        <div class="caption muted">
+          <span class="clipped">{names}</span>
+        </div>
+      </>
+    );
+    return { name: `${fileName(photo.path)}: ${names}`, content };
+  };
+
+  const { total, error } = pages;
+  const retry = () => pages.refresh();
+  const unknowns = unknown.length > 0 && `No photo is tagged ${unknown.map((name) => `“${name}”`).join(" or ")}.`;
+  return (
+    <>
+      <div class="work" inert={!!id}>
+        <div class="toolbar wrapping">
+          <p class="count" role="status">
+            {total !== undefined && counted(total, "photo")}
+          </p>
+          <Filters params={params} onSearch={onSearch} />
+          <span class="grow figure">{!!total && unknowns}</span>
+          <Button pressed={isSelecting} disabled={!total} onClick={() => select(!isSelecting)}>
+            Select
+          </Button>
+        </div>
+        {!!error && total !== undefined && <Problem error={error} retry={retry} />}
+        {total ? (
+          <VirtualGrid
+            {...{ count: total, cursor: selection.cursor, element: grid, tile, onReach, onOpen }}
+            label="Photos"
+            size={TILES}
+            isSelected={isSelecting ? selection.has : undefined}
+            onRange={pages.show}
+          />
+        ) : total === 0 ? (
+          <Empty icon="search" title="No photos found">
+            <p>{unknowns} Each photo has only its few best tags, so a search by description may find more.</p>
+            {tags && (
+              <a class="button" href={linkTo("library", { text: tags.replaceAll('"', "") })}>
+                Search by description
+              </a>
+            )}
+          </Empty>
+        ) : error ? (
+          <Failure title="This search cannot be made" error={error} retry={retry} />
+        ) : (
+          <WaitingForModel>Searching…</WaitingForModel>
+        )}
+        {isSelecting && (
+          <SelectionBar selection={selection}>
+            <Button kind="reject" icon="close" shortcut="R" disabled={!targets.length} onClick={ask(rejecting)}>
+              Reject a tag
+            </Button>
+            <Button icon="add" shortcut="N" disabled={!targets.length} onClick={ask(adding)}>
+              Add a tag
+            </Button>
+          </SelectionBar>
+        )}
+      </div>
+      {id && <PhotoView id={id} {...neighbours} onOpen={open} onClose={close} />}
+      {question && <WordDialog {...question} onClose={() => setQuestion(undefined)} />}
+    </>
+  );
+}

@@ -1,0 +1,134 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { api } from "../api/calls.js";
+import { useLoad } from "../state/load.js";
+import { Button } from "../ui/button.js";
+import { megabytes, number } from "../ui/format.js";
+import { hueAt, PhotoFrame } from "../ui/photo-frame.js";
+import { Failure, Problem, Warnings } from "../ui/problem.js";
+import { WaitingForModel } from "../ui/progress.js";
+import { HeatLayer } from "./heat-layer.js";
+import { reasonFor, Shortlist } from "./shortlist.js";
+import { TagColumn } from "./tag-column.js";
+import { WordFinder } from "./word-finder.js";
+
+const LIMITS = [3, 5, 8, 12];
+
+export function TriedPhoto({ file, mostBytes, onChoose }: { file: File; mostBytes: number; onChoose: () => void }) {
+  const [limit, setLimit] = useState(5);
+  const [word, setWord] = useState("");
+  const [pinned, setPinned] = useState<string>();
+  const [hovered, setHovered] = useState<string>();
+
+  const preview = useLoad(async (signal) => api.preview(await readable(file, mostBytes), signal), []);
+  const [src, setSrc] = useState<string>();
+  useEffect(() => {
+    if (!preview.value) return;
+    const url = URL.createObjectURL(preview.value);
+    setSrc(url);
+    return () => URL.revokeObjectURL(url);
+  }, [preview.value]);
+
+  const lists = useLoad(
+    async (signal) => {
+      if (!src) return undefined;
+      const diverse = await api.explain(file, { select: "diverse", limit }, signal);
+      return { ...diverse, top: (await api.tag(file, { select: "top", limit }, signal)).tags };
+    },
+    [src, limit],
+  );
+  const last = useRef(lists.value);
+  last.current = lists.value ?? last.current;
+  const found = useLoad(async (signal) => (word ? api.explain(file, { word }, signal) : undefined), [word]);
+
+  const shown = last.current;
+  const failed = [preview, lists].find(({ error }) => error);
+  if (!shown || !src) {
+    if (!failed) return <WaitingForModel>Looking at the photo…</WaitingForModel>;
+    return (
+      <Failure title={`“${file.name}” cannot be tagged`} error={failed.error} retry={failed.retry}>
+        <Button kind="primary" onClick={onChoose}>
+          Choose another photo
+        </Button>
+      </Failure>
+    );
+  }
+
+  const { tags, top, shortlist, width, height, warnings } = shown;
+  const hues = new Map(tags.map(({ id }, at) => [id, hueAt(at)]));
+  const active = [...tags, ...top].find(({ id }) => id === (hovered ?? pinned));
+  const map = active ? undefined : found.value?.words[0];
+  const marks = map
+    ? [{ id: map.word, name: map.word, box: map.box, hue: "#ffffff" }]
+    : [...new Set([...tags, ...(active ? [active] : [])])].map((tag) => ({
+        ...tag,
+        hue: hues.get(tag.id) ?? "#ffffff",
+      }));
+  const column = {
+    hueOf: (id: string) => hues.get(id),
+    pinned,
+    onPin: (id: string) => setPinned(id === pinned ? undefined : id),
+    onHover: setHovered,
+  };
+  const onWord = (next: string) => {
+    setPinned(undefined);
+    setWord(next);
+  };
+  return (
+    <div class="viewer">
+      <div class="stage">
+        <PhotoFrame src={src} alt={file.name} size={shown} marks={marks} active={active?.id}>
+          {map && <HeatLayer map={map} />}
+        </PhotoFrame>
+      </div>
+      <div class="panel">
+        <div class="joined">
+          <div class="grow">
+            <h2 class="clipped">{file.name}</h2>
+            <p class="figure">
+              {number(width)} × {number(height)}
+            </p>
+          </div>
+          <Button icon="upload" onClick={onChoose}>
+            Another photo
+          </Button>
+        </div>
+        <Warnings warnings={warnings} />
+        <WordFinder word={word} found={found} onWord={onWord} />
+        <div class="joined">
+          <h2 class="grow">Tags</h2>
+          <label class="joined figure">
+            At most
+            <select class="input slim" value={limit} onChange={(event) => setLimit(Number(event.currentTarget.value))}>
+              {LIMITS.map((each) => (
+                <option key={each}>{each}</option>
+              ))}
+            </select>
+          </label>
+        </div>
+        {failed && <Problem error={failed.error} retry={failed.retry} />}
+        <div class="columns" aria-busy={!lists.value}>
+          <TagColumn {...column} title="Diverse" about="Likely, and no two alike" tags={tags} />
+          <TagColumn
+            {...column}
+            title="Plain top-k"
+            about="Simply the likeliest"
+            tags={top}
+            noteOn={(id) => (hues.has(id) ? undefined : reasonFor(id, shortlist))}
+          />
+        </div>
+        <Shortlist rows={shortlist} />
+      </div>
+    </div>
+  );
+}
+
+/** A browser reports a refused or unreadable upload only as a lost connection, so both are looked for first. */
+async function readable(file: File, mostBytes: number): Promise<File> {
+  if (file.size > mostBytes) throw new Error(`it is over the server's limit of ${megabytes(mostBytes)}`);
+  const start = await file
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => undefined);
+  if (!start?.byteLength) throw new Error("it is empty, or a folder, or no longer there");
+  return file;
+}

@@ -1,0 +1,54 @@
+import { useState } from "preact/hooks";
+import type { Explanation, HeatMap } from "../../server/schemas/index.js";
+import type { Loaded } from "../state/load.js";
+import { Button } from "../ui/button.js";
+import { percent } from "../ui/format.js";
+import { Problem } from "../ui/problem.js";
+import { WaitingForModel } from "../ui/progress.js";
+
+interface Props {
+  word: string;
+  found: Loaded<Explanation | undefined>;
+  onWord: (word: string) => void;
+}
+
+export function WordFinder({ word, found: { value, error, retry }, onWord }: Props) {
+  const [text, setText] = useState(word);
+  const onSubmit = (event: Event) => {
+    event.preventDefault();
+    // To the server, a comma parts two words.
+    onWord(text.replace(/[,\s]+/g, " ").trim());
+  };
+  return (
+    <form class="stack finder" onSubmit={onSubmit}>
+      <h2>Look for any word</h2>
+      <div class="joined">
+        <input
+          class="input"
+          type="search"
+          aria-label="Word"
+          placeholder="wheel, red jacket, shadow…"
+          autoCapitalize="off"
+          maxLength={200}
+          value={text}
+          onInput={({ currentTarget }) => {
+            setText(currentTarget.value);
+            if (!currentTarget.value) onWord("");
+          }}
+        />
+        <Button submit>Show</Button>
+      </div>
+      {error ? <Problem error={error} retry={retry} /> : word && !value && <WaitingForModel>Looking…</WaitingForModel>}
+      <p class={value ? "joined" : "unseen"} role="status" aria-label="Found">
+        {value && <span class="heat-scale" />}
+        {value && <span>{value.words[0] ? describe(value.words[0]) : "A picture of one colour has no heat map."}</span>}
+      </p>
+    </form>
+  );
+}
+
+function describe({ word, confidence, peak: [x, y] }: HeatMap): string {
+  const third = (share: number) => Math.min(2, Math.floor(3 * share));
+  const place = [["top", "", "bottom"][third(y)], ["left", "", "right"][third(x)]].join(" ").trim() || "centre";
+  return `“${word}” is ${percent(confidence)} likely, and fits best at the ${place}.`;
+}
