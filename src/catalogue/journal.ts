@@ -103,6 +103,12 @@ export class Journal {
     this.database.run("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?)", run.id, run.at, run.for, run.root);
   }
 
+  /** Forgets a run that no entry names. It reads the whole journal. */
+  dropUnusedRun(id: string): void {
+    const naming = "SELECT 1 FROM journal WHERE instr(record, ?1) OR instr(pending, ?1)";
+    this.database.run(`DELETE FROM runs WHERE id = ?1 AND NOT EXISTS (${naming})`, id);
+  }
+
   /** Oldest first. */
   runs(): Run[] {
     return this.database.all('SELECT id, at, target AS "for", root FROM runs ORDER BY at, id');

@@ -95,6 +95,8 @@ export async function writeKeywords(
       await options.onFile?.(change);
     }
   }
+  // A run is entered before its first file is replaced, which may then have failed.
+  if (!options.dryRun && report.failed > 0 && report.added === 0) catalogue.journal.dropUnusedRun(run.id);
   return { ...report, run: catalogue.journal.runs().some(({ id }) => id === run.id) ? run.id : null };
 }
 

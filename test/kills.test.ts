@@ -1,0 +1,125 @@
+// Kills the real commands with SIGKILL. The tiny model stands in for the real one. FEWTAGS_KILLS sets how many times.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { beforeAll, expect, test } from "vitest";
+import { openLibrary } from "../src/library/index.js";
+import { seededRandom } from "../src/math/random.js";
+import { range } from "../src/math/vectors.js";
+import { ISOLATED, MAIN, TINY_FLAGS } from "./support/command.js";
+import { contentsOf, DC, edit, IPTC, LR, metadataOf } from "./support/keywords.js";
+import { blocks, tagsIn } from "./support/library.js";
+import { scratch, tiny } from "./support/workspace.js";
+
+const KILLS = Number(process.env.FEWTAGS_KILLS ?? 3);
+const WRITING = { for: "digikam", embed: true, regions: true };
+const work = scratch();
+const [folder, catalogue] = [join(work, "photos"), join(work, "catalogue.sqlite")];
+const FLAGS = {
+  index: [...TINY_FLAGS, "--threads", "1", "--tags", "animal|dog,beach,tree", "--min-confidence", "0"],
+  write: ["--for", "digikam", "--embed", "--regions"],
+  undo: [],
+};
+
+/**
+ * Runs a command until the catalogue's log has `bytes`, and `delayMs` longer, and then kills it, with or without its
+ * ExifTool. The log is a measure of progress that passes over start-up and holds on a busy machine.
+ */
+async function run(command, { bytes = Infinity, delayMs = 0, withChildren = false } = {}) {
+  const child = spawn(process.execPath, [MAIN, command, folder, "--catalogue", catalogue, ...FLAGS[command]], {
+    env: { ...process.env, ...ISOLATED },
+    stdio: ["ignore", "ignore", "inherit"],
+    detached: true,
+  });
+  const ended = once(child, "exit");
+  const isRunning = () => child.exitCode === null && child.signalCode === null;
+  let logged = 0;
+  while (isRunning() && logged < bytes) {
+    logged = Math.max(logged, statSync(`${catalogue}-wal`, { throwIfNoEntry: false })?.size ?? 0);
+    await setTimeout(2);
+  }
+  await setTimeout(delayMs);
+  if (isRunning()) process.kill(withChildren ? -child.pid : child.pid, "SIGKILL");
+  const [status] = await ended;
+  expect(status ?? 0).toBe(0);
+  return { logged, wasKilled: status === null };
+}
+
+async function withLibrary(job) {
+  const library = await openLibrary({ catalogue, cacheDir: tiny.cacheDir, threads: 1 });
+  return job(library).finally(() => library.close());
+}
+
+/** For each command: the files before it, and how much it logs. */
+const unbroken = {};
+const expected = {};
+
+function goBackTo(command) {
+  for (const name of readdirSync(work)) rmSync(join(work, name), { recursive: true });
+  cpSync(unbroken[command].before, work, { recursive: true, preserveTimestamps: true });
+}
+
+async function kill(command, random) {
+  // A kill that comes too late does not count.
+  for (let wasKilled = false; !wasKilled; ) {
+    goBackTo(command);
+    const bytes = random() * unbroken[command].logged;
+    ({ wasKilled } = await run(command, { bytes, delayMs: 60 * random(), withChildren: random() < 0.5 }));
+  }
+  // Even before the next run, every file is either as it was or as it will be.
+  for (const [name, content] of Object.entries(contentsOf(folder)))
+    if (!name.startsWith(".fewtags-"))
+      expect([expected.original[name], expected.written[name], expected.undone[name]], name).toContain(content);
+}
+
+async function expectExactUndo() {
+  expect(await withLibrary((library) => library.undo([folder]))).toMatchObject({ failed: 0, rejected: 0 });
+  expect(await metadataOf(folder)).toEqual(expected.metadata);
+  expect(await withLibrary(async (library) => (await library.runs()).filter((each) => each.files))).toEqual([]);
+}
+
+beforeAll(async () => {
+  cpSync(scratch(), folder, { recursive: true });
+  // JPEG is embedded in and WebP is not, so there are new sidecars, old sidecars and photos to replace.
+  for (const at of range(6)) {
+    const path = join(folder, `${at}.${at % 2 ? "webp" : "jpeg"}`);
+    writeFileSync(path, await blocks(at + 1, at % 2 ? "webp" : "jpeg"));
+    if (at < 4) await edit(path, `-${DC}=Výlet`, ...(at % 2 ? [] : [`-${IPTC}=Rex`]));
+    if (at % 3 === 0) await edit(`${path}.xmp`, `-${LR}=Places|Brno`, "-XMP-crs:Exposure2012=0.5");
+  }
+  Object.assign(expected, { original: contentsOf(folder), metadata: await metadataOf(folder) });
+  for (const command of ["index", "write", "undo"]) {
+    const before = scratch();
+    cpSync(work, before, { recursive: true, preserveTimestamps: true });
+    unbroken[command] = { before, ...(await run(command)) };
+    expected[command === "write" ? "written" : "undone"] = contentsOf(folder);
+  }
+  expected.tags = await withLibrary(tagsIn);
+  expect(Object.values(expected.written).filter((content) => content.includes("fewtags|"))).toHaveLength(7);
+});
+
+const STORIES = Object.entries({
+  async "index, and index again"(random) {
+    await kill("index", random);
+    await run("index");
+    expect([await withLibrary(tagsIn), contentsOf(folder)]).toEqual([expected.tags, expected.original]);
+  },
+  async "write, and write again; then undo, and undo again"(random) {
+    await kill("write", random);
+    expect(await withLibrary((library) => library.write([folder], WRITING))).toMatchObject({ failed: 0, rejected: 0 });
+    expect([await withLibrary(tagsIn), contentsOf(folder)]).toEqual([expected.tags, expected.written]);
+    await expectExactUndo();
+    await kill("undo", random);
+    await expectExactUndo();
+  },
+  async "write, and undo"(random) {
+    await kill("write", random);
+    await expectExactUndo();
+  },
+});
+
+test.each(range(KILLS).map((seed) => [seed, ...STORIES[seed % STORIES.length]]))("%i: kill %s", (seed, _, story) =>
+  story(seededRandom(seed)),
+);
