@@ -14,6 +14,7 @@ test.each([
   ["hot dog and black and white", { and: [{ term: "hot dog" }, { term: "black and white" }] }],
   ["prairie dog or cat", { or: [{ term: "prairie dog" }, cat] }],
   ['"not (this)" “or”', { and: [{ term: "not (this)" }, { term: "or" }] }],
+  ['"7"" record" """a""" "„„b““"', { and: [{ term: '7" record' }, { term: '"a"' }, { term: "„b“" }] }],
   ["o'clock%;--", { term: "o'clock%;--" }],
 ])("%s", (text, query) => expect(parse(text)).toEqual(query));
 

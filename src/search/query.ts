@@ -5,7 +5,8 @@ export type Query = { term: string } | { not: Query } | { and: Query[] } | { or:
 const [MAX_LENGTH, MAX_DEPTH] = [2000, 32];
 /** No tag is looked for in a longer run of words. */
 const MOST_WORDS = 8;
-const TOKEN = /["“”„]([^"“”„]*)["“”]|[(),]|[^\s(),"“”„]+|\S/g;
+/** Within quotes, a doubled quotation mark stands for itself. */
+const TOKEN = /["“”„]((?:[^"“”„]|""|““|””|„„)*)["“”]|[(),]|[^\s(),"“”„]+|\S/g;
 const OPERATOR = /^(and|or|not|[(),])$/i;
 
 /**
@@ -25,7 +26,7 @@ export function parseQuery(text: string, isTag: (name: string) => boolean): Quer
     const { quoted } = tokens[at];
     if (quoted !== undefined) {
       at++;
-      return { term: quoted };
+      return { term: quoted.replace(/(["“”„])\1/g, "$1") };
     }
     const run = (length: number) => tokens.slice(at, at + length).map(({ raw }) => raw);
     let length = Math.min(MOST_WORDS, tokens.length - at);

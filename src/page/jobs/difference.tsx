@@ -8,6 +8,9 @@ const CAUSES: Record<string, string | undefined> = {
   "sidecar-shared": "Skipped: its sidecar belongs to another file with the same name.",
 };
 
+export const changesAnything = ({ created = 0, updated, deleted, rejected }: Report) =>
+  created + updated + deleted + rejected > 0;
+
 export function summaryOf(report: Report, isDryRun: boolean): string {
   const parts: [number | undefined, string, string][] = [
     [report.added, "keyword", "added"],

@@ -4,7 +4,7 @@ import { Store } from "../state/store.js";
 import { Button } from "../ui/button.js";
 import { Check } from "../ui/check.js";
 import { Dialog } from "../ui/dialog.js";
-import { Difference, summaryOf } from "./difference.js";
+import { changesAnything, Difference, summaryOf } from "./difference.js";
 import { JobState, Outcome } from "./job-state.js";
 import { type Started, useJob } from "./use-job.js";
 import { EarlierWrites, WriteForm } from "./write-form.js";
@@ -33,8 +33,7 @@ export function WriteDialog({ onClose }: { onClose: () => void }) {
     );
   }
   const report = job.state === "done" ? job.report : null;
-  const changed = report ? ("created" in report ? report.created : 0) + report.updated + report.deleted : 0;
-  const canConfirm = job.dryRun && !!report && changed + report.rejected > 0;
+  const canConfirm = job.dryRun && !!report && changesAnything(report);
   const mustSave = canConfirm && request.type === "write" && request.for === "lightroom";
   const run = job.type === "write" && !job.dryRun && job.report?.run;
   return (
