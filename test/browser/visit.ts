@@ -1,0 +1,113 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { afterAll, expect, onTestFinished } from "vitest";
+import { ISOLATED, MAIN, TINY_FLAGS } from "../support/command.js";
+import { photoFolder, tinyLibrary } from "../support/library.js";
+import { scratch } from "../support/workspace.js";
+
+/** If either became markup, it would open an alert or break the page's policy, and both fail a test. */
+export const KEYWORD = '<img src="x" onerror="alert(1)">';
+export const FILE = "<img src=x onerror=alert(2)> &amp;.jpg";
+export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+afterAll(() => browser.close());
+
+/** A catalogue of `count` photos, of which the first is FILE. Each has two of four words, one of which is KEYWORD. */
+export async function indexed(count, options = {}) {
+  const names = [FILE, ...Array.from({ length: count - 1 }, (_, at) => `p${at + 10}.jpg`)];
+  return catalogueOf(await photoFolder(...names), options);
+}
+
+export async function catalogueOf(folder, options = {}) {
+  const catalogue = join(scratch(), "catalogue.sqlite");
+  const library = await tinyLibrary({ catalogue });
+  await library.index([folder], {
+    tags: ["animal|dog", "animal|cat", "beach", KEYWORD],
+    minConfidence: 0,
+    limit: 2,
+    ...options,
+  });
+  const photos = async (search) => Promise.all((await library.search(search)).hits.map(({ id }) => library.photo(id)));
+  return { folder, catalogue, library, photos };
+}
+
+/** Runs `fewtags serve` on the tiny model until the test ends. */
+export async function serve(catalogue, args = [], env = {}) {
+  const flags = [...TINY_FLAGS, "--threads", "1", "--catalogue", catalogue, "--port", "0"];
+  const child = spawn(process.execPath, [MAIN, "serve", ...flags, ...args], {
+    env: { ...process.env, ...ISOLATED, ...env },
+  });
+  const exited = once(child, "exit");
+  const stop = () => child.kill() && exited;
+  onTestFinished(stop);
+  let output = "";
+  const url = await new Promise((resolve, reject) => {
+    const read = (text) => {
+      output += text;
+      const found = /(http:\/\/127\.0\.0\.1:\d+)\D/.exec(output);
+      if (found) resolve(found[1]);
+    };
+    child.stdout.on("data", read);
+    child.stderr.on("data", read);
+    exited.then(() => reject(new Error(`the server stopped: ${output}`)));
+  });
+  return { url, stop };
+}
+
+/** Opens the page. The test fails on an uncaught error, an alert, a breach of policy or a request to another site. */
+export async function visit({ url }, hash, options = {}) {
+  const context = await browser.newContext({ viewport: { width: 1200, height: 800 }, ...options });
+  context.setDefaultTimeout(20_000);
+  const page = await context.newPage();
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`) && dialog.dismiss());
+  page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+  page.on("request", (request) => new URL(request.url()).origin === url || faults.push(request.url()));
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  await page.goto(`${url}/${hash}`);
+  return page;
+}
+
+/** Checks the page with axe, its colours again in the dark, and that nothing sticks out sideways. */
+export async function audit(page) {
+  if (!(await page.evaluate("!!window.axe"))) await page.evaluate(AXE);
+  const faults = await page.evaluate(async () => {
+    const root = document.documentElement;
+    const { theme } = root.dataset;
+    const run = async (options) => (await axe.run({ resultTypes: ["violations"], ...options })).violations;
+    const found = await run({ rules: { "target-size": { enabled: true } } });
+    root.dataset.theme = "dark";
+    found.push(...(await run({ runOnly: ["color-contrast"] })));
+    root.dataset.theme = theme;
+    const wide = [...document.querySelectorAll("html, main, .panel, .dialog-body")].filter(
+      (element) => element.scrollWidth > element.clientWidth,
+    );
+    return [
+      ...found.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`)),
+      ...wide.map(({ tagName, className }) => `too wide: ${tagName} ${className}`),
+    ];
+  });
+  expect(faults).toEqual([]);
+}
+
+export const button = (within, name) => within.getByRole("button", { name, exact: true });
+export const tilesOf = (page) => page.getByRole("listbox").getByRole("option");
+export const labelsOf = (locator) => locator.evaluateAll((all) => all.map((each) => each.ariaLabel));
+
+/** Answers the dialog that asks for a tag, by the keyboard. */
+export async function answer(page, word) {
+  await page.getByRole("dialog").waitFor();
+  await page.keyboard.insertText(word);
+  await page.keyboard.press("Enter");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+}
