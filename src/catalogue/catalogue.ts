@@ -7,6 +7,7 @@ import { Journal } from "./journal.js";
 import { migrate } from "./migrations.js";
 import { Photos } from "./photos.js";
 import { Pictures } from "./pictures.js";
+import { Sightings } from "./sightings.js";
 import { Sources } from "./sources.js";
 import { Tags } from "./tags.js";
 
@@ -17,6 +18,7 @@ export class Catalogue {
   readonly pictures: Pictures;
   readonly photos: Photos;
   readonly journal: Journal;
+  readonly sightings: Sightings;
 
   private constructor(
     readonly path: string,
@@ -27,6 +29,7 @@ export class Catalogue {
     this.pictures = new Pictures(database, this.tags);
     this.photos = new Photos(database, this.tags);
     this.journal = new Journal(database);
+    this.sightings = new Sightings(database);
   }
 
   static async open(given: string, create = true): Promise<Catalogue> {

@@ -66,6 +66,11 @@ export const MIGRATIONS = [
     PRIMARY KEY (fingerprint, tag)
   ) WITHOUT ROWID;
 
+  -- The tags that a server's asset had when it was last read, as JSON, and when the server had last updated it.
+  CREATE TABLE sightings (
+    photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, updated TEXT NOT NULL, tags TEXT NOT NULL
+  );
+
   -- A write that added something. "target" is the application that it was for.
   CREATE TABLE runs (id TEXT PRIMARY KEY, at TEXT NOT NULL, target TEXT NOT NULL, root TEXT) WITHOUT ROWID;
   -- What we added to one place, such as a file, as JSON. It refers to no photo or picture, so that it outlives them.

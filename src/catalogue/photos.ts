@@ -27,7 +27,8 @@ interface Row {
 }
 
 export function pathIn({ kind, location }: { kind: string; location: string }, key: string): string {
-  return kind === "folder" ? join(location, key) : `${location}/${key}`;
+  // An asset's path is its page in Immich.
+  return kind === "folder" ? join(location, key) : `${location}${kind === "immich" ? "/photos" : ""}/${key}`;
 }
 
 /** The photos of every source. */

@@ -11,9 +11,9 @@ export interface ReviewedTag extends Tag {
 interface Placed {
   /** Stays the same until the photo is forgotten or renamed, and is never used again. */
   id: number;
-  /** Absolute, for a photo in a folder. */
+  /** Absolute, for a photo in a folder. For an asset in Immich, the address of its page. */
   path: string;
-  /** Later releases may add kinds besides `folder`. */
+  /** Later releases may add kinds besides `folder` and `immich`. */
   source: { kind: string; location: string };
   /** Its id within the source: in a folder, its relative path with forward slashes. */
   key: string;

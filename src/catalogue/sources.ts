@@ -31,6 +31,10 @@ export class Sources {
     this.database.run("UPDATE sources SET state = ? WHERE id = ?", JSON.stringify(state), id);
   }
 
+  move(id: number, location: string): void {
+    this.database.run("UPDATE sources SET location = ? WHERE id = ?", location, id);
+  }
+
   /** Gives one source's photos to another, with `prefix` before their keys, and removes it. */
   merge(from: number, into: number, prefix: string): void {
     this.database.transaction(() => {

@@ -16,6 +16,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   export: async () => (await import("./export.js")).exportCommand(),
   write: async () => (await import("./write.js")).writeCommand(),
   undo: async () => (await import("./undo.js")).undoCommand(),
+  immich: async () => (await import("./immich.js")).immichCommand(),
   journal: async () => (await import("./journal.js")).journalCommand(),
   forget: async () => (await import("./forget.js")).forgetCommand(),
   learn: async () => (await import("./learn.js")).learnCommand(),

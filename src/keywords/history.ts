@@ -40,6 +40,7 @@ const keyword = z.object({
   run: text,
   values: z.record(z.string(), z.string()),
   gone: z.boolean().optional(),
+  state: text.optional(),
 });
 const additions = z.looseObject({ keywords: z.array(keyword), lost: z.boolean().optional() });
 const lists = z.partialRecord(z.enum(FIELDS), words);

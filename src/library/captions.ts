@@ -32,6 +32,8 @@ export async function writeCaptions(
     const target = taken.has(plain.toLowerCase()) ? `${twin}.txt` : plain;
     taken.add(target.toLowerCase());
     try {
+      if (out === undefined && source.kind !== "folder")
+        throw new FewtagsError("FILE_UNWRITABLE", "it is on a server, so its caption needs --out FOLDER");
       // Writing under a drive that is away would fill its mount point.
       if (out === undefined && !(await exists(path))) throw readError(path, { code: "ENOENT" });
       await writeCaption(target, `${tags.map(({ name }) => name).join(", ")}\n`, overwrite);

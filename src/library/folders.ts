@@ -5,6 +5,7 @@ import type { Scope } from "../catalogue/photos.js";
 import type { Source } from "../catalogue/sources.js";
 import { FewtagsError, readError } from "../core/errors.js";
 import { JUNK_NAME } from "../image/find.js";
+import { findAssets, isAddress } from "./assets.js";
 
 export interface FolderState {
   exclude: string[];
@@ -41,6 +42,7 @@ async function canonical(path: string): Promise<string> {
 
 /** Where a path lies in the catalogue, whether or not it exists now. */
 export async function findPlace(catalogue: Catalogue, path: string): Promise<Place | undefined> {
+  if (isAddress(path)) return findAssets<FolderState>(catalogue, path);
   const sources = catalogue.sources.list<FolderState>("folder");
   // A photo that is reached through a link inside a source is known by the link's name.
   for (const spelling of [resolve(path), await canonical(resolve(path))]) {
@@ -64,6 +66,7 @@ export async function placesIn(catalogue: Catalogue, path: string): Promise<Plac
 
 /** Makes a folder a source unless it is in one. It takes over the sources inside it. */
 export async function addFolder(catalogue: Catalogue, path: string): Promise<void> {
+  if (isAddress(path)) throw new FewtagsError("INVALID_OPTION", "a server is no folder; use fewtags immich --url URL");
   if (await findPlace(catalogue, path)) return;
   const status = await stat(path).catch((cause) => Promise.reject(readError(path, cause)));
   if (!status.isDirectory())

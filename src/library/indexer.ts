@@ -102,7 +102,7 @@ async function placesToIndex(
   const found: Place[] = [];
   for (const folder of folders) {
     const place = await findPlace(catalogue, folder);
-    if (place)
+    if (place?.source.kind === "folder")
       found.push({
         ...place,
         source: found.find(({ source }) => source.id === place.source.id)?.source ?? place.source,

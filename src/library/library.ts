@@ -183,6 +183,11 @@ export class Library {
     });
   }
 
+  /** @internal Runs a job of a later layer, in turn with the others. */
+  job<T>(signal: AbortSignal | undefined, work: (context: Context, signal: AbortSignal) => Promise<T>): Promise<T> {
+    return this.#inTurn(signal, (until) => work(this.#context, until));
+  }
+
   /** Stops the jobs under way, which keep what they have done, and frees the model. */
   close(): Promise<void> {
     this.#closing.abort(new FewtagsError("CLOSED", "this library is closed; open another"));

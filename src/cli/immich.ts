@@ -1,0 +1,139 @@
+import { Command, Option } from "commander";
+import { z } from "zod";
+import { FewtagsError } from "../core/errors.js";
+import { type Indexing, tagImmich, undoImmich, watchImmich } from "../immich/jobs.js";
+import { IMMICH_OPTIONS, IMMICH_UNDO_OPTIONS } from "../immich/options.js";
+import type { AssetChange, ImmichOptions, ImmichReport, ImmichUndoOptions } from "../immich/types.js";
+import { INDEX_OPTIONS } from "../library/library.js";
+import { type ChangeFlags, summary } from "./file-changes.js";
+import { flagsOf, listed, numeric, withMachineFlags, withWordFlags } from "./options.js";
+import { counted, print, printable, warn } from "./output.js";
+import { showFailure, showingIndex, withCatalogueFlag, withLibrary } from "./with-library.js";
+
+interface Flags extends ChangeFlags {
+  url: string;
+  watch?: boolean;
+  undo?: boolean;
+  tag?: string[];
+  run?: string;
+}
+
+const seconds = (least: number) => {
+  const expected = `a number of seconds from ${least} to 86400`;
+  return z.number(expected).min(least, expected).max(86_400, expected);
+};
+const TIMES = { interval: seconds(1), timeout: seconds(1), settle: seconds(0) };
+const NOT_FOR_UNDO = ["watch", "root", "minConfidence", "reviewedOnly", "rewrite", "tags", "vocabulary", "block"];
+
+export function immichCommand(): Command {
+  const command = new Command("immich")
+    .description("tag an Immich server's photos through its API, with the key in IMMICH_API_KEY")
+    .requiredOption("--url <url>", "the address at which you open Immich")
+    .option("--album <name>", "only this album, by its name or its id")
+    .option("--dry-run", "show the difference, and change nothing in Immich")
+    .addOption(new Option("--watch", "go on, and tag whatever changes").conflicts("dryRun"))
+    .option("--root <tag>", "the tag that ours go under (default: fewtags)")
+    .option("--no-root", "put ours at the top, among yours")
+    .option("--min-confidence <p>", "leave out less confident tags, unless you accepted them", numeric)
+    .option("--reviewed-only", "only the tags that you accepted")
+    .option("--rewrite", "also write the tags that were reported as missing")
+    .addOption(new Option("--undo", "take off the tags that fewtags added, and nothing else").conflicts(NOT_FOR_UNDO))
+    .option("--tag <a,b>", "with --undo, only these tags", listed)
+    .option("--run <id>", "with --undo, only what one run added; fewtags journal lists them")
+    .option("--interval <seconds>", "with --watch, the wait between two looks (default: 60)", numeric)
+    .option("--timeout <seconds>", "the longest wait for one reply (default: 60)", numeric)
+    .option("--settle <seconds>", "the wait before tags are read back (default: 2)", numeric)
+    .option("--json", "print a line of JSON for each asset, and then one with the counts")
+    .option("--limit <n>", "the most tags for a photo, which the catalogue remembers, as it does the words", numeric);
+  return withMachineFlags(withWordFlags(withCatalogueFlag(command))).action(run);
+}
+
+async function run(flags: Flags, command: Command): Promise<void> {
+  if (!flags.undo && (flags.tag ?? flags.run) !== undefined)
+    throw new FewtagsError("INVALID_OPTION", "--tag and --run need --undo; to choose the words, use --tags");
+  const { interval, timeout, settle } = flagsOf<Partial<Record<keyof typeof TIMES, number>>>(command, TIMES);
+  const [intervalMs, timeoutMs, settleMs] = [interval, timeout, settle].map((time) => time && 1000 * time);
+  const onAsset = (change: AssetChange) => showChange(change, flags);
+  const server = { url: flags.url, apiKey: process.env.IMMICH_API_KEY ?? "", timeoutMs, settleMs, onAsset };
+  if (flags.undo) return undo({ ...flagsOf<ImmichUndoOptions>(command, IMMICH_UNDO_OPTIONS), ...server }, command);
+
+  const options = { ...flagsOf<ImmichOptions>(command, IMMICH_OPTIONS), ...server };
+  // Here --min-confidence only filters what is written; the catalogue's own setting stays.
+  const { minConfidence: _, ...settings } = flagsOf<Indexing>(command, INDEX_OPTIONS);
+  await withLibrary(command, true, (library) =>
+    showingIndex(async ({ onProgress, onFailure }) => {
+      const indexing = { ...settings, onFailure };
+      if (!flags.watch) return show(await tagImmich(library, { ...options, onProgress }, indexing), flags);
+      const stop = new AbortController();
+      for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
+      let isFirst = true;
+      const watching = { ...options, onProgress, intervalMs, signal: stop.signal };
+      for await (const report of watchImmich(library, watching, indexing)) {
+        if (isFirst || partsOf(report).some(([count]) => count > 0)) await show(report, flags);
+        isFirst = false;
+      }
+    }),
+  );
+}
+
+async function undo(options: ImmichUndoOptions, command: Command): Promise<void> {
+  const report = await withLibrary(command, false, (library) =>
+    showingIndex(({ onProgress }) => undoImmich(library, { ...options, onProgress })),
+  );
+  if (report.doubtful > 0) warn(`${counted(report.doubtful, "tag")} left, since it may have been you who added them.`);
+  const done = sentence(
+    [
+      [report.withdrawn, "tag", "withdrawn"],
+      [report.updated, "asset", "updated"],
+      [report.skipped, "asset", "trashed, locked or deleted"],
+      [report.failed, "asset", "failed"],
+    ],
+    options,
+  );
+  await print(`${command.opts().json ? JSON.stringify({ status: "finished", ...report }) : `Undo: ${done}`}\n`);
+}
+
+async function showChange(change: AssetChange, { json, dryRun }: Flags): Promise<void> {
+  // A progress bar may be on this line.
+  if ((json || dryRun) && process.stderr.isTTY) process.stderr.write("\r\x1b[K");
+  if (json) await print(`${JSON.stringify(change)}\n`);
+  if (change.status === "failed") return showFailure({ path: change.photo, error: change.error });
+  if (json || !dryRun) return;
+  const lines = [...change.added.map((tag) => `  + ${tag}`), ...change.withdrawn.map((tag) => `  - ${tag}`)];
+  await print(`${[change.photo, ...lines].map(printable).join("\n")}\n`);
+}
+
+function partsOf({ index, ...report }: ImmichReport): [number, string, string][] {
+  return [
+    [index.encoded, "photo", "encoded"],
+    [index.forgotten, "photo", "forgotten"],
+    [report.added, "tag", "added"],
+    [report.withdrawn, "tag", "withdrawn"],
+    [report.rejected, "tag", "found removed by you"],
+    [report.missing, "tag", "missing"],
+    [report.failed + index.failed, "photo", "failed"],
+  ];
+}
+
+function sentence(parts: [number, string, string][], { dryRun }: ChangeFlags): string {
+  return summary(parts).replace(/\.$/, dryRun ? " (a dry run: nothing was changed in Immich)." : ".");
+}
+
+async function show(report: ImmichReport, flags: Flags): Promise<void> {
+  const { missing, skipped, index, run: id } = report;
+  if (missing > 0)
+    warn(`${counted(missing, "tag")} of ours went missing. If that was not your doing, --rewrite puts them back.`);
+  if (flags.json) return void (await print(`${JSON.stringify({ status: "finished", ...report })}\n`));
+  const passed = Object.entries({
+    "in the trash": skipped.trashed,
+    "of other people": skipped.others,
+    "with no preview yet": skipped.waiting,
+    "that failed before (see fewtags status)": index.failedBefore,
+  }).flatMap(([why, count]) => (count > 0 ? [`${count} ${why}`] : []));
+  const lines = [
+    `${counted(index.photos, "photo")}: ${sentence(partsOf(report), flags)}`,
+    ...(passed.length > 0 ? [`Skipped: ${passed.join(", ")}.`] : []),
+    ...(id ? [`To take these tags off again: fewtags immich --url URL --undo --run ${id}`] : []),
+  ];
+  await print(`${lines.join("\n")}\n`);
+}

@@ -1,0 +1,10 @@
+export { type Indexing, tagImmich, undoImmich, watchImmich } from "./jobs.js";
+export { previewOf } from "./preview.js";
+export type {
+  AssetChange,
+  ImmichOptions,
+  ImmichReport,
+  ImmichUndoOptions,
+  ImmichUndoReport,
+  ImmichWatchOptions,
+} from "./types.js";

@@ -1,0 +1,46 @@
+import type { ReviewedTag } from "../catalogue/records.js";
+import type { Wanted } from "../keywords/plan.js";
+import { keywordsFor } from "../keywords/wanted.js";
+import { keyOf } from "../vocabulary/words.js";
+import { type AssetTag, tagValue, takenIn } from "./record.js";
+
+/** What is to be done to one asset. */
+export interface Plan {
+  add: Wanted[];
+  remove: AssetTag[];
+}
+
+export interface Choice {
+  root: string | false;
+  minConfidence?: number;
+  reviewedOnly?: boolean;
+  rewrite?: boolean;
+  roots: ReadonlySet<string>;
+}
+
+export const isEmpty = ({ add, remove }: Plan) => add.length + remove.length === 0;
+
+/** It is on the asset, and we put it there. */
+export const isRemovable = ({ gone, state }: AssetTag) => !gone && state === undefined;
+
+/** Makes a photo's chosen `tags` our only ones, on an asset that has `present`, of which we wrote `ours`. */
+export function planFor(
+  tags: readonly ReviewedTag[],
+  present: readonly string[],
+  ours: readonly AssetTag[],
+  { root, minConfidence = 0, reviewedOnly, rewrite, roots }: Choice,
+): Plan {
+  const keyed = (keyword: Wanted) => keyOf(tagValue(keyword));
+  const chosen = tags.filter((tag) => tag.reviewed || (!reviewedOnly && tag.confidence >= minConfidence));
+  const taken = takenIn(present, ours, roots);
+  const wanted = keywordsFor(chosen, root).filter(({ path }) => !taken.has(keyOf(path[path.length - 1])));
+  const [wantedKeys, presentKeys] = [new Set(wanted.map(keyed)), new Set(present.map(keyOf))];
+  const isHeldBack = (keyword: Wanted) =>
+    !rewrite && ours.some((old) => old.gone && (old.tag.id === keyword.tag.id || keyed(old) === keyed(keyword)));
+  return {
+    add: [...new Map(wanted.map((keyword) => [keyed(keyword), keyword])).values()].filter(
+      (keyword) => !presentKeys.has(keyed(keyword)) && !isHeldBack(keyword),
+    ),
+    remove: ours.filter((keyword) => isRemovable(keyword) && !wantedKeys.has(keyed(keyword))),
+  };
+}

@@ -1,0 +1,120 @@
+import { randomBytes } from "node:crypto";
+import type { Catalogue } from "../catalogue/catalogue.js";
+import type { Sighting } from "../catalogue/sightings.js";
+import { DEFAULT_ROOT } from "../keywords/record.js";
+import { rootsOf } from "../library/assets.js";
+import type { Context } from "../library/context.js";
+import type { IndexOptions } from "../library/types.js";
+import { Api, type ListedAsset } from "./api.js";
+import { listAssets } from "./listing.js";
+import { permissionsFor } from "./options.js";
+import { type Choice, isEmpty, planFor } from "./plan.js";
+import { type AssetTag, entryOf } from "./record.js";
+import { indexAssets, openSource, pageOf } from "./source.js";
+import { findRetagged } from "./survey.js";
+import { TagTree } from "./tag-tree.js";
+import type { ImmichOptions, ImmichReport } from "./types.js";
+import { type Target, Writer } from "./writer.js";
+
+/** What a watch carries from one look to the next, so that it need ask only for what has changed. */
+export interface Memory {
+  assets: Map<string, ListedAsset>;
+  /** They wait for the next full look. */
+  failed: Set<string>;
+  /** Of the catalogue. */
+  revision: string;
+}
+
+/** An update may become visible after a later one. */
+const OVERLAP_MS = 60_000;
+
+/** Indexes an account's assets and makes their tags ours. With a `memory`, only of what is known to have changed. */
+export async function sync(
+  context: Context,
+  options: ImmichOptions,
+  indexing: IndexOptions,
+  memory?: Memory,
+): Promise<{ report?: ImmichReport; memory: Memory }> {
+  const { catalogue } = context;
+  const { url, apiKey, timeoutMs, retryDelayMs, signal, pageSize } = options;
+  const permissions = ["asset.view", ...permissionsFor(options, ["tag.create", "tag.asset"])];
+  const api = await Api.connect(url, { apiKey, timeoutMs, retryDelayMs, signal }, permissions);
+  const albumIds = options.album === undefined ? undefined : [await api.album(options.album)];
+
+  // Joining an album does not update an asset, so an album is always listed whole.
+  const earlier = albumIds ? undefined : memory?.assets;
+  const assets = new Map(earlier);
+  let isNews = memory?.revision !== catalogue.database.revision;
+  for await (const asset of listAssets(api, { albumIds, pageSize, updatedAfter: since(earlier) })) {
+    isNews ||= memory?.assets.get(asset.id)?.updatedAt !== asset.updatedAt;
+    assets.set(asset.id, asset);
+  }
+  if (memory && !isNews) return { memory };
+
+  const source = openSource(catalogue, api);
+  const failed = new Set(memory?.failed);
+  const listed = [...assets.values()].filter(({ id }) => !failed.has(pageOf(api, id)));
+  const { report: index, open } = await indexAssets(
+    ...([context, api, source, { listed, isWhole: !albumIds && !memory }] as const),
+    {
+      onProgress: options.onProgress,
+      ...indexing,
+      onFailure: (failure) => {
+        failed.add(failure.path);
+        indexing.onFailure?.(failure);
+      },
+    },
+  );
+
+  const root = options.root ?? DEFAULT_ROOT;
+  const choice = { ...options, root, roots: rootsOf(catalogue, root ? [root] : []) };
+  const plan = planner(catalogue, choice);
+  const tree = await TagTree.read(api);
+  const [targets, quiet] = [new Map<string, Target>(), new Map<string, Sighting>()];
+  for (const { id, updatedAt } of open) {
+    const photo = catalogue.photos.get(catalogue.photos.at(source.id, id) ?? 0);
+    if (photo?.status !== "ok") continue;
+    const [target, sighting] = [{ id, fingerprint: photo.fingerprint }, catalogue.sightings.get(photo.id)];
+    const { pending, record } = entryOf(catalogue, id) ?? {};
+    targets.set(id, target);
+    if (!sighting || sighting.updatedAt < updatedAt || pending || record?.restored) continue;
+    if (isEmpty(planFor(photo.tags, sighting.tags, record?.keywords ?? [], choice))) quiet.set(id, sighting);
+  }
+  const visibilities = [...new Set(open.map(({ visibility }) => visibility))];
+  const filter = { albumIds, pageSize, visibilities };
+  const retagged = memory ? new Set() : await findRetagged(api, tree, quiet, choice.roots, filter);
+
+  const at = new Date().toISOString();
+  const id = `${at.slice(0, 10).replaceAll("-", "")}-${randomBytes(3).toString("hex")}`;
+  const run = { id, at, for: "immich-server", root: root || null };
+  const writer = new Writer(catalogue, api, tree, { ...options, run, source, roots: choice.roots, plan });
+  await writer.write([...targets.values()].filter((target) => !quiet.has(target.id) || retagged.has(target.id)));
+
+  const count = (is: (asset: ListedAsset) => boolean) => [...assets.values()].filter(is).length;
+  const report = {
+    ...writer.counts,
+    run: catalogue.journal.runs().some((each) => each.id === id) ? id : null,
+    skipped: {
+      trashed: count(({ ownerId, isTrashed }) => ownerId === api.account && isTrashed),
+      others: count(({ ownerId }) => ownerId !== api.account),
+      waiting: count((asset) => api.isOpen(asset) && asset.thumbhash === null),
+    },
+    index: { ...index, photos: index.photos - writer.gone.size, forgotten: index.forgotten + writer.gone.size },
+  };
+  for (const each of writer.failed) failed.add(pageOf(api, each));
+  for (const each of writer.gone) assets.delete(each);
+  return { report, memory: { assets, failed, revision: catalogue.database.revision } };
+}
+
+/** The tags are read anew for each plan, since the owner may review them during a long run. */
+function planner({ pictures, tags }: Catalogue, choice: Choice) {
+  return ({ fingerprint }: Target, present: readonly string[], ours: readonly AssetTag[]) =>
+    planFor(tags.of(pictures.find(fingerprint) as number), present, ours, choice);
+}
+
+/** By the server's clock, which ours need not agree with. */
+function since(assets?: ReadonlyMap<string, ListedAsset>): string | undefined {
+  let latest = 0;
+  for (const { updatedAt } of assets?.values() ?? []) latest = Math.max(latest, Date.parse(updatedAt) || 0);
+  return latest > 0 ? new Date(latest - OVERLAP_MS).toISOString() : undefined;
+}
