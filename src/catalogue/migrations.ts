@@ -78,7 +78,8 @@ export const MIGRATIONS = [
   CREATE INDEX journal_by_fingerprint ON journal (fingerprint);
   CREATE INDEX journal_by_photo ON journal (kind, photo);
   CREATE INDEX journal_pending ON journal (kind) WHERE pending IS NOT NULL;
-  -- A digest of how things stood when a photo last needed nothing. Losing it only costs time.
+  -- A digest of how things stood when a photo last needed nothing, which what was then read may follow.
+  -- Losing it only costs time.
   CREATE TABLE visits (
     photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE, purpose TEXT NOT NULL, digest TEXT NOT NULL,
     PRIMARY KEY (photo, purpose)

@@ -1,13 +1,14 @@
-import { stat } from "node:fs/promises";
 import type { Catalogue } from "../catalogue/catalogue.js";
+import type { CataloguedPhoto } from "../catalogue/records.js";
 import { mapAhead, Pending } from "../core/concurrency.js";
 import { digestOf } from "../core/digest.js";
-import { readError, toErrorRecord } from "../core/errors.js";
+import { toErrorRecord } from "../core/errors.js";
 import { rethrowIfFatal } from "../keywords/changes.js";
-import { noticeRemovals, readOwnerKeywords } from "../keywords/owner.js";
+import { range } from "../math/vectors.js";
 import type { Pause } from "../train/probe.js";
 import { pathOf } from "../vocabulary/keyword.js";
 import { keyOf } from "../vocabulary/words.js";
+import { fileKeywords, noticeAllRemovals } from "./learn-files.js";
 import type { LearnOptions } from "./learn-types.js";
 import type { Failure } from "./types.js";
 
@@ -29,6 +30,11 @@ export interface Labels {
   failures: Failure[];
 }
 
+/** For each kind of source, the owner's keywords for one of its photos, as paths. It throws if they cannot be read. */
+function readersOf(catalogue: Catalogue): Record<string, (photo: CataloguedPhoto) => Promise<string[][]>> {
+  return { folder: fileKeywords(catalogue) };
+}
+
 /** Reads the owner's keywords and corrections. `known` has the ids of the words that the tagger has without learning. */
 export async function readLabels(
   catalogue: Catalogue,
@@ -37,7 +43,11 @@ export async function readLabels(
   pause: Pause,
 ): Promise<Labels> {
   const pictures = await picturesOf(catalogue, options.seed ?? 0, pause);
-  const placeOf = new Map(pictures.map(({ fingerprint }, place) => [fingerprint, place]));
+  const placeOf = new Map<string, number>();
+  for (const [place, { fingerprint }] of pictures.entries()) {
+    placeOf.set(fingerprint, place);
+    await pause();
+  }
   const words = new Map<string, Said>();
   const note = (path: string[], list: "examples" | "rejections", picture: number, entry?: string) => {
     const key = JSON.stringify(entry ?? path.map(keyOf));
@@ -50,18 +60,15 @@ export async function readLabels(
   };
 
   const ids = catalogue.photos.ids();
-  for (let at = 0; at < ids.length; at += 200) {
-    await noticeRemovals(catalogue, catalogue.photos.readable(ids.slice(at, at + 200)), options.signal);
-    await pause();
-  }
+  await noticeAllRemovals(catalogue, ids, pause, options.signal);
+  const readers = readersOf(catalogue);
   const failures: Failure[] = [];
   const read = async (id: number) => {
     const photo = catalogue.photos.get(id);
     const place = photo?.status === "ok" ? placeOf.get(photo.fingerprint) : undefined;
-    if (photo?.status !== "ok" || place === undefined || photo.source.kind !== "folder") return undefined;
+    if (photo?.status !== "ok" || place === undefined) return undefined;
     try {
-      await stat(photo.path).catch((cause) => Promise.reject(readError(photo.path, cause)));
-      return { place, paths: await readOwnerKeywords(catalogue, photo) };
+      return { place, paths: await readers[photo.source.kind]?.(photo) };
     } catch (cause) {
       rethrowIfFatal(catalogue, cause);
       return { place, failure: { path: photo.path, error: toErrorRecord(cause) } };
@@ -87,6 +94,7 @@ export async function readLabels(
   }
 
   for (const { fingerprint, tag, verdict } of catalogue.tags.corrections()) {
+    await pause();
     const place = placeOf.get(fingerprint);
     if (place === undefined) continue;
     const whole = [...tag.parents.toReversed(), tag.name];
@@ -101,19 +109,27 @@ export async function readLabels(
 
 /** Those in use that have a bag from the catalogue's model. */
 async function picturesOf(catalogue: Catalogue, seed: number, pause: Pause): Promise<Labels["pictures"]> {
-  const rows = catalogue.database.tuples<[number, string]>(
-    "id, fingerprint",
-    "pictures WHERE model = ? AND unused_since IS NULL AND id IN (SELECT picture FROM embeddings)",
-    catalogue.setting<string>("model") ?? "",
-  );
-  const ranks = new Float64Array(rows.length);
-  for (const [at, [, fingerprint]] of rows.entries()) {
-    ranks[at] = Number.parseInt(digestOf([seed, fingerprint]).slice(0, 13), 16);
+  const model = catalogue.setting<string>("model") ?? "";
+  const page = `(SELECT id, fingerprint FROM embeddings CROSS JOIN pictures ON id = picture
+    WHERE picture > ? AND model = ? AND unused_since IS NULL ORDER BY picture LIMIT 1000)`;
+  // Sorted in 256 parts, by the first byte of the rank, so that no step is long.
+  const parts = range(256).map((): { rank: string; id: number; fingerprint: string }[] => []);
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    const rows: [number, string][] = catalogue.database.tuples("id, fingerprint", page, after, model);
+    for (const [id, fingerprint] of rows) {
+      const rank = digestOf([seed, fingerprint]);
+      parts[Number.parseInt(rank.slice(0, 2), 16)].push({ rank, id, fingerprint });
+    }
+    after = rows.at(-1)?.[0];
     await pause();
   }
-  return [...rows.keys()]
-    .sort((a, b) => ranks[a] - ranks[b])
-    .map((at) => ({ id: rows[at][0], fingerprint: rows[at][1], keyworded: false, unread: false }));
+  const pictures: Labels["pictures"] = [];
+  for (const part of parts) {
+    for (const { id, fingerprint } of part.sort((a, b) => (a.rank < b.rank ? -1 : 1)))
+      pictures.push({ id, fingerprint, keyworded: false, unread: false });
+    await pause();
+  }
+  return pictures;
 }
 
 /** `Rex` on some photos is the `Pets|Rex` of others, if only one path ends so. */

@@ -100,10 +100,11 @@ export async function readHead(path: string): Promise<Head> {
   }
 }
 
-export function checkHeadFits({ model: trained }: Head, path: string, model: Model): void {
+export function checkHeadFits({ model: trained, tags }: Head, path: string, model: Model): void {
   const present = modelNamed(model);
-  if (trained.vision === present.vision && trained.text === present.text && trained.background === present.background)
-    return;
+  // Probes depend on the vision tower alone.
+  const wordsFit = tags.length === 0 || (trained.text === present.text && trained.background === present.background);
+  if (trained.vision === present.vision && wordsFit) return;
   const [was, is] = [trained, present].map(({ name, vision }) => `${name} (${vision.slice(0, 8)})`);
   throw new FewtagsError(
     "MODEL_MISMATCH",

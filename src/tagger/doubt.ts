@@ -61,8 +61,11 @@ export function doubtsAbout(
     const fitOf = ({ scores, traits }: Candidate) =>
       dot(focus, scores) - (traits.animal ? 0 : RARITY_HANDICAP * Math.max(0, 3 - traits.prior));
     const own = fitOf(candidate);
+    // A private word has no meaning in text, so nothing is mistaken for it.
     const isRival = (other: Candidate) =>
-      !hierarchy.sharePath(candidate.index, other.index) && lookAlike(candidate, other);
+      other.entry.learned !== "added" &&
+      !hierarchy.sharePath(candidate.index, other.index) &&
+      lookAlike(candidate, other);
     const rival = shortlist.find(
       (other) =>
         other.logit > candidate.logit - RIVAL_LAG &&

@@ -51,6 +51,14 @@ export async function distinct(space: Space, photos: readonly number[]): Promise
   return kept.map((index) => photos[index]);
 }
 
+/** The w that minimises Σ mass (z·w − target)² + penalty |w|². In the dual, w = Zᵀ (Z Zᵀ + penalty / mass)⁻¹ y. */
+export async function ridge(rows: Matrix, targets: readonly number[], masses: readonly number[], penalty: number) {
+  const { data: gram } = await multiply(rows, rows, "b");
+  for (const [at, mass] of masses.entries()) gram[at * (rows.rows + 1)] += penalty / mass;
+  const shares = solveCholesky(cholesky(gram, rows.rows), Float64Array.from(targets));
+  return (await multiply(stack([shares]), rows)).data;
+}
+
 export interface Fit {
   /** The mean of the folds' weights. */
   weights: Float32Array;
@@ -86,14 +94,9 @@ export async function fitProbe(
     const usual = median(amongThemselves);
     const unlike = outside(fold, unlabelled).filter((photo) => likeness[fold][photo] < usual);
     const photos = [...yes, ...no, ...rankDescending(likeness[fold], unlike).slice(0, NEAREST + yes.length)];
-    const rows = rowsAt(space, photos);
-    // In the dual, w = Zᵀ (Z Zᵀ + ridge / weight)⁻¹ y.
-    const { data: gram } = await multiply(rows, rows, "b");
-    for (const at of photos.keys())
-      gram[at * (photos.length + 1)] += RIDGE / (at < yes.length + no.length ? 1 : NEAREST_WEIGHT);
-    const targets = new Float64Array(photos.length).fill(1, 0, yes.length);
-    const shares = Float32Array.from(solveCholesky(cholesky(gram, photos.length), targets));
-    fitted.push((await multiply(stack([shares]), rows)).data);
+    const targets = photos.map((_, at) => Number(at < yes.length));
+    const masses = photos.map((_, at) => (at < yes.length + no.length ? 1 : NEAREST_WEIGHT));
+    fitted.push(await ridge(rowsAt(space, photos), targets, masses, RIDGE));
     for (const photo of photos) seen.add(photo);
   }
   const weights = meanRow(stack(fitted).data, points.columns);

@@ -1,0 +1,48 @@
+import type { Catalogue } from "../catalogue/catalogue.js";
+import type { CataloguedPhoto } from "../catalogue/records.js";
+import { digestOf } from "../core/digest.js";
+import { FewtagsError } from "../core/errors.js";
+import { noticeRemovals, readOwnerKeywords } from "../keywords/owner.js";
+import { Sidecars, stampsOf } from "../keywords/sidecars.js";
+import type { Pause } from "../train/probe.js";
+import { RELEASE } from "./settings.js";
+
+const PURPOSE = "owner-keywords";
+
+/**
+ * Gives the owner's keywords for photos in folders, and throws for one whose files cannot be read. ExifTool is slow,
+ * so what it found is kept, after a digest of everything that decided it, as the photo's visit.
+ */
+export function fileKeywords(catalogue: Catalogue, read = readOwnerKeywords) {
+  const { journal } = catalogue;
+  const [sidecars, roots] = [new Sidecars(), journal.roots()];
+  return async (photo: CataloguedPhoto): Promise<string[][]> => {
+    const places = await sidecars.placesOf(photo.path);
+    if (!places[0].status) throw new FewtagsError("FILE_NOT_FOUND", `there is no file at ${photo.path}`);
+    const tags = photo.tags.map(({ name, parents }) => [name, parents]);
+    const digest = digestOf([RELEASE, stampsOf(places), roots, journal.of(photo.fingerprint), tags]);
+    const known = journal.visit(photo.id, PURPOSE);
+    if (known?.startsWith(digest)) return JSON.parse(known.slice(digest.length));
+    const paths = await read(catalogue, photo);
+    journal.saveVisit(photo.id, PURPOSE, digest + JSON.stringify(paths));
+    return paths;
+  };
+}
+
+/** Records as rejected those of our keywords that the owner has since removed from their files. */
+export async function noticeAllRemovals(
+  catalogue: Catalogue,
+  ids: readonly number[],
+  pause: Pause,
+  signal?: AbortSignal,
+): Promise<void> {
+  // It waits on the disk for each photo that we wrote to, but would pass over a long run of others in one breath.
+  const written: number[] = [];
+  const sql = `SELECT 1 FROM photos JOIN pictures ON pictures.id = picture JOIN journal USING (fingerprint)
+    WHERE photos.id = ? LIMIT 1`;
+  for (const id of ids) {
+    if (catalogue.database.value(sql, id)) written.push(id);
+    await pause();
+  }
+  await noticeRemovals(catalogue, catalogue.photos.readable(written), signal);
+}
