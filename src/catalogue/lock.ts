@@ -20,13 +20,23 @@ export async function withLock<T>(
       try {
         return await work();
       } finally {
-        lock.exec("ROLLBACK");
-        lock.close();
+        release(lock);
       }
     }
     if (attempt === 1) onWait?.();
     await setTimeout(RETRY_MS);
   }
+}
+
+export function isLocked(path: string): boolean {
+  const lock = tryLock(path);
+  if (lock) release(lock);
+  return !lock;
+}
+
+function release(lock: Sqlite.Database): void {
+  lock.exec("ROLLBACK");
+  lock.close();
 }
 
 function tryLock(path: string): Sqlite.Database | undefined {

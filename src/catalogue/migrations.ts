@@ -71,6 +71,18 @@ export const MIGRATIONS = [
     photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, updated TEXT NOT NULL, tags TEXT NOT NULL
   );
 
+  -- The subject study: two methods' lists of tags for a picture, and the owner's keywords for it, as JSON. "salt"
+  -- decides which list each voter sees on the left. A "choice" is a, b or tie.
+  CREATE TABLE study_pairs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, a TEXT NOT NULL, b TEXT NOT NULL, fingerprint TEXT NOT NULL,
+    lists TEXT NOT NULL, keywords TEXT NOT NULL, salt TEXT NOT NULL,
+    UNIQUE (a, b, fingerprint)
+  );
+  CREATE TABLE study_votes (
+    pair INTEGER NOT NULL REFERENCES study_pairs, voter TEXT NOT NULL, choice TEXT NOT NULL, at TEXT NOT NULL,
+    PRIMARY KEY (pair, voter)
+  ) WITHOUT ROWID;
+
   -- A write that added something. "target" is the application that it was for.
   CREATE TABLE runs (id TEXT PRIMARY KEY, at TEXT NOT NULL, target TEXT NOT NULL, root TEXT) WITHOUT ROWID;
   -- What we added to one place, such as a file, as JSON. It refers to no photo or picture, so that it outlives them.

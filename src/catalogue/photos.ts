@@ -97,6 +97,21 @@ export class Photos {
     return this.database.value("SELECT id FROM photos WHERE source = ? AND key = ?", source, key);
   }
 
+  /** The first photo of a picture. */
+  showing(fingerprint: string): number | undefined {
+    const sql = "SELECT min(photos.id) FROM photos JOIN pictures ON pictures.id = picture WHERE fingerprint = ?";
+    return this.database.value(sql, fingerprint);
+  }
+
+  /** How many photos show each picture, by its id. */
+  copies(): Uint32Array {
+    const list = this.database.value<string>("SELECT json_group_array(picture) FROM photos WHERE picture IS NOT NULL");
+    const pictures: number[] = JSON.parse(list ?? "");
+    const copies = new Uint32Array(pictures.reduce((most, picture) => Math.max(most, picture + 1), 0));
+    for (const picture of pictures) copies[picture]++;
+    return copies;
+  }
+
   failed(): UnreadablePhoto[] {
     const ids = this.database.tuples<[number]>(
       "id",

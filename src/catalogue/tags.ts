@@ -99,6 +99,32 @@ export class Tags {
     );
   }
 
+  /** The pictures that have a word with this verdict, or with none. */
+  picturesJudged(word: number, verdict: Verdict | null): number[] {
+    const sql = "SELECT json_group_array(picture) FROM tags WHERE word = ? AND verdict IS ?";
+    return JSON.parse(this.database.value<string>(sql, word, verdict) ?? "");
+  }
+
+  /** A page of the pictures in use that have one of some words, each by its first photo. */
+  leastCertain(words: readonly number[], verdict: Verdict | "none" | "any", offset: number, limit: number) {
+    const photo = "(SELECT min(id) FROM photos WHERE photos.picture = tags.picture)";
+    const rows = `FROM tags WHERE word IN (SELECT value FROM json_each(?))
+      AND ? IN ('any', coalesce(verdict, 'none')) AND ${photo} IS NOT NULL`;
+    const values = [JSON.stringify(words), verdict];
+    const page = this.database.all<{ photo: number; picture: number; place: number }>(
+      `SELECT ${photo} AS photo, picture, place ${rows} ORDER BY confidence, picture LIMIT ? OFFSET ?`,
+      ...[...values, limit, offset],
+    );
+    return {
+      total: this.database.value<number>(`SELECT count(*) ${rows}`, ...values) ?? 0,
+      doubts: page.flatMap(({ photo, picture, place }) =>
+        this.#read(picture)
+          .slice(place, place + 1)
+          .map(({ tag, verdict }) => ({ photo, tag, verdict })),
+      ),
+    };
+  }
+
   countTaggedPhotos(): number {
     const tagged = "SELECT 1 FROM tags WHERE tags.picture = photos.picture AND verdict IS NOT 'rejected'";
     return this.database.value(`SELECT count(*) FROM photos WHERE EXISTS (${tagged})`) ?? 0;

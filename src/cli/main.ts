@@ -20,6 +20,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   journal: async () => (await import("./journal.js")).journalCommand(),
   forget: async () => (await import("./forget.js")).forgetCommand(),
   learn: async () => (await import("./learn.js")).learnCommand(),
+  serve: async () => (await import("./serve.js")).serveCommand(),
   train: async () => (await import("./train.js")).trainCommand(),
   evaluate: async () => (await import("./evaluate.js")).evaluateCommand(),
   download: async () => (await import("./download.js")).downloadCommand(),

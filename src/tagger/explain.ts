@@ -2,7 +2,7 @@ import { decodePhoto, type PhotoSource } from "../image/decode.js";
 import { entryNamed } from "../vocabulary/vocabulary.js";
 import type { Engine } from "./engine.js";
 import { requestOf } from "./request.js";
-import { judgeSight, see } from "./sight.js";
+import { judgeSight, type Sight, see } from "./sight.js";
 import type { ChoiceOptions } from "./types.js";
 
 /** A photo's tags with the shortlist behind them, and where each of `words` fits, in the vocabulary or not. */
@@ -11,9 +11,10 @@ export async function explainPhoto(
   source: PhotoSource,
   words: readonly string[],
   options: ChoiceOptions,
+  seen?: Sight,
 ) {
   const vocabulary = await engine.vocabulary(options);
-  const sight = await see(engine, source);
+  const sight = seen ?? (await see(engine, source));
   const request = { ...requestOf(options, vocabulary), explain: true };
   const { tags, warnings, shortlist = [] } = await judgeSight(engine, sight, vocabulary, request);
   // A video's merged bag has no places, so words are looked for in the one frame that is drawn.

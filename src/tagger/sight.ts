@@ -4,7 +4,8 @@ import { parseBag, serialiseBag } from "../mil/bag.js";
 import { mergeBags } from "../mil/merge.js";
 import type { Engine } from "./engine.js";
 import { detailOf, limitIfFeatureless } from "./featureless.js";
-import type { Judgement, Request } from "./request.js";
+import { type Judgement, type Request, requestOf } from "./request.js";
+import type { TaggedPhoto, TagOptions } from "./types.js";
 import type { ReadyVocabulary } from "./vocabularies.js";
 
 /** All that tagging needs of a file, whatever the words. */
@@ -46,4 +47,20 @@ export async function judgeSight(
   // A video's regions come from several frames, so they have no place.
   const unplaced = <T>(items: T[]) => items.map((item) => ({ ...item, box: null }));
   return { warnings, ...judgement, tags: unplaced(judgement.tags), locations: unplaced(judgement.locations) };
+}
+
+export async function tagSight(
+  engine: Pick<Engine, "judge">,
+  sight: Sight,
+  words: ReadyVocabulary,
+  options: TagOptions,
+): Promise<Omit<TaggedPhoto, "path">> {
+  const request = requestOf(options, words);
+  const { tags, confidences, warnings } = await judgeSight(engine, sight, words, request, options.signal);
+  const result = { status: "ok" as const, width: sight.width, height: sight.height, warnings, tags };
+  if (!options.scores) return result;
+  const scores = words.vocabulary.entries.flatMap(({ id, sayable }, index) =>
+    sayable ? [[id, confidences?.[index] ?? 0]] : [],
+  );
+  return { ...result, scores: Object.fromEntries(scores) };
 }

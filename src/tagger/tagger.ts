@@ -5,8 +5,7 @@ import { abortable, Gate, mapAhead, Pending } from "../core/concurrency.js";
 import { FewtagsError, toErrorRecord } from "../core/errors.js";
 import type { PhotoSource } from "../image/decode.js";
 import { Engine } from "./engine.js";
-import { requestOf } from "./request.js";
-import { judgeSight, see } from "./sight.js";
+import { see, tagSight } from "./sight.js";
 import type { Photo, PhotoResult, TaggedPhoto, Tagger, TaggerOptions, TagOptions } from "./types.js";
 import { loadWords, type ReadyVocabulary } from "./vocabularies.js";
 
@@ -54,13 +53,7 @@ function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
     const { signal } = options;
     return inFlight.run(async () => {
       const sight = await see(engine, sourceOf(photo), signal);
-      const { tags, confidences, warnings } = await judgeSight(engine, sight, words, requestOf(options, words), signal);
-      const result = { path: pathOf(photo), status: "ok" as const, width: sight.width, height: sight.height, warnings };
-      if (!options.scores) return { ...result, tags };
-      const scores = words.vocabulary.entries.flatMap(({ id, sayable }, index) =>
-        sayable ? [[id, confidences?.[index] ?? 0]] : [],
-      );
-      return { ...result, tags, scores: Object.fromEntries(scores) };
+      return { path: pathOf(photo), ...(await tagSight(engine, sight, words, options)) };
     }, signal);
   }
 

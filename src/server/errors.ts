@@ -1,0 +1,43 @@
+import type { FastifyError } from "fastify";
+import { type ErrorCode, FewtagsError, messageOf } from "../core/errors.js";
+import type { ErrorRecord } from "./schemas/common.js";
+
+const REFUSALS = {
+  INVALID_REQUEST: 400,
+  UNAUTHORISED: 401,
+  FORBIDDEN: 403,
+  NOT_FOUND: 404,
+  TIMED_OUT: 408,
+  BODY_TOO_LARGE: 413,
+  UNSUPPORTED_BODY: 415,
+  BUSY: 429,
+  STOPPING: 503,
+};
+
+/** Other codes are the server's own fault. */
+const STATUSES: Partial<Record<ErrorCode, number>> = {
+  ...{ INVALID_OPTION: 400, INVALID_QUERY: 400, INVALID_VOCABULARY: 400, EMPTY_FILE: 400 },
+  ...{ FILE_NOT_FOUND: 404, MODEL_MISMATCH: 409, IMAGE_TOO_LARGE: 413, UNSUPPORTED_FORMAT: 415, DAMAGED_IMAGE: 422 },
+  ...{ IMMICH_UNAUTHORIZED: 502, IMMICH_FORBIDDEN: 502, IMMICH_REFUSED: 502, IMMICH_UNAVAILABLE: 502 },
+  ...{ OFFLINE: 503, DOWNLOAD_FAILED: 503, MISSING_PROGRAM: 503 },
+};
+
+/** An error that only HTTP has. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: keyof typeof REFUSALS,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function describeError(cause: unknown): { status: number; error: ErrorRecord } {
+  if (cause instanceof Refusal || cause instanceof FewtagsError) {
+    const status = cause instanceof Refusal ? REFUSALS[cause.code] : (STATUSES[cause.code] ?? 500);
+    return { status, error: { code: cause.code, message: cause.message } };
+  }
+  const { statusCode: status = 500 } = cause as FastifyError;
+  const [code = "INVALID_REQUEST"] = Object.entries(REFUSALS).find(([, own]) => own === status) ?? [];
+  return { status, error: { code: status >= 500 ? "INTERNAL" : code, message: messageOf(cause) } };
+}

@@ -1,0 +1,37 @@
+import swagger from "@fastify/swagger";
+import { jsonSchemaTransform } from "fastify-type-provider-zod";
+import { z } from "zod";
+import { RELEASE } from "../library/settings.js";
+import { ErrorReply } from "./schemas/common.js";
+import type { App } from "./services.js";
+
+const BYTES = z.instanceof(Uint8Array).meta({ type: "string", format: "binary" });
+const IMAGE_BODY = { consumes: ["application/octet-stream"], body: { type: "string", format: "binary" } };
+
+export const JPEG = { description: "An upright JPEG.", content: { "image/jpeg": { schema: BYTES } } };
+export const NOTHING = z.undefined().describe("Done.");
+
+/** A route's replies: its own, and the errors that any route may give. */
+export function replies<Own extends object>(own: Own) {
+  return {
+    ...own,
+    "4xx": ErrorReply.describe("The request was refused. A 429 has a Retry-After header."),
+    "5xx": ErrorReply.describe("The server could not do it."),
+  };
+}
+
+/** Describes the routes that are added after it, from the schemas that validate them. */
+export async function describeRoutes(app: App): Promise<void> {
+  await app.register(swagger, {
+    openapi: {
+      openapi: "3.1.0",
+      info: { title: "fewtags", version: RELEASE, description: "Tags photos, and searches and corrects a catalogue." },
+      components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+      security: [{}, { token: [] }],
+    },
+    transform(document) {
+      const { schema, url } = jsonSchemaTransform(document);
+      return { url, schema: document.route.config?.upload ? { ...schema, ...IMAGE_BODY } : schema };
+    },
+  });
+}

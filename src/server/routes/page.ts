@@ -1,0 +1,25 @@
+import { readdir, readFile } from "node:fs/promises";
+import { extname, join } from "node:path";
+import { packagePath } from "../../core/files.js";
+import { Refusal } from "../errors.js";
+import type { App } from "../services.js";
+
+const TYPES: Record<string, string> = {
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript; charset=utf-8",
+  ".css": "text/css; charset=utf-8",
+  ".svg": "image/svg+xml",
+};
+
+/** Each of the page's files has a route of its own, so no part of a request becomes a path. */
+export async function pageRoutes(app: App): Promise<void> {
+  const folder = packagePath("dist/page");
+  const names = (await readdir(folder).catch(() => [])).filter((name) => extname(name) in TYPES);
+  for (const [url, name] of [["/", "index.html"], ...names.map((name) => [`/${name}`, name])]) {
+    app.get(url, { config: { open: true }, schema: { hide: true } }, async (_, reply) => {
+      const content = await readFile(join(folder, name)).catch(() => undefined);
+      if (!content) throw new Refusal("NOT_FOUND", "the page is not built; run: npm run build");
+      return reply.type(TYPES[extname(name)]).send(content);
+    });
+  }
+}

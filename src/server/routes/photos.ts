@@ -1,0 +1,107 @@
+import { availableParallelism } from "node:os";
+import type { CataloguedPhoto } from "../../catalogue/records.js";
+import { Gate } from "../../core/concurrency.js";
+import { RELEASE } from "../../library/settings.js";
+import { readablePhoto } from "../desk/photos.js";
+import { Refusal } from "../errors.js";
+import { untilGone } from "../intake.js";
+import { JPEG, replies } from "../openapi.js";
+import { ById } from "../schemas/common.js";
+import { ImageQuery, Photo, SearchPage, SearchQuery, Status, TagTree, Words, WordsQuery } from "../schemas/photos.js";
+import type { App, Services } from "../services.js";
+
+export const PREVIEW_SIDE = 1600;
+const THUMBNAIL_SIDE = 400;
+const MOST_UNRENDERED = 500;
+
+export function photoRoutes(app: App, services: Services): void {
+  const { desk, limits } = services;
+  app.get(
+    "/api/status",
+    {
+      schema: { operationId: "status", summary: "Count what the catalogue holds", response: replies({ 200: Status }) },
+    },
+    async () => ({ release: RELEASE, revision: services.revision(), ...(await desk.call("status")), limits }),
+  );
+
+  app.get(
+    "/api/photos",
+    {
+      schema: {
+        operationId: "search",
+        summary: "Find photos by tags, a description or an example",
+        querystring: SearchQuery,
+        response: replies({ 200: SearchPage }),
+      },
+    },
+    ({ query }) => desk.call("search", query),
+  );
+
+  app.get(
+    "/api/photos/:id",
+    {
+      schema: { operationId: "photo", summary: "Read a photo's tags", params: ById, response: replies({ 200: Photo }) },
+    },
+    ({ params }) => desk.call("photo", params.id),
+  );
+
+  app.get(
+    "/api/tags",
+    { schema: { operationId: "tags", summary: "List the tags, with counts", response: replies({ 200: TagTree }) } },
+    async () => ({ tags: await desk.call("tagTree") }),
+  );
+
+  app.get(
+    "/api/words",
+    {
+      schema: {
+        operationId: "words",
+        summary: "Suggest words that hold some text",
+        querystring: WordsQuery,
+        response: replies({ 200: Words }),
+      },
+    },
+    async ({ query }) => ({ words: await desk.call("suggest", query.q, query.limit) }),
+  );
+
+  pictureRoutes(app, services);
+}
+
+/** A picture is asked for by its photo's id, never by a path, so nothing outside the catalogue can be reached. */
+function pictureRoutes(app: App, { catalogue, desk, thumbnails }: Services): void {
+  const gate = new Gate(Math.max(2, availableParallelism()));
+  let unrendered = 0;
+
+  async function render(photo: CataloguedPhoto, side: number, signal: AbortSignal) {
+    if (unrendered >= MOST_UNRENDERED) throw new Refusal("BUSY", "too many pictures are waiting; try again shortly");
+    unrendered++;
+    return gate.run(() => desk.call("picture", photo, side), signal).finally(() => unrendered--);
+  }
+
+  async function thumbnailOf(photo: CataloguedPhoto, side: number, signal: AbortSignal) {
+    const kept = await thumbnails.get(photo.fingerprint);
+    if (kept) return { jpeg: kept, isCurrent: true };
+    const made = await render(photo, side, signal);
+    if (made.isCurrent) await thumbnails.set(photo.fingerprint, made.jpeg);
+    return made;
+  }
+
+  for (const [name, side, pictureOf] of [
+    ["thumbnail", THUMBNAIL_SIDE, thumbnailOf],
+    ["preview", PREVIEW_SIDE, render],
+  ] as const) {
+    const summary = `See a photo at ${side} pixels`;
+    const schema = { operationId: name, summary, params: ById, querystring: ImageQuery };
+    app.get(
+      `/api/photos/:id/${name}`,
+      { schema: { ...schema, response: replies({ 200: JPEG }) } },
+      async ({ params, query }, reply) => {
+        const photo = readablePhoto(catalogue, params.id);
+        const { jpeg, isCurrent } = await pictureOf(photo, side, untilGone(reply));
+        if (isCurrent && query.v === photo.fingerprint)
+          reply.header("cache-control", "private, max-age=31536000, immutable");
+        return reply.type("image/jpeg").send(jpeg as Uint8Array<ArrayBuffer>);
+      },
+    );
+  }
+}

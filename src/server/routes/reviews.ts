@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { replies } from "../openapi.js";
+import { QueuePage, QueueQuery, ReviewReply, ReviewRequest, UndoneReview } from "../schemas/reviews.js";
+import type { App, Services } from "../services.js";
+
+export function reviewRoutes(app: App, { desk }: Services): void {
+  app.get(
+    "/api/reviews/queue",
+    {
+      schema: {
+        operationId: "reviewQueue",
+        summary: "List one tag's photos, the least certain first",
+        querystring: QueueQuery,
+        response: replies({ 200: QueuePage }),
+      },
+    },
+    ({ query }) => desk.call("queue", query),
+  );
+
+  app.post(
+    "/api/reviews",
+    {
+      schema: {
+        operationId: "review",
+        summary: "Correct some photos' tags, all or none",
+        body: ReviewRequest,
+        response: replies({ 200: ReviewReply }),
+      },
+    },
+    ({ body }) => desk.call("review", body),
+  );
+
+  app.post(
+    "/api/reviews/:id/undo",
+    {
+      schema: {
+        operationId: "undoReview",
+        summary: "Put back the verdicts that a review replaced",
+        params: z.object({ id: z.string() }),
+        response: replies({ 200: UndoneReview }),
+      },
+    },
+    ({ params }) => desk.call("undoReview", params.id),
+  );
+}

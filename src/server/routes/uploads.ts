@@ -1,0 +1,56 @@
+import { JPEG, replies } from "../openapi.js";
+import { ExplainQuery, Explanation, TaggedUpload, TagQuery } from "../schemas/uploads.js";
+import type { App, Services } from "../services.js";
+import { PREVIEW_SIDE } from "./photos.js";
+
+const config = { upload: true };
+
+/** Give it a scope of its own, in which no body is parsed: clients call an image by any type, or by none. */
+export function uploadRoutes(app: App, { intake, desk }: Services): void {
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", (_request, _body, done) => done(null));
+
+  app.post(
+    "/api/tag",
+    {
+      config,
+      schema: {
+        operationId: "tag",
+        summary: "Tag an image, as `fewtags tag --json` does",
+        querystring: TagQuery,
+        response: replies({ 200: TaggedUpload }),
+      },
+    },
+    (request, reply) => intake.take(request, reply, (bytes) => desk.call("tag", bytes, request.query)),
+  );
+
+  app.post(
+    "/api/explain",
+    {
+      config,
+      schema: {
+        operationId: "explain",
+        summary: "Tag an image, with the shortlist and a heat map for each word",
+        querystring: ExplainQuery,
+        response: replies({ 200: Explanation }),
+      },
+    },
+    (request, reply) => intake.take(request, reply, (bytes) => desk.call("explain", bytes, request.query)),
+  );
+
+  app.post(
+    "/api/preview",
+    {
+      config,
+      schema: {
+        operationId: "previewUpload",
+        summary: `Turn any image into a JPEG of ${PREVIEW_SIDE} pixels at most`,
+        response: replies({ 200: JPEG }),
+      },
+    },
+    async (request, reply) => {
+      const jpeg = await intake.take(request, reply, (bytes) => desk.call("renderJpeg", bytes, PREVIEW_SIDE));
+      return reply.type("image/jpeg").send(jpeg as Uint8Array<ArrayBuffer>);
+    },
+  );
+}

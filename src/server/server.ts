@@ -1,0 +1,102 @@
+import { randomBytes } from "node:crypto";
+import type { AddressInfo } from "node:net";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { Catalogue } from "../catalogue/catalogue.js";
+import { cacheFolder, cataloguePath } from "../config/folders.js";
+import { FewtagsError, messageOf } from "../core/errors.js";
+import type { TaggerEvent } from "../core/records.js";
+import { addFolder } from "../library/folders.js";
+import { loadWords } from "../tagger/vocabularies.js";
+import { buildApp } from "./app.js";
+import { Guard } from "./guard.js";
+import { Intake } from "./intake.js";
+import { JobQueue } from "./jobs.js";
+import { Metrics } from "./metrics.js";
+import type { ServerOptions, Setup } from "./options.js";
+import { Remote } from "./remote.js";
+import type { Jobs } from "./schemas/jobs.js";
+import type { Services } from "./services.js";
+import { ThumbnailCache } from "./thumbnails.js";
+
+/** A download that has said nothing for this long has failed. */
+const DOWNLOAD_SILENCE_MS = 60_000;
+
+export interface Server {
+  url: string;
+  /** Finishes the requests and jobs that it has accepted, and takes no more. */
+  close(): Promise<void>;
+  /** Stops every job at its next photo, so that `close` need not wait for long ones. */
+  cancelJobs(): void;
+}
+
+export async function startServer(options: ServerOptions): Promise<Server> {
+  const guard = new Guard(options);
+  // A mistake in the words should not wait for the first upload.
+  await loadWords(options.settings);
+  const catalogue = await Catalogue.open(cataloguePath(options.library.catalogue));
+  const { services, onEvent } = servicesOf(catalogue, guard, options);
+  const { jobs, desk } = services;
+  const http = await buildApp(services, onEvent);
+  let closed: Promise<void> | undefined;
+  const close = async () => {
+    jobs.stopWatching();
+    await http.close();
+    await Promise.all([jobs.close(), desk.close()]).finally(() => catalogue.close());
+  };
+
+  const { host, port, folders } = options;
+  try {
+    await http.app.listen({ host, port }).catch((cause) => {
+      const problem = cause.code === "EADDRINUSE" ? "it is in use; choose another with --port" : messageOf(cause);
+      throw new FewtagsError("INVALID_OPTION", `cannot listen on port ${port} of ${host}: ${problem}`, { cause });
+    });
+    for (const folder of folders) await addFolder(catalogue, folder);
+    await desk.call("ready");
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  if (folders.length > 0) jobs.watch();
+  return {
+    url: `http://${host.includes(":") ? `[${host}]` : host}:${(http.app.server.address() as AddressInfo).port}`,
+    close() {
+      closed ??= close();
+      return closed;
+    },
+    cancelJobs: () => jobs.cancelAll(),
+  };
+}
+
+function servicesOf(catalogue: Catalogue, guard: Guard, options: ServerOptions) {
+  const { settings, folders, exclude, immich, limits, onFailure } = options;
+  const library = { ...options.library, catalogue: catalogue.path };
+  const setup: Setup = { library, settings, folders, exclude, immich };
+  let fetching: { download: Jobs["download"]; heardMs: number } | undefined;
+  const onEvent = (event: TaggerEvent) => {
+    if (event.type === "download")
+      fetching = { download: event.doneBytes < event.totalBytes ? event : null, heardMs: performance.now() };
+    options.onEvent?.(event);
+  };
+  // Twice the threads: while each infers one photo, the next is being decoded.
+  const intake = new Intake(limits, 2 * Math.min(library.threads ?? Number.POSITIVE_INFINITY, availableParallelism()));
+  const jobs = new JobQueue(setup, `${catalogue.path}.lock`, {
+    ...{ onEvent, onFailure },
+    onEnd: (job) => metrics.countJob(job),
+  });
+  const metrics: Metrics = new Metrics({
+    photos: () => catalogue.database.value("SELECT count(*) FROM photos") ?? 0,
+    uploads: () => intake.queued,
+    jobs: () => jobs.list().filter(({ endedAt }) => endedAt === null).length,
+  });
+  // SQLite counts changes from when a connection opened.
+  const start = randomBytes(4).toString("hex");
+  const services: Services = {
+    ...{ catalogue, jobs, intake, guard, metrics, limits },
+    desk: new Remote("desk/main.js", setup, onEvent),
+    thumbnails: new ThumbnailCache(join(cacheFolder(library.cacheDir), "thumbnails-1")),
+    revision: () => `${start}.${catalogue.database.revision}`,
+    download: () => (fetching && performance.now() - fetching.heardMs < DOWNLOAD_SILENCE_MS ? fetching.download : null),
+  };
+  return { services, onEvent };
+}
