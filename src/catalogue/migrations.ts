@@ -66,6 +66,23 @@ export const MIGRATIONS = [
     PRIMARY KEY (fingerprint, tag)
   ) WITHOUT ROWID;
 
+  -- The tags that a server's asset had when it was last read, as JSON, and when the server had last updated it.
+  CREATE TABLE sightings (
+    photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, updated TEXT NOT NULL, tags TEXT NOT NULL
+  );
+
+  -- The subject study: two methods' lists of tags for a picture, and the owner's keywords for it, as JSON. "salt"
+  -- decides which list each voter sees on the left. A "choice" is a, b or tie.
+  CREATE TABLE study_pairs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, a TEXT NOT NULL, b TEXT NOT NULL, fingerprint TEXT NOT NULL,
+    lists TEXT NOT NULL, keywords TEXT NOT NULL, salt TEXT NOT NULL,
+    UNIQUE (a, b, fingerprint)
+  );
+  CREATE TABLE study_votes (
+    pair INTEGER NOT NULL REFERENCES study_pairs, voter TEXT NOT NULL, choice TEXT NOT NULL, at TEXT NOT NULL,
+    PRIMARY KEY (pair, voter)
+  ) WITHOUT ROWID;
+
   -- A write that added something. "target" is the application that it was for.
   CREATE TABLE runs (id TEXT PRIMARY KEY, at TEXT NOT NULL, target TEXT NOT NULL, root TEXT) WITHOUT ROWID;
   -- What we added to one place, such as a file, as JSON. It refers to no photo or picture, so that it outlives them.
@@ -78,7 +95,8 @@ export const MIGRATIONS = [
   CREATE INDEX journal_by_fingerprint ON journal (fingerprint);
   CREATE INDEX journal_by_photo ON journal (kind, photo);
   CREATE INDEX journal_pending ON journal (kind) WHERE pending IS NOT NULL;
-  -- A digest of how things stood when a photo last needed nothing. Losing it only costs time.
+  -- A digest of how things stood when a photo last needed nothing, which what was then read may follow.
+  -- Losing it only costs time.
   CREATE TABLE visits (
     photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE, purpose TEXT NOT NULL, digest TEXT NOT NULL,
     PRIMARY KEY (photo, purpose)
