@@ -88,7 +88,9 @@ export function Queue({ tag, next, params, onShowTags }: Props) {
           </span>
           <div class="grow heading">
             <h2 class="clipped">{tag.name}</h2>
-            <p class="figure">{total === undefined ? "…" : `${counted(total, "photo")}, the least certain first`}</p>
+            <p class="figure">
+              {total === undefined ? "…" : `${counted(total, "different photo")}, the least certain first`}
+            </p>
           </div>
           <Segments label="Verdicts" links={links} />
         </div>

@@ -1,5 +1,5 @@
 import type { Tag } from "../../server/schemas/index.js";
-import { Meter } from "../ui/meter.js";
+import { percent } from "../ui/format.js";
 
 interface Props {
   title: string;
@@ -33,10 +33,8 @@ export function TagColumn({ title, about, tags, hueOf, noteOn, pinned, onPin, on
             >
               <span class="joined">
                 <span class="dot" />
-                <span class="name">{name}</span>
-              </span>
-              <span class="joined">
-                <Meter share={confidence} />
+                <span class="name grow">{name}</span>
+                <span class="figure">{percent(confidence)}</span>
               </span>
               {noteOn?.(id) && <span class="figure">{noteOn(id)}</span>}
             </button>

@@ -14,7 +14,7 @@ import { WordFinder } from "./word-finder.js";
 const LIMITS = [3, 5, 8, 12];
 
 export function TriedPhoto({ file, mostBytes, onChoose }: { file: File; mostBytes: number; onChoose: () => void }) {
-  const [limit, setLimit] = useState(5);
+  const [limit, setLimit] = useState<number>();
   const [word, setWord] = useState("");
   const [pinned, setPinned] = useState<string>();
   const [hovered, setHovered] = useState<string>();
@@ -97,8 +97,13 @@ export function TriedPhoto({ file, mostBytes, onChoose }: { file: File; mostByte
         <div class="joined">
           <h2 class="grow">Tags</h2>
           <label class="joined figure">
-            At most
-            <select class="input slim" value={limit} onChange={(event) => setLimit(Number(event.currentTarget.value))}>
+            Most tags
+            <select
+              class="input slim"
+              value={limit ?? ""}
+              onChange={(event) => setLimit(Number(event.currentTarget.value) || undefined)}
+            >
+              <option value="">Default</option>
               {LIMITS.map((each) => (
                 <option key={each}>{each}</option>
               ))}
