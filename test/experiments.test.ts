@@ -82,7 +82,7 @@ test("another tool's tags are measured within their intervals, and a sheet repla
 
 test("the tagger's own tags are measured with a hierarchy, and drawn", async () => {
   const [{ ownTags }] = jsonLines(await evaluate("--hierarchy @tree.txt --json --sheet @own.png"));
-  expect(Object.keys(ownTags.fewtags.selectors)).toEqual(["top", "diverse", "sample"]);
+  expect(Object.keys(ownTags.fewtags.selectors)).toEqual(["top", "top with hierarchy", "diverse", "sample"]);
   const { semantic, ordinary } = ownTags.fewtags.selectors.top.at5;
   expect(ordinary).toMatchObject({ precision: expect.closeTo(0.4), recall: 1 });
   expect(semantic.precision).toBeGreaterThan(0.4);

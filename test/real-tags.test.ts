@@ -53,7 +53,9 @@ test("another language changes the names and not the ids", async () => {
 });
 
 test("a seed gives one list, and seeds give different ones", async () => {
-  const lists = await Promise.all([0, ...range(4)].map((seed) => idsOf(bus, { select: "sample", seed })));
+  // Lists can differ only when more tags pass than are asked for.
+  const options = { select: "sample", limit: 3, minConfidence: 0.4 };
+  const lists = await Promise.all([0, ...range(4)].map((seed) => idsOf(bus, { ...options, seed })));
   expect(lists[0]).toEqual(lists[1]);
   expect(new Set(lists.map(String)).size).toBeGreaterThan(1);
   expect(lists.flat()).not.toContain("bus station");
