@@ -102,9 +102,17 @@ export class Api {
     return this.#json({ method: "PUT", path: "/tags", body: { tags: values }, permission: "tag.create" }, z.array(tag));
   }
 
-  /** PUT puts a tag on assets, and DELETE takes it off. It answers for each. */
-  retag(method: "PUT" | "DELETE", tagId: string, ids: readonly string[], onDoubt: () => void) {
-    const call: Call = { method, path: `/tags/${tagId}/assets`, body: { ids }, permission: "tag.asset", onDoubt };
+  /** Returns how many of the tags were new to the asset. Immich passes over a tag or an asset that it lacks. */
+  async tag(assetId: string, tagIds: readonly string[], onDoubt: () => void): Promise<number> {
+    const body = { tagIds, assetIds: [assetId] };
+    const call: Call = { method: "PUT", path: "/tags/assets", body, permission: "tag.asset", onDoubt };
+    return (await this.#patiently((attempts) => this.#json({ ...call, attempts }, z.object({ count: z.int() })))).count;
+  }
+
+  /** It answers for each asset. */
+  untag(tagId: string, ids: readonly string[], onDoubt: () => void) {
+    const path = `/tags/${tagId}/assets`;
+    const call: Call = { method: "DELETE", path, body: { ids }, permission: "tag.asset", onDoubt };
     return this.#patiently((attempts) => this.#json({ ...call, attempts }, results));
   }
 

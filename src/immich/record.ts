@@ -77,7 +77,8 @@ export function observe(record: Omit<AssetRecord, "account">, circumstances: Cir
     const { state, gone, ...plain } = keyword;
     if (isThere(keyword)) {
       // It was absent just before a request whose answer was lost. Nobody else would then have put it under our root.
-      const isLikely = (state === "adding" || state === "removing") && keyword.rooted;
+      // Nor would anyone have put it back within moments of a request to take it off.
+      const isLikely = state === "adding" ? keyword.rooted : state === "removing" && (keyword.rooted || isReadBack);
       const isOurs = !gone && (state === undefined || state === "added" || state === "removed" || isLikely);
       finding.keywords.push(isOurs ? plain : { ...plain, state: "doubtful" });
     } else if (gone) finding.keywords.push(keyword);

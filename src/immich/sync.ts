@@ -4,7 +4,7 @@ import type { Sighting } from "../catalogue/sightings.js";
 import { DEFAULT_ROOT } from "../keywords/record.js";
 import { rootsOf } from "../library/assets.js";
 import type { Context } from "../library/context.js";
-import type { IndexOptions } from "../library/types.js";
+import type { Failure, IndexOptions } from "../library/types.js";
 import { Api, type ListedAsset } from "./api.js";
 import { listAssets } from "./listing.js";
 import { permissionsFor } from "./options.js";
@@ -13,8 +13,9 @@ import { type AssetTag, entryOf } from "./record.js";
 import { indexAssets, openSource, pageOf } from "./source.js";
 import { findRetagged } from "./survey.js";
 import { TagTree } from "./tag-tree.js";
+import type { Target } from "./task.js";
 import type { ImmichOptions, ImmichReport } from "./types.js";
-import { type Target, Writer } from "./writer.js";
+import { Writer } from "./writer.js";
 
 /** What a watch carries from one look to the next, so that it need ask only for what has changed. */
 export interface Memory {
@@ -54,17 +55,13 @@ export async function sync(
   const source = openSource(catalogue, api);
   const failed = new Set(memory?.failed);
   const listed = [...assets.values()].filter(({ id }) => !failed.has(pageOf(api, id)));
-  const { report: index, open } = await indexAssets(
-    ...([context, api, source, { listed, isWhole: !albumIds && !memory }] as const),
-    {
-      onProgress: options.onProgress,
-      ...indexing,
-      onFailure: (failure) => {
-        failed.add(failure.path);
-        indexing.onFailure?.(failure);
-      },
-    },
-  );
+  const onFailure = (failure: Failure) => {
+    failed.add(failure.path);
+    indexing.onFailure?.(failure);
+  };
+  const scope = { listed, isWhole: !albumIds && !memory };
+  const settings = { onProgress: options.onProgress, ...indexing, onFailure };
+  const { report: index, open } = await indexAssets(context, api, source, scope, settings);
 
   const root = options.root ?? DEFAULT_ROOT;
   const choice = { ...options, root, roots: rootsOf(catalogue, root ? [root] : []) };

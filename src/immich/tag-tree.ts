@@ -1,4 +1,4 @@
-import { FewtagsError } from "../core/errors.js";
+import type { ErrorRecord } from "../core/errors.js";
 import { keyOf } from "../vocabulary/words.js";
 import type { Api, ImmichTag } from "./api.js";
 
@@ -6,6 +6,7 @@ import type { Api, ImmichTag } from "./api.js";
 export class TagTree {
   readonly #ids = new Map<string, string>();
   readonly #spellings = new Map<string, string>();
+  readonly #refusals = new Map<string, ErrorRecord>();
 
   private constructor(private readonly api: Api) {}
 
@@ -32,23 +33,32 @@ export class TagTree {
 
   /** A path as the account spells it, so that `Animal/Dog` gets no twin. */
   spell(path: readonly string[]): string[] {
-    return path.reduce<string[]>((above, level) => {
-      const value = [...above, level].join("/");
-      return (this.#ids.has(value) ? value : this.#spellings.get(keyOf(value)))?.split("/") ?? [...above, level];
-    }, []);
+    let spelled = "";
+    for (const level of path) {
+      const value = spelled ? `${spelled}/${level}` : level;
+      spelled = this.#ids.has(value) ? value : (this.#spellings.get(keyOf(value)) ?? value);
+    }
+    return spelled.split("/");
   }
 
-  /** Makes those that the account lacks, with their parents. */
+  /** Makes those that the account lacks, with their parents. One name that is refused does not hold up the others. */
   async create(values: readonly string[]): Promise<void> {
-    const lacking = values.filter((value) => !this.#ids.has(value));
-    if (lacking.length > 0) this.#add(await this.api.createTags(lacking));
+    const lacking = [...new Set(values)].filter((value) => !this.#ids.has(value));
+    if (lacking.length === 0) return;
+    try {
+      this.#add(await this.api.createTags(lacking));
+    } catch (cause) {
+      const error = await this.api.blame(cause);
+      for (const value of lacking) {
+        if (lacking.length > 1 && error.code === "IMMICH_REFUSED") await this.create([value]);
+        else this.#refusals.set(value, error);
+      }
+    }
   }
 
-  async require(value: string): Promise<string> {
-    await this.create([value]);
-    const id = this.#ids.get(value);
-    if (id) return id;
-    throw new FewtagsError("IMMICH_REFUSED", `Immich did not make the tag "${value}"`);
+  /** Why `create` left the account without a tag. */
+  refusalOf(value: string): ErrorRecord {
+    return this.#refusals.get(value) ?? { code: "IMMICH_REFUSED", message: `Immich did not make the tag "${value}"` };
   }
 
   #add(tags: readonly ImmichTag[]): void {

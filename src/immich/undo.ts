@@ -9,8 +9,9 @@ import { isRemovable } from "./plan.js";
 import { type AssetTag, entryOf, saveEntry, tagValue } from "./record.js";
 import { findSource } from "./source.js";
 import { TagTree } from "./tag-tree.js";
+import type { Target } from "./task.js";
 import type { ImmichUndoOptions, ImmichUndoReport } from "./types.js";
-import { type Target, Writer } from "./writer.js";
+import { Writer } from "./writer.js";
 
 /** Takes our tags off an account's assets, by the journal alone. The caller holds the catalogue's lock. */
 export async function undo(catalogue: Catalogue, options: ImmichUndoOptions): Promise<ImmichUndoReport> {
@@ -36,7 +37,8 @@ export async function undo(catalogue: Catalogue, options: ImmichUndoOptions): Pr
   const places = database.tuples<[string]>(
     "place",
     "(SELECT DISTINCT place FROM journal WHERE kind = ? AND record ->> 'account' = ?)",
-    ...[IMMICH, api.account],
+    IMMICH,
+    api.account,
   );
   const targets = places.flatMap(([id]): Target[] => {
     const entry = options.album === undefined || members.has(id) ? entryOf(catalogue, id) : undefined;
@@ -44,7 +46,10 @@ export async function undo(catalogue: Catalogue, options: ImmichUndoOptions): Pr
   });
 
   const writer = new Writer(catalogue, api, await TagTree.read(api), {
-    ...{ ...options, run: undefined, source: findSource(catalogue, api), roots: rootsOf(catalogue) },
+    ...options,
+    run: undefined,
+    source: findSource(catalogue, api),
+    roots: rootsOf(catalogue),
     plan: (_target, _present, ours) => ({
       add: [],
       remove: ours.filter((each) => isChosen(each) && isRemovable(each)),

@@ -1,19 +1,16 @@
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Run } from "../catalogue/journal.js";
-import { type ErrorRecord, toErrorRecord } from "../core/errors.js";
+import type { ErrorRecord } from "../core/errors.js";
 import type { Api, Asset } from "./api.js";
 import { pause } from "./connection.js";
 import { forEach } from "./listing.js";
 import { isEmpty, type Plan } from "./plan.js";
-import { type AssetTag, entryOf, observe, saveEntry, tagValue } from "./record.js";
+import { type AssetTag, entryOf, observe, tagValue } from "./record.js";
+import { Sender } from "./sender.js";
 import { dropAsset, type ImmichSource, pageOf } from "./source.js";
 import type { TagTree } from "./tag-tree.js";
+import { saveKeywords, type Target, type Task } from "./task.js";
 import type { AssetChange, ChangeCounts, ServerOptions } from "./types.js";
-
-export interface Target {
-  id: string;
-  fingerprint: string;
-}
 
 export interface Job extends Pick<ServerOptions, "dryRun" | "settleMs" | "onAsset" | "onProgress"> {
   /** Undo has neither a run nor, perhaps, a source. */
@@ -22,17 +19,6 @@ export interface Job extends Pick<ServerOptions, "dryRun" | "settleMs" | "onAsse
   roots: ReadonlySet<string>;
   plan(target: Target, present: readonly string[], ours: readonly AssetTag[]): Plan;
 }
-
-/** One asset on its way. It has an `asset` while its last reading succeeded. */
-interface Task extends Target {
-  asset?: Asset;
-  keywords: AssetTag[];
-  error?: ErrorRecord;
-  /** The values that we asked for, with what was asked. */
-  asked: Map<string, "PUT" | "DELETE">;
-}
-
-type Step = { task: Task; keyword: AssetTag };
 
 const ASSETS_AT_ONCE = 250;
 const ROUNDS = 3;
@@ -74,7 +60,9 @@ export class Writer {
       due = [];
     }
     for (let round = 1; due.length > 0; round++) {
-      await this.#send(due);
+      // The owner may have deleted a tag since the list was read.
+      if (round > 1) await this.tree.refresh();
+      await new Sender(this.catalogue, this.api, this.tree, this.job.run).send(due);
       await pause(settleMs * round, this.api.signal);
       const sent = due.map(([task]) => task);
       await this.#read(sent, true);
@@ -87,10 +75,10 @@ export class Writer {
     }
     for (const task of tasks.filter(({ id }) => !this.gone.has(id))) {
       const [ours, present] = [task.keywords.map(tagValue), task.asset?.tags.map(({ value }) => value)];
-      const done = (method: string, isDone: (value: string) => unknown) =>
-        [...task.asked].flatMap(([value, asked]) => (present && asked === method && isDone(value) ? [value] : []));
-      const added = done("PUT", (value) => ours.includes(value) && present?.includes(value));
-      const withdrawn = done("DELETE", (value) => !present?.includes(value));
+      const done = (intent: string, isDone: (value: string) => unknown) =>
+        [...task.asked].flatMap(([value, asked]) => (present && asked === intent && isDone(value) ? [value] : []));
+      const added = done("adding", (value) => ours.includes(value) && present?.includes(value));
+      const withdrawn = done("removing", (value) => !present?.includes(value));
       await this.#tell(task, added, withdrawn);
       if (!task.error) continue;
       this.counts.failed++;
@@ -153,70 +141,7 @@ export class Writer {
     for (const { tag } of rejected) catalogue.tags.correct(task.fingerprint, tag, "rejected");
     this.counts.rejected += rejected.length;
     this.counts.missing += missing.length;
-    this.#save(task, keywords);
+    saveKeywords(catalogue, this.api, task, keywords);
     if (photo !== undefined) catalogue.sightings.save(photo, now);
-  }
-
-  /** One request at a time, since two that reach one asset race in Immich. New tags go on before old ones come off. */
-  async #send(due: readonly [Task, Plan][]): Promise<void> {
-    const [adding, removing] = [new Map<string, Step[]>(), new Map<string, Step[]>()];
-    const file = (steps: Map<string, Step[]>, key: string, step: Step) =>
-      steps.get(key)?.push(step) ?? steps.set(key, [step]);
-    for (const [task, { add, remove }] of due) {
-      task.error = undefined;
-      for (const { tag, path, rooted } of add) {
-        const value = tagValue({ path });
-        file(adding, value, { task, keyword: { tag, path, rooted, run: String(this.job.run?.id), values: { value } } });
-      }
-      for (const keyword of remove) file(removing, tagValue(keyword), { task, keyword });
-    }
-    // If one name is refused, the others are made one by one below.
-    await this.tree.create([...adding.keys()]).catch((error) => this.api.blame(error));
-    for (const [value, steps] of adding) await this.#request("PUT", value, steps);
-    for (const [value, steps] of removing) await this.#request("DELETE", value, steps);
-  }
-
-  async #request(method: "PUT" | "DELETE", value: string, steps: readonly Step[]): Promise<void> {
-    const { database, journal } = this.catalogue;
-    const [intent, outcome] = method === "PUT" ? (["adding", "added"] as const) : (["removing", "removed"] as const);
-    const earlier = new Map(steps.map(({ task }) => [task, task.keywords]));
-    const mark = ({ task, keyword }: Step, state: AssetTag["state"]) =>
-      this.#save(task, [...task.keywords.filter((each) => tagValue(each) !== value), { ...keyword, state }]);
-    const takeBack = ({ task }: Step) => this.#save(task, earlier.get(task) ?? []);
-    let isInDoubt = false;
-    try {
-      const tagId = await this.tree.require(value);
-      database.durably(() => {
-        if (method === "PUT" && this.job.run) journal.addRun(this.job.run);
-        for (const step of steps) mark(step, intent);
-      });
-      for (const { task } of steps) task.asked.set(value, method);
-      const ids = steps.map(({ task }) => task.id);
-      const results = await this.api.retag(method, tagId, ids, () => (isInDoubt = true));
-      const answers = new Map(results.map((result) => [result.id, result]));
-      database.transaction(() => {
-        for (const step of steps) {
-          const { success, error = "no answer" } = answers.get(step.task.id) ?? {};
-          const wasSo = error === (method === "PUT" ? "duplicate" : "not_found");
-          if (success) mark(step, outcome);
-          // At the first attempt, a duplicate is the owner's. After a lost reply, it may well be our own.
-          else if (wasSo && method === "PUT" && !isInDoubt) takeBack(step);
-          else if (!wasSo) step.task.error = { code: "IMMICH_REFUSED", message: `Immich refused "${value}": ${error}` };
-        }
-      });
-    } catch (cause) {
-      // A reply that made no sense may have been a success.
-      if (!isInDoubt && toErrorRecord(cause).code !== "IMMICH_REFUSED")
-        database.transaction(() => steps.forEach(takeBack));
-      const error = await this.api.blame(cause);
-      for (const { task } of steps) task.error = error;
-    }
-  }
-
-  #save(task: Task, keywords: AssetTag[]): void {
-    const { id: place, fingerprint } = task;
-    const record = { account: this.api.account, keywords };
-    saveEntry(this.catalogue, { place, fingerprint, photo: pageOf(this.api, place), record });
-    task.keywords = keywords;
   }
 }

@@ -1,0 +1,26 @@
+import type { Catalogue } from "../catalogue/catalogue.js";
+import type { ErrorRecord } from "../core/errors.js";
+import type { Api, Asset } from "./api.js";
+import { type AssetTag, saveEntry } from "./record.js";
+import { pageOf } from "./source.js";
+
+export interface Target {
+  id: string;
+  fingerprint: string;
+}
+
+/** One asset on its way. It has an `asset` while its last reading succeeded. */
+export interface Task extends Target {
+  asset?: Asset;
+  /** As they stand in the journal. */
+  keywords: AssetTag[];
+  error?: ErrorRecord;
+  /** The tags that we asked about, with what was asked. */
+  asked: Map<string, "adding" | "removing">;
+}
+
+export function saveKeywords(catalogue: Catalogue, api: Api, task: Task, keywords: AssetTag[]): void {
+  const { id: place, fingerprint } = task;
+  saveEntry(catalogue, { place, fingerprint, photo: pageOf(api, place), record: { account: api.account, keywords } });
+  task.keywords = keywords;
+}
