@@ -1,4 +1,5 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
+import { FewtagsError } from "../core/errors.js";
 import {
   LEARN_OPTIONS,
   type LearnOptions,
@@ -6,11 +7,17 @@ import {
   type LearnReport,
   type LeftOutWord,
   type Measures,
+  type UnlearnReport,
 } from "../library/learn-types.js";
 import { flagsOf, numeric, withMachineFlags } from "./options.js";
 import { counted, points, print, printable, table, warn } from "./output.js";
 import { Progress } from "./progress.js";
 import { showFailure, withCatalogueFlag, withLibrary } from "./with-library.js";
+
+interface Flags {
+  json?: boolean;
+  reset?: boolean;
+}
 
 const STAGES = {
   encoding: "Indexing",
@@ -37,11 +44,14 @@ export function learnCommand(): Command {
     .argument("[folder...]", "folders to index first (default: all); it learns from the whole catalogue")
     .option("--seed <n>", "the same seed gives the same result (default: 0)", numeric)
     .option("--dry-run", "say what would be learned, but save no head and retag nothing")
+    .addOption(
+      new Option("--reset", "stop using what was learned, and retag the library").conflicts(["dryRun", "seed"]),
+    )
     .option("--json", "print JSON");
   return withMachineFlags(withCatalogueFlag(command)).action(run);
 }
 
-async function run(folders: string[], { json }: { json?: boolean }, command: Command): Promise<void> {
+async function run(folders: string[], { json, reset }: Flags, command: Command): Promise<void> {
   const options = flagsOf<LearnOptions>(command, LEARN_OPTIONS);
   let bar: Progress | undefined;
   const onProgress = ({ stage, done, total }: LearnProgress) => {
@@ -51,12 +61,25 @@ async function run(folders: string[], { json }: { json?: boolean }, command: Com
     bar.stop();
     bar = undefined;
   };
+  if (reset) {
+    if (folders.length > 0)
+      throw new FewtagsError("INVALID_OPTION", "--reset is for the whole catalogue; name no folder");
+    const report = await withLibrary(command, false, (library) => library.unlearn({ onProgress })).finally(() =>
+      bar?.stop(),
+    );
+    return void (await print(json ? `${JSON.stringify(report)}\n` : describeReset(report)));
+  }
   const report = await withLibrary(command, folders.length > 0, (library) =>
     library.learn(folders, { ...options, onProgress, onFailure: showFailure }),
   ).finally(() => bar?.stop());
   const { unread } = report.pictures;
   if (unread > 0) warn(`The keywords of ${counted(unread, "photo")} could not be read.`);
   await print(json ? `${JSON.stringify(report)}\n` : describe(report));
+}
+
+function describeReset({ dropped }: UnlearnReport): string {
+  if (!dropped) return "The library uses nothing that was learned.\n";
+  return `The library is retagged without what was learned. \`fewtags index --head\` brings back ${printable(dropped)}\n`;
 }
 
 function describe({ improved, head, pictures, mistakes, words, leftOut, forgotten }: LearnReport): string {

@@ -7,7 +7,16 @@ export type { UndoOptions, UndoReport } from "../keywords/undo.js";
 export type { WriteOptions, WriteReport } from "../keywords/write.js";
 export type { Hit } from "../search/snapshot.js";
 export type { ExportOptions, ExportReport } from "./exporter.js";
-export type { LearnedWord, LearnOptions, LearnProgress, LearnReport, LeftOutWord, Measures } from "./learn-types.js";
+export type {
+  LearnedWord,
+  LearnOptions,
+  LearnProgress,
+  LearnReport,
+  LeftOutWord,
+  Measures,
+  UnlearnOptions,
+  UnlearnReport,
+} from "./learn-types.js";
 export { type Library, openLibrary } from "./library.js";
 export type { Review } from "./review.js";
 export type { SearchOptions, SearchResult } from "./searcher.js";

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { digestOf } from "../core/digest.js";
 import { bytesOf } from "../core/files.js";
 import { stack } from "../math/matrix.js";
-import { rowOf } from "../math/vectors.js";
-import { type Head, modelNamed, type Probe, writeHead } from "../mil/head.js";
+import { normalise, rowOf } from "../math/vectors.js";
+import { type Head, modelNamed, type Probe, readHead, writeHead } from "../mil/head.js";
 import type { Model } from "../model/model.js";
 import { DEFAULT_MIN_CONFIDENCE } from "../tagger/request.js";
 import { keyOf } from "../vocabulary/words.js";
@@ -55,9 +55,30 @@ export function probesOf(head: Head | undefined): StoredProbe[] {
   }));
 }
 
-/** Saves the `old` head, or an empty one, with these probes in place of its own. The file is named by its content. */
+const FOLDER_ENDING = ".heads";
+
+/** Whether `saveProbes` made this file, for this catalogue or another. */
+export function isLearned(head: string | undefined): head is string {
+  return head !== undefined && dirname(head).endsWith(FOLDER_ENDING);
+}
+
+/** The unit vector whose cosine ranks photos as a private word's probe does, if `text` is its name or its path. */
+export async function learnedDirection(head: string | undefined, text: string): Promise<Float32Array | undefined> {
+  if (!isLearned(head)) return undefined;
+  const wanted = text.split("|").map(keyOf);
+  const [probe] = probesOf(await readHead(head))
+    .filter(({ entry, path }) => entry === undefined && path.length >= wanted.length)
+    .filter(({ path }) => path.slice(-wanted.length).every((name, at) => keyOf(name) === wanted[at]))
+    .sort((a, b) => a.path.length - b.path.length);
+  return probe && normalise(probe.weights.slice(0, -1));
+}
+
+/**
+ * Saves the `old` head, or an empty one, with these probes in place of its own. The file is named by its content, in a
+ * folder beside the catalogue.
+ */
 export async function saveProbes(
-  folder: string,
+  cataloguePath: string,
   model: Model,
   old: Head | undefined,
   stored: readonly StoredProbe[],
@@ -80,7 +101,7 @@ export async function saveProbes(
   };
   const hash = createHash("sha256").update(JSON.stringify({ ...head, weights: undefined }));
   for (const tensor of Object.values(head.weights)) hash.update(bytesOf(tensor.data));
-  const path = join(folder, `${hash.digest("hex").slice(0, 16)}.safetensors`);
+  const path = join(cataloguePath + FOLDER_ENDING, `${hash.digest("hex").slice(0, 16)}.safetensors`);
   await writeHead(path, head);
   return path;
 }

@@ -2,8 +2,13 @@ import { adoptSettings } from "./adopt.js";
 import type { Context } from "./context.js";
 import { applyChanges, emptyReport, indexFolders } from "./indexer.js";
 import { learn } from "./learn.js";
-import type { LearnOptions, LearnReport } from "./learn-types.js";
-import type { Failure } from "./types.js";
+import { isLearned } from "./learn-head.js";
+import type { LearnOptions, LearnReport, UnlearnOptions, UnlearnReport } from "./learn-types.js";
+import { remembered } from "./settings.js";
+import type { Failure, IndexOptions } from "./types.js";
+
+/** The catalogue's setting for the head that it remembered before it learned one, or null. */
+const HEAD_BEFORE = "headBeforeLearning";
 
 /** Indexes, learns, and adopts a better head. If the retagging is cut short, the next index finishes it. */
 export async function learnAndRetag(
@@ -24,8 +29,24 @@ export async function learnAndRetag(
     onFailure,
   });
   if (report.head) {
-    const { updater, untagged } = await adoptSettings(context, { ...listeners, head: report.head });
-    await applyChanges(updater, [], untagged, listeners, emptyReport());
+    const { head } = remembered(context.catalogue);
+    if (!isLearned(head)) context.catalogue.setSetting(HEAD_BEFORE, head ?? null);
+    await retag(context, { ...listeners, head: report.head });
   }
   return { ...report, failures };
+}
+
+/** Goes back to the head that the catalogue had before it learned one, or to none, and keeps its other settings. */
+export async function unlearn(context: Context, options: UnlearnOptions): Promise<UnlearnReport> {
+  const { head, ...others } = remembered(context.catalogue);
+  if (!isLearned(head)) return { dropped: null, retagged: 0 };
+  const before = context.catalogue.setting<string | null>(HEAD_BEFORE) ?? undefined;
+  return { dropped: head, retagged: await retag(context, { ...options, ...others, head: before, defaults: true }) };
+}
+
+async function retag(context: Context, options: IndexOptions): Promise<number> {
+  const { updater, untagged } = await adoptSettings(context, options);
+  const report = emptyReport();
+  await applyChanges(updater, [], untagged, options, report);
+  return report.retagged;
 }

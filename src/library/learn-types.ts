@@ -30,6 +30,16 @@ export const LEARN_OPTIONS = {
   signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
 };
 
+export type UnlearnOptions = Pick<LearnOptions, "onProgress" | "signal">;
+export const UNLEARN_OPTIONS = { onProgress: callback, signal: LEARN_OPTIONS.signal };
+
+export interface UnlearnReport {
+  /** The learned head that is no longer used, whose file stays; null if there was none. */
+  dropped: string | null;
+  /** Pictures. */
+  retagged: number;
+}
+
 interface Counted {
   /** A path, such as `Pets|Rex`, or the id of a word of the vocabulary. */
   word: string;

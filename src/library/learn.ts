@@ -13,8 +13,7 @@ import { readLabels, type Said } from "./learn-labels.js";
 import { type Sample, takeSample } from "./learn-sample.js";
 import type { LearnOptions, LearnReport, LeftOutWord } from "./learn-types.js";
 import { namesakesIn, placeWords, settled, type Word } from "./learn-words.js";
-
-export { LEARN_OPTIONS, type LearnOptions, type LearnReport } from "./learn-types.js";
+import type { Settings } from "./settings.js";
 
 /** Those with the most examples and rejections are tried. */
 const MOST_WORDS = 500;
@@ -34,7 +33,7 @@ type Task = Word & Probe;
 export async function learn(
   catalogue: Catalogue,
   engine: Engine,
-  words: WordOptions,
+  words: Settings,
   options: LearnOptions = {},
 ): Promise<LearnReport> {
   const pause = pauseFor(options.signal);
@@ -77,13 +76,16 @@ export async function learn(
   }));
 
   const mistakes = { before: 0, after: 0 };
-  const { minConfidence } = requestOf({}, base);
+  // A rejected tag was given at the library's own bar. A word is not measured below the usual one, where an owner who
+  // wants long lists would learn nothing, since the word would go to every photo.
+  const own = requestOf(words, base).minConfidence;
+  const barFor = { withhold: own, give: Math.max(own, requestOf({}, base).minConfidence) };
   for (const [at, task] of tasks.entries()) {
     options.onProgress?.({ stage: "fitting", done: at, total: tasks.length });
     const key = probeKey(task);
     if (kept.has(key)) continue;
     const known = task.entry === undefined ? undefined : sample.logits.get(indexOf.get(task.entry) ?? -1);
-    const lesson = { ...sample.lessonOf(task), effect: task.effect, base: known, minConfidence };
+    const lesson = { ...sample.lessonOf(task), effect: task.effect, base: known, minConfidence: barFor[task.effect] };
     const tried = isSayable[at] ? await attempt(sample.space, lesson, pause) : undefined;
     if (!tried) {
       leaveOut(task, isSayable[at] ? "too-few" : "blocked");
@@ -107,7 +109,7 @@ export async function learn(
   const isSaved = improved && !options.dryRun;
   return {
     improved,
-    head: isSaved ? await saveProbes(`${catalogue.path}.heads`, engine.model, head, [...kept.values()]) : null,
+    head: isSaved ? await saveProbes(catalogue.path, engine.model, head, [...kept.values()]) : null,
     pictures: {
       total: pictures.length,
       keyworded: pictures.filter(({ keyworded }) => keyworded).length,

@@ -14,7 +14,14 @@ import { Context, type EngineOpener } from "./context.js";
 import { EXPORT_OPTIONS, type ExportOptions, type ExportReport, exportPhotos } from "./exporter.js";
 import { findPlace, placesIn, scopeOf } from "./folders.js";
 import { indexFolders } from "./indexer.js";
-import { LEARN_OPTIONS, type LearnOptions, type LearnReport } from "./learn-types.js";
+import {
+  LEARN_OPTIONS,
+  type LearnOptions,
+  type LearnReport,
+  UNLEARN_OPTIONS,
+  type UnlearnOptions,
+  type UnlearnReport,
+} from "./learn-types.js";
 import { REVIEW_OPTIONS, type Review, review } from "./review.js";
 import { SEARCH_OPTIONS, Searcher, type SearchOptions, type SearchResult } from "./searcher.js";
 import { SETTINGS } from "./settings.js";
@@ -180,6 +187,15 @@ export class Library {
     return this.#inTurn(options.signal, async (signal) => {
       const { learnAndRetag } = await import("./learn-job.js");
       return learnAndRetag(this.#context, pathsOf(folders), { ...options, signal });
+    });
+  }
+
+  /** Stops using what `learn` learned, and retags the library. Keywords, corrections and other settings stay. */
+  async unlearn(given: UnlearnOptions = {}): Promise<UnlearnReport> {
+    const options = checkOptions(given, UNLEARN_OPTIONS);
+    return this.#inTurn(options.signal, async (signal) => {
+      const { unlearn } = await import("./learn-job.js");
+      return unlearn(this.#context, { ...options, signal });
     });
   }
 

@@ -13,12 +13,13 @@ import { builtIn } from "../vocabulary/built-in.js";
 import { cleanName, keyOf } from "../vocabulary/words.js";
 import type { Context } from "./context.js";
 import { findPlace, placesIn, scopeOf } from "./folders.js";
+import { learnedDirection } from "./learn-head.js";
 
 /** With none of `tags`, `text` and `like`, every photo is found. `tags` narrows what the other two rank. */
 export interface SearchOptions {
   /** Such as `dog and (beach or lake) and not person`. A parent finds its descendants. */
   tags?: string;
-  /** Any description, in any language. */
+  /** Any description, in any language, or a private word that `learn` has learned. */
   text?: string;
   /** An example: a photo's id, a path, or a file's bytes. */
   like?: number | string | Uint8Array;
@@ -81,6 +82,8 @@ export class Searcher {
 
   /** A built-in concept's vector is shipped, so only other texts need the text model. */
   async #meaning(text: string): Promise<Float32Array> {
+    const learned = await learnedDirection(this.context.settings().head, text);
+    if (learned) return learned;
     const { lexicon, embedder } = await this.context.fittingEngine();
     const concept = (await builtIn()).concepts.findIndex(({ id }) => keyOf(id) === keyOf(text));
     const vector =

@@ -85,7 +85,7 @@ test("a missing keyword is weak evidence: ten examples find fifty more, but not 
   const space = spaceOf(stack(wholesOf({ rex: 60, tom: 60, other: 200 })));
   const given = async (rejections) => {
     const { probe } = await attempt(space, lessonOf(320, { examples: range(10), rejections }), pause);
-    return range(320).filter((row) => sigmoid(probe.logits[row]) >= 0.65);
+    return range(320).filter((row) => probe && sigmoid(probe.logits[row]) >= 0.65);
   };
   const unsaid = await given([]);
   expect(unsaid.length).toBeGreaterThan(45);
