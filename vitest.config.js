@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
-const test = { testTimeout: 60_000, hookTimeout: 600_000 };
-const own = { include: ["src/**/*.test.ts", "test/*.test.ts"], globalSetup: "test/support/global-setup.ts" };
+const test = { testTimeout: 60_000, hookTimeout: 600_000, globalSetup: "test/support/global-setup.ts" };
+const own = { include: ["src/**/*.test.ts", "test/*.test.ts"] };
 
 export default defineConfig({
   test: {

@@ -1,10 +1,9 @@
 import { expect, test } from "vitest";
 import { watchImmich } from "../src/immich/index.js";
 import { seededRandom } from "../src/math/random.js";
-import { immichWorld, KEY, PREVIEW, READ, SEARCH, TAG, tagsOn, UNTAG } from "./support/immich.js";
+import { BEACH, BOTH, DOG, immichWorld, KEY, PREVIEW, READ, SEARCH, TAG, tagsOn, UNTAG } from "./support/immich.js";
 
-const BOTH = { tags: ["animal|dog", "beach"], select: "top", limit: 3 };
-const OURS = ["fewtags/animal/dog", "fewtags/beach"];
+const OURS = [DOG, BEACH];
 
 /** Each asset has its tags and the owner's, each went on once, and undo finds them all. */
 async function expectWhole({ immich, library, run, undo, wanted, actual }) {
@@ -181,7 +180,7 @@ test("a tag that is deleted midway is made again, and a name that is refused hol
   immich.deleteTag("fewtags");
   immich.before = ({ body }) => body?.tags?.includes("fewtags/beach") && 400;
   expect(await run()).toMatchObject({ added: 1, failed: 1 });
-  expect(tagsOn(assets[0])).toEqual([OURS[0]]);
+  expect(tagsOn(assets[0])).toEqual([DOG]);
   expect(failures[0].error.message).toContain("400");
 });
 

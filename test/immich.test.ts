@@ -2,14 +2,25 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { previewOf, tagImmich, undoImmich, watchImmich } from "../src/immich/index.js";
-import { immichWorld, KEY, PREVIEW, READ, SEARCH, serveImmich, TAG, tagsOn, UNTAG } from "./support/immich.js";
+import {
+  BEACH,
+  BOTH,
+  DOG,
+  immichWorld,
+  KEY,
+  PREVIEW,
+  quickLibrary,
+  READ,
+  SEARCH,
+  serveImmich,
+  TAG,
+  tagsOn,
+  UNTAG,
+} from "./support/immich.js";
 import { PARTNER } from "./support/immich-account.js";
-import { blocks, photoFolder, tagsIn, tinyLibrary } from "./support/library.js";
+import { kennel, named } from "./support/kennel.js";
+import { blocks, photoFolder, tagsIn } from "./support/library.js";
 import { scratch } from "./support/workspace.js";
-
-/** Every photo gets both of these, whatever the tiny model sees. */
-const BOTH = { tags: ["animal|dog", "beach"], select: "top", limit: 3 };
-const [BEACH, DOG] = ["fewtags/beach", "fewtags/animal/dog"];
 
 test("photos get the tags that the same files get, as a hierarchy, and later runs do only what is new", async () => {
   const { immich, library, assets, run, wanted, actual } = await immichWorld(5);
@@ -148,6 +159,10 @@ test("search, review and export work on assets, and the next run carries a revie
 
   const { source, key } = await library.photo(page(assets[0]));
   expect(await previewOf(source.location, key, { apiKey: options.apiKey })).toEqual(assets[0].preview);
+  const out = scratch();
+  expect(await library.export({ format: "captions", out })).toEqual({ photos: 2, failed: 0 });
+  expect(readFileSync(join(out, `${key}.txt`), "utf8")).toBe("beach, AC/DC\n");
+  expect(await library.export({ format: "captions" })).toMatchObject({ failed: 2 });
   expect((await library.status()).sources).toMatchObject([{ kind: "immich", location: immich.url, photos: 2 }]);
   expect(await library.index()).toMatchObject({ photos: 0, forgotten: 0 });
   expect(await library.write([], { for: "immich" })).toMatchObject({ added: 0, failed: 0 });
@@ -192,13 +207,36 @@ test("an exported journal lets a new catalogue keep the corrections and undo the
   expect(readFileSync(path, "utf8")).not.toContain(KEY);
 
   const moved = Object.assign(await serveImmich("/photos"), { assets, tags: immich.tags });
-  const [other, there] = [await tinyLibrary(BOTH), { ...options, url: `${moved.url}/albums/1?at=2` }];
+  const [other, there] = [await quickLibrary(BOTH), { ...options, url: `${moved.url}/albums/1?at=2` }];
   await other.restoreHistory(path);
   expect(await tagImmich(other, { ...there, root: false })).toMatchObject({ added: 0, withdrawn: 0, missing: 0 });
   expect(await run({ url: `${moved.url}/api/`, root: false })).toMatchObject({ added: 0, index: { encoded: 0 } });
   expect((await library.status()).sources).toMatchObject([{ location: moved.url }]);
   expect(await undoImmich(other, there)).toMatchObject({ withdrawn: 3 });
   expect(assets.flatMap(tagsOn)).toEqual([]);
+});
+
+test("learn takes the owner's tags from assets, and none of ours, and the next run writes what it learned", async () => {
+  const names = [...named("rex", 10), ...named("other", 30)];
+  const [immich, { library, folder, at }] = [await serveImmich(), await kennel(names)];
+  await library.forget([folder]);
+  const assets = names.map((name, place) =>
+    immich.upload(readFileSync(at(name)), { tags: place < 7 ? ["Pets/Rex"] : [] }),
+  );
+  const run = (more) =>
+    tagImmich(library, { url: immich.url, apiKey: KEY, settleMs: 0, ...more }, { minConfidence: 0 });
+  expect((await run({ root: false })).added).toBeGreaterThan(30);
+  const { words, leftOut, pictures } = await library.learn();
+  expect(pictures).toMatchObject({ total: 40, keyworded: 7, unread: 0 });
+  expect([...words, ...leftOut].map(({ word }) => word).sort()).toEqual(["Pets", "Pets|Rex"]);
+  await library.index([], { minConfidence: 0.5 });
+  await tagImmich(library, { url: immich.url, apiKey: KEY, settleMs: 0 });
+  const rex = assets.map((asset) =>
+    tagsOn(asset)
+      .filter((value) => value.endsWith("Rex"))
+      .join(),
+  );
+  expect(rex).toEqual(names.map((_, place) => (place < 7 ? "Pets/Rex" : place < 10 ? "fewtags/Pets/Rex" : "")));
 });
 
 test("another account at the same address is refused, and undoes nothing", async () => {

@@ -86,6 +86,7 @@ export async function sync(
   const run = { id, at, for: "immich-server", root: root || null };
   const writer = new Writer(catalogue, api, tree, { ...options, run, source, roots: choice.roots, plan });
   await writer.write([...targets.values()].filter((target) => !quiet.has(target.id) || retagged.has(target.id)));
+  if (writer.failed.size > 0 && writer.counts.added === 0) catalogue.journal.dropUnusedRun(id);
 
   const count = (is: (asset: ListedAsset) => boolean) => [...assets.values()].filter(is).length;
   const report = {

@@ -2,6 +2,7 @@ import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Written } from "../catalogue/journal.js";
 import type { CataloguedPhoto } from "../catalogue/records.js";
 import type { Source } from "../catalogue/sources.js";
+import { FewtagsError } from "../core/errors.js";
 import { DEFAULT_ROOT } from "../keywords/record.js";
 import { isInternal } from "../keywords/union.js";
 import { cleanName, keyOf } from "../vocabulary/words.js";
@@ -11,6 +12,11 @@ export const IMMICH = "immich";
 
 export function isAddress(path: string): boolean {
   return /^https?:\/\//i.test(path);
+}
+
+export function refuseAddress(path: string): string {
+  if (!isAddress(path)) return path;
+  throw new FewtagsError("INVALID_OPTION", "a server is no folder; use fewtags immich --url URL, or with --undo");
 }
 
 /** The server that an address names, or with a `prefix` the asset whose page it is, in the timeline or an album. */
@@ -44,13 +50,13 @@ export function ownersAmong(tags: readonly string[], ours: readonly Written[], r
     .filter((path) => path.length > 0 && !roots.has(keyOf(path[0])) && !isInternal(path));
 }
 
-/** The owner's tags on an asset when it was last read. Undefined if it never was. */
-export function ownerTagsOf(
-  catalogue: Catalogue,
-  { id, key }: CataloguedPhoto,
-  roots = rootsOf(catalogue),
-): string[][] | undefined {
-  const ours = catalogue.journal.at(IMMICH, key).flatMap(({ record }) => record.keywords);
-  const tags = catalogue.sightings.get(id)?.tags;
-  return tags && ownersAmong(tags, ours, roots);
+/** Gives the owner's tags on assets as of the last run, and throws for one that no run has read. */
+export function assetKeywords(catalogue: Catalogue) {
+  const roots = rootsOf(catalogue);
+  return async ({ id, key, path }: CataloguedPhoto): Promise<string[][]> => {
+    const sighting = catalogue.sightings.get(id);
+    if (!sighting) throw new FewtagsError("FILE_NOT_FOUND", `the tags of ${path} have not been read yet`);
+    const ours = catalogue.journal.at(IMMICH, key).flatMap(({ record }) => record.keywords);
+    return ownersAmong(sighting.tags, ours, roots);
+  };
 }

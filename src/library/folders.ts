@@ -5,7 +5,7 @@ import type { Scope } from "../catalogue/photos.js";
 import type { Source } from "../catalogue/sources.js";
 import { FewtagsError, readError } from "../core/errors.js";
 import { JUNK_NAME } from "../image/find.js";
-import { findAssets, isAddress } from "./assets.js";
+import { findAssets, isAddress, refuseAddress } from "./assets.js";
 
 export interface FolderState {
   exclude: string[];
@@ -66,7 +66,7 @@ export async function placesIn(catalogue: Catalogue, path: string): Promise<Plac
 
 /** Makes a folder a source unless it is in one. It takes over the sources inside it. */
 export async function addFolder(catalogue: Catalogue, path: string): Promise<void> {
-  if (isAddress(path)) throw new FewtagsError("INVALID_OPTION", "a server is no folder; use fewtags immich --url URL");
+  refuseAddress(path);
   if (await findPlace(catalogue, path)) return;
   const status = await stat(path).catch((cause) => Promise.reject(readError(path, cause)));
   if (!status.isDirectory())

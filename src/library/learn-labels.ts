@@ -8,6 +8,7 @@ import { range } from "../math/vectors.js";
 import type { Pause } from "../train/probe.js";
 import { pathOf } from "../vocabulary/keyword.js";
 import { keyOf } from "../vocabulary/words.js";
+import { assetKeywords, IMMICH } from "./assets.js";
 import { fileKeywords, noticeAllRemovals } from "./learn-files.js";
 import type { LearnOptions } from "./learn-types.js";
 import type { Failure } from "./types.js";
@@ -32,7 +33,7 @@ export interface Labels {
 
 /** For each kind of source, the owner's keywords for one of its photos, as paths. It throws if they cannot be read. */
 function readersOf(catalogue: Catalogue): Record<string, (photo: CataloguedPhoto) => Promise<string[][]>> {
-  return { folder: fileKeywords(catalogue) };
+  return { folder: fileKeywords(catalogue), [IMMICH]: assetKeywords(catalogue) };
 }
 
 /** Reads the owner's keywords and corrections. `known` has the ids of the words that the tagger has without learning. */

@@ -10,6 +10,7 @@ import { FewtagsError } from "../core/errors.js";
 import { exportHistory, type HistoryCounts, listRuns, restoreHistory } from "../keywords/history.js";
 import { UNDO_OPTIONS, type UndoOptions, type UndoReport, undoKeywords } from "../keywords/undo.js";
 import { checkWriteOptions, type WriteOptions, type WriteReport, writeKeywords } from "../keywords/write.js";
+import { refuseAddress } from "./assets.js";
 import { Context, type EngineOpener } from "./context.js";
 import { EXPORT_OPTIONS, type ExportOptions, type ExportReport, exportPhotos } from "./exporter.js";
 import { findPlace, placesIn, scopeOf } from "./folders.js";
@@ -159,7 +160,7 @@ export class Library {
   async undo(folders: readonly string[], given: UndoOptions = {}): Promise<UndoReport> {
     const options = checkOptions(given, UNDO_OPTIONS);
     return this.#inTurn(options.signal, (signal) =>
-      undoKeywords(this.#catalogue, pathsOf(folders), { ...options, signal }),
+      undoKeywords(this.#catalogue, pathsOf(folders).map(refuseAddress), { ...options, signal }),
     );
   }
 
