@@ -47,6 +47,7 @@ const fileRecord = additions.extend({
   role: z.enum(ROLES),
   had: lists,
   copied: lists,
+  echoes: words.optional(),
   seed: z.object({ digest: text, from: text }).optional(),
   modified: z.number().optional(),
   touched: z.boolean().optional(),

@@ -111,10 +111,16 @@ export async function match(
   if (isOtherPhoto && record.role === role && held.length === record.keywords.length) return found(own, record, false);
   // The rest are missing by the owner's choice if their application made this file from another of the same photo.
   const removed = isOtherPhoto ? [] : record.keywords.filter((keyword) => !keyword.gone && !held.includes(keyword));
-  return { entry: own, record: passedOn(file, lists, held), removed };
+  return { entry: own, record: passedOn(file, lists, held, isOtherPhoto ? [] : echoesIn(metadata, held)), removed };
 }
 
-function passedOn({ role }: Place, lists: Lists, held: Written[]): FileRecord {
+/** From IMG.xmp and from IPTC, darktable imports every flat word as a keyword, beside the hierarchical ones. */
+function echoesIn({ lists, rest }: Metadata, held: Written[]): string[] {
+  if (![...rest.keys()].some((tag) => tag.startsWith("XMP-darktable:"))) return [];
+  return held.flatMap(({ values }) => (lists.hierarchy?.includes(values.subject) ? values.subject : []));
+}
+
+function passedOn({ role }: Place, lists: Lists, held: Written[], echoes: string[]): FileRecord {
   const keywords = held.map((keyword) => {
     const values = WORD_FIELDS.map((field) => [field, valueIn(field, keyword.path)] as const);
     const present = [...values, ["regions", keyword.values.regions] as const].filter(([field, value]) =>
@@ -122,9 +128,10 @@ function passedOn({ role }: Place, lists: Lists, held: Written[]): FileRecord {
     );
     return { ...keyword, values: Object.fromEntries(present), gone: undefined };
   });
-  const ours = oursIn(lists, { ...blankRecord(role), keywords });
+  const added = { keywords, ...(echoes.length > 0 && { echoes }) };
+  const ours = oursIn(lists, { ...blankRecord(role), ...added });
   const had = Object.entries(without(lists, (field, value) => ours[field].has(value)));
-  return { ...blankRecord(role, Object.fromEntries(had.filter(([, values]) => values.length > 0))), keywords };
+  return { ...blankRecord(role, Object.fromEntries(had.filter(([, values]) => values.length > 0))), ...added };
 }
 
 /** Whether an entry's file has gone, or another has taken its name, as when photos are renumbered. */

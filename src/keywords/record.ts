@@ -9,6 +9,8 @@ export interface FileRecord extends Additions {
   had: Lists;
   /** The owner's keywords that we brought from their other fields and files, so that ours would not hide them. */
   copied: Lists;
+  /** Flat words of ours that darktable made into keywords of their own when it imported the photo. */
+  echoes?: string[];
   /** Only for a sidecar that we created: a digest of all but its keywords, and the stamps of what that came from. */
   seed?: { digest: string; from: string };
   /** Its modification time after our last write, in milliseconds. */
@@ -55,12 +57,13 @@ export function ancestorsIn(field: Field, { path }: Written): string[] {
 }
 
 /** The values in a file that are there for our keywords, whether we put them there or an application passed them on. */
-export function oursIn(lists: Lists, { keywords, had, copied }: FileRecord): Record<Field, Set<string>> {
+export function oursIn(lists: Lists, { keywords, had, copied, echoes }: FileRecord): Record<Field, Set<string>> {
   const ours = Object.fromEntries(FIELDS.map((field) => [field, new Set()])) as Record<Field, Set<string>>;
   for (const field of FIELDS) {
     const present = new Set(lists[field]);
     const isNew = (value: string) =>
       present.has(value) && !had[field]?.includes(value) && !copied[field]?.includes(value);
+    if (field === "hierarchy") for (const word of echoes?.filter(isNew) ?? []) ours[field].add(word);
     for (const keyword of keywords) {
       if (present.has(keyword.values[field])) ours[field].add(keyword.values[field]);
       if (field === "regions") continue;

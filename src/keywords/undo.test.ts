@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { failure } from "../../test/support/files.js";
@@ -18,6 +18,7 @@ import {
   tagsIn,
 } from "../../test/support/keywords.js";
 import { listRuns } from "./history.js";
+import { readOwnerKeywords } from "./owner.js";
 import { undoKeywords } from "./undo.js";
 
 const WORDS = ["2024", "1.10", "true", "Gulls, Terns, and Skimmers", "R&D <draft>", "Výlet", "Dog", "AC/DC", "=1+1"];
@@ -118,6 +119,31 @@ test.each([
   expect(await undo()).toMatchObject({ updated: 1, deleted: 0, withdrawn: 1 });
   expect(await shownBy("darktable", at("a.jpg"))).toEqual(kept);
   expect((await tagsIn(at("a.jpg.xmp")))[DC].toSorted()).toEqual(kept);
+});
+
+test.each([false, true])("darktable's import of our flat words is ours too; written again: %s", async (again) => {
+  const { add, at, write, undo, catalogue, rejected } = await scratchLibrary();
+  const photo = await add("a.jpg", ["animal|dog"]);
+  await edit(at("a.xmp"), `-${DC}=Rex`);
+  await write("darktable");
+  // As darktable 4.2 saves it after importing a.xmp.
+  const bag = (tag, words) => `<${tag}><rdf:Bag><rdf:li>${words.join("</rdf:li><rdf:li>")}</rdf:li></rdf:Bag></${tag}>`;
+  writeFileSync(
+    at("a.jpg.xmp"),
+    `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+     <rdf:Description rdf:about="" xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:darktable="http://darktable.sf.net/"
+       xmlns:lr="http://ns.adobe.com/lightroom/1.0/" darktable:xmp_version="5">
+     ${bag("dc:subject", ["Rex", "animal", "dog", "fewtags"])}
+     ${bag("lr:hierarchicalSubject", ["Rex", "dog", "fewtags|animal|dog"])}
+     </rdf:Description></rdf:RDF></x:xmpmeta>`,
+  );
+  expect(await readOwnerKeywords(catalogue, photo)).toEqual([["Rex"]]);
+  if (again) {
+    await write("darktable");
+    expect(await shownBy("darktable", photo.path)).toEqual(["Rex", "fewtags/animal/dog"]);
+  }
+  await undo();
+  expect([await tagsIn(at("a.jpg.xmp")), rejected()]).toMatchObject([{ [DC]: ["Rex"], [LR]: ["Rex"] }, []]);
 });
 
 test("a copy that has become the only one is kept", async () => {
