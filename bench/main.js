@@ -2,9 +2,9 @@
 import { cpus } from "node:os";
 import { findPhotos } from "../dist/image/find.js";
 
-const NAMES = ["encoder", "vocabulary", "memory", "formats", "dpp", "training", "library", "search", "learn"];
+const NAMES = ["encoder", "vocabulary", "memory", "formats", "dpp", "training", "library", "search", "learn", "kills"];
 const [name, folder, ...rest] = process.argv.slice(2);
-if (!NAMES.includes(name) || (!folder && name !== "dpp")) {
+if (!NAMES.includes(name) || (!folder && !["dpp", "kills"].includes(name))) {
   console.error(`usage: npm run bench -- ${NAMES.join("|")} FOLDER`);
   process.exit(2);
 }

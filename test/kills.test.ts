@@ -13,7 +13,7 @@ import { contentsOf, DC, edit, IPTC, LR, metadataOf } from "./support/keywords.j
 import { blocks, tagsIn } from "./support/library.js";
 import { scratch, tiny } from "./support/workspace.js";
 
-const KILLS = Number(process.env.FEWTAGS_KILLS ?? 3);
+const KILLS = Number(process.env.FEWTAGS_KILLS ?? 4);
 const WRITING = { for: "digikam", embed: true, regions: true };
 const work = scratch();
 const [folder, catalogue] = [join(work, "photos"), join(work, "catalogue.sqlite")];
@@ -61,17 +61,20 @@ function goBackTo(command) {
   cpSync(unbroken[command].before, work, { recursive: true, preserveTimestamps: true });
 }
 
-async function kill(command, random) {
+async function kill(command, { random, annotate }) {
   // A kill that comes too late does not count.
   for (let wasKilled = false; !wasKilled; ) {
     goBackTo(command);
     const bytes = random() * unbroken[command].logged;
     ({ wasKilled } = await run(command, { bytes, delayMs: 60 * random(), withChildren: random() < 0.5 }));
   }
+  const all = Object.entries(contentsOf(folder));
+  const files = all.filter(([name]) => !name.startsWith(".fewtags-"));
+  const ours = files.filter(([, content]) => content.includes("fewtags|"));
+  await annotate(`killed ${command}: ${ours.length} of 7 files hold our keywords, ${all.length - files.length} drafts`);
   // Even before the next run, every file is either as it was or as it will be.
-  for (const [name, content] of Object.entries(contentsOf(folder)))
-    if (!name.startsWith(".fewtags-"))
-      expect([expected.original[name], expected.written[name], expected.undone[name]], name).toContain(content);
+  for (const [name, content] of files)
+    expect([expected.original[name], expected.written[name], expected.undone[name]], name).toContain(content);
 }
 
 async function expectExactUndo() {
@@ -101,25 +104,27 @@ beforeAll(async () => {
 });
 
 const STORIES = Object.entries({
-  async "index, and index again"(random) {
-    await kill("index", random);
+  async "index, and index again"(trial) {
+    await kill("index", trial);
     await run("index");
     expect([await withLibrary(tagsIn), contentsOf(folder)]).toEqual([expected.tags, expected.original]);
   },
-  async "write, and write again; then undo, and undo again"(random) {
-    await kill("write", random);
+  async "write, and write again; then undo, and undo again"(trial) {
+    await kill("write", trial);
     expect(await withLibrary((library) => library.write([folder], WRITING))).toMatchObject({ failed: 0, rejected: 0 });
     expect([await withLibrary(tagsIn), contentsOf(folder)]).toEqual([expected.tags, expected.written]);
     await expectExactUndo();
-    await kill("undo", random);
+    await kill("undo", trial);
     await expectExactUndo();
   },
-  async "write, and undo"(random) {
-    await kill("write", random);
+  async "write, and undo"(trial) {
+    await kill("write", trial);
     await expectExactUndo();
   },
 });
 
-test.each(range(KILLS).map((seed) => [seed, ...STORIES[seed % STORIES.length]]))("%i: kill %s", (seed, _, story) =>
-  story(seededRandom(seed)),
+test.for(range(KILLS).map((seed) => [seed, ...STORIES[(seed + 2) % STORIES.length]]))(
+  "%i: kill %s",
+  { timeout: 300_000 },
+  ([seed, , story], { annotate }) => story({ random: seededRandom(seed), annotate }),
 );
