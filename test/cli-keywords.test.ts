@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { indexCommand } from "../src/cli/index.js";
@@ -85,11 +85,22 @@ test("a new catalogue undoes from an exported journal", async () => {
   expect(contentsOf(folder)).toEqual(before);
 });
 
-test("a sidecar that cannot be read is named and left alone, with exit status 1", async () => {
+test("a dry run says so when only the fields of our keywords would change", async () => {
+  const { photo, write } = await indexed();
+  await edit(photo, `-${DC}=`);
+  await write("--for", "darktable");
+  expect((await write("--for", "digikam", "--dry-run")).stdout).toContain(`${photo}.xmp\n  ~ the same keywords`);
+});
+
+test("a photo or sidecar that cannot be read is named and left alone, with exit status 1", async () => {
   const { folder, photo, write } = await indexed();
   writeFileSync(`${photo}.xmp`, "my notes");
+  writeFileSync(join(folder, "cut.jpg"), readFileSync(photo).subarray(0, 200));
   const before = contentsOf(folder);
-  expect(await write("--for", "digikam")).toMatchObject({ status: 1, stderr: expect.stringContaining("a.jpg.xmp") });
+  expect(await write("--for", "digikam")).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/cut.jpg[\s\S]*a.jpg.xmp/),
+  });
   expect(contentsOf(folder)).toEqual(before);
 });
 

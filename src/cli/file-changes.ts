@@ -20,6 +20,7 @@ export async function showChange(change: FileChange, { json, dryRun }: ChangeFla
     ...change.withdrawn.map((keyword) => `  - ${keyword}`),
     ...change.copied.map((keyword) => `  = ${keyword} (yours, copied)`),
   ];
+  if (lines.length === 0) lines.push("  ~ the same keywords, in other fields or with other regions");
   await print(`${[change.file + note, ...lines].map(printable).join("\n")}\n`);
 }
 

@@ -44,7 +44,11 @@ test("a history from before an undo does not turn it into rejections", async () 
   expect(rejected()).toEqual([]);
 });
 
-test.each([...SAVED_AS, ["joined to itself", (text) => text + text]])("version 1 is read with %s", async (_, save) => {
+test.each([
+  ...SAVED_AS,
+  ["joined to itself", (text) => text + text],
+  ["another time zone", (text) => text.replaceAll("03:04:05.000Z", "08:34:05+05:30")],
+])("version 1 is read with %s", async (_, save) => {
   const catalogue = await scratchCatalogue();
   await restoreHistory(catalogue, scratchFile("history", save(SAMPLE)));
   const rows = (text) =>

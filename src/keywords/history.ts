@@ -23,7 +23,7 @@ export interface HistoryCounts {
 
 const text = z.string().min(1);
 const words = z.array(z.string());
-const time = z.iso.datetime();
+const time = z.iso.datetime({ offset: true }).transform((at) => new Date(at).toISOString());
 const box = z.tuple([z.number(), z.number(), z.number(), z.number()]).nullable();
 const tag = z.object({
   id: text,
