@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, extname, join } from "node:path";
 import { FewtagsError } from "../core/errors.js";
@@ -117,6 +118,9 @@ function argumentsFor(before: Metadata | undefined, { lists, regions }: Edit): s
 
 async function readBack(path: string, draft: string, edit: Edit): Promise<Metadata> {
   const after = await readMetadata(draft, true);
+  // ExifTool declares UTF-8 but passes a single-byte encoding through, and other programs then reject the whole file.
+  if (after.type === "XMP" && !isUtf8(await readFile(draft)))
+    throw refusal(path, "its text is not in UTF-8; save it again from your application");
   const inOrder = (values: string[] = []) => JSON.stringify(values.toSorted());
   const wrong = FIELDS.find((field) => inOrder(after.lists[field]) !== inOrder(edit.lists[field]));
   if (wrong) throw refusal(path, `${TAG_OF[wrong]} did not read back as it was written`);

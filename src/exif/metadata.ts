@@ -89,7 +89,7 @@ export async function readMetadata(path: string, whole: boolean): Promise<Metada
       regions.set(name, item);
       return name;
     }
-    if (typeof item === "string") return field === "iptc" ? decodeIptc(item) : item;
+    if (typeof item === "string") return decodeWord(item);
     throw new FewtagsError("INVALID_METADATA", `${TAG_OF[field]} in ${path} is not a list of words`);
   };
   const lists: Lists = {};
@@ -144,10 +144,10 @@ function sorted(value: Structure): Structure {
   return parts.length > 0 ? parts : "";
 }
 
-/** Many programs write UTF-8 without declaring it, and some cut it at 64 bytes in the middle of a character. */
-function decodeIptc(value: string): string {
-  if (!value.startsWith("base64:")) return value;
+/** Old programs write Latin letters in single bytes, even in XMP. Some cut UTF-8 at 64 bytes, inside a character. */
+function decodeWord(value: string): string {
   const bytes = Buffer.from(value.slice(7), "base64");
+  if (value !== `base64:${bytes.toString("base64")}` || isUtf8(bytes)) return value;
   const whole = [1, 2, 3].map((count) => bytes.subarray(0, -count)).find((start) => isUtf8(start));
   return bytes.length === 64 && whole ? whole.toString() : decodeBuffer(bytes, { userEncoding: "windows-1252" });
 }

@@ -285,6 +285,25 @@ test("a file that cannot be read or safely replaced is reported and left alone, 
   expect([...catalogue.journal.all()]).toHaveLength(1);
 });
 
+test("XMP in Latin-1 is read from a photo, and a sidecar in it is left alone", async () => {
+  const { add, at, write, tag } = await scratchLibrary();
+  await add("a.jpg", [], { [DC]: ["VXlet", "base64:AAAA"], "XMP-dc:Title": ["VXlet"] });
+  await add("b.jpg", ["dog"]);
+  await edit(at("b.jpg.xmp"), "-XMP-dc:Title=VXlet");
+  for (const name of ["a.jpg", "b.jpg.xmp"]) {
+    const text = readFileSync(at(name), "latin1").replaceAll("VXlet", "Výlet");
+    writeFileSync(at(name), text.replace(/^<\?xpacket.*/, '<?xml version="1.0" encoding="ISO-8859-1"?>'), "latin1");
+  }
+  const [{ path }, before] = [await tag("a.jpg", ["dog"]), readFileSync(at("b.jpg.xmp"))];
+  const { changes } = await write("darktable");
+  expect(changes.map((change) => change.error ?? change.status)).toEqual([
+    "created",
+    failure("INVALID_METADATA", "not in UTF-8"),
+  ]);
+  expect(await shownBy("darktable", path)).toEqual(["Výlet", "base64:AAAA", "fewtags/dog"]);
+  expect(readFileSync(at("b.jpg.xmp"))).toEqual(before);
+});
+
 test("a linked sidecar is written where it lies", async () => {
   const { add, at, write, undo } = await scratchLibrary();
   await add("a.jpg", ["dog"]);
