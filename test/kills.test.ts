@@ -5,13 +5,14 @@ import { cpSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { beforeAll, expect, test } from "vitest";
+import { packagePath } from "../src/core/files.js";
 import { openLibrary } from "../src/library/index.js";
 import { seededRandom } from "../src/math/random.js";
 import { range } from "../src/math/vectors.js";
-import { ISOLATED, MAIN, TINY_FLAGS } from "./support/command.js";
+import { ISOLATED, MAIN, node, TINY_FLAGS } from "./support/command.js";
 import { contentsOf, DC, edit, IPTC, LR, metadataOf } from "./support/keywords.js";
 import { blocks, tagsIn } from "./support/library.js";
-import { scratch, tiny } from "./support/workspace.js";
+import { example, scratch, tiny } from "./support/workspace.js";
 
 const KILLS = Number(process.env.FEWTAGS_KILLS ?? 4);
 const WRITING = { for: "digikam", embed: true, regions: true };
@@ -128,3 +129,14 @@ test.for(range(KILLS).map((seed) => [seed, ...STORIES[(seed + 2) % STORIES.lengt
   { timeout: 300_000 },
   ([seed, , story], { annotate }) => story({ random: seededRandom(seed), annotate }),
 );
+
+test("an ExifTool that outlives us starts no draft", async () => {
+  const out = scratch();
+  // Its condition kills us in the middle of the command, and leaves a sign when ExifTool ends.
+  const script = `const [module, photo, out] = process.argv.slice(1);
+    const condition = \`END { mkdir "\${out}/ended" } kill 9, \${process.pid}; sleep 1 while getppid == \${process.pid}; 1\`;
+    import(module).then(({ runExifTool }) => runExifTool(["-if", condition, "-o", \`\${out}/draft.xmp\`, photo]));`;
+  const { status } = await node(["-e", script, packagePath("dist/exif/exiftool.js"), example("bus"), out]);
+  await expect.poll(() => readdirSync(out), { timeout: 50_000 }).toContain("ended");
+  expect([status, readdirSync(out)]).toEqual(["SIGKILL", ["ended"]]);
+});

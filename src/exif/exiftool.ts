@@ -14,8 +14,16 @@ export interface ExifToolOutput {
 /** Rewriting a large file on a slow disk takes minutes. */
 const TIMEOUT_MS = 600_000;
 
-/** ExifTool takes the end of its input for a pause, so it would poll for ever after we were killed. */
-const UNTIL_INPUT_ENDS = `BEGIN { *CORE::GLOBAL::sysread = sub (*\\$$;$) {
+/**
+ * Ends ExifTool when we are killed. It takes the end of its input for a pause, so it would poll for ever, and it would
+ * finish its last command, leaving a draft after the next run had cleared them away.
+ */
+const UNTIL_WE_END = `BEGIN { my ($parent, $guarded) = getppid; *CORE::GLOBAL::sysread = sub (*\\$$;$) {
+  unless ($guarded++) {
+    no warnings "redefine";
+    my $plain = \\&Image::ExifTool::Open;
+    *Image::ExifTool::Open = sub ($*$;$) { exit if getppid != $parent; goto &$plain };
+  }
   my $count = CORE::sysread($_[0], \${$_[1]}, $_[2], $_[3] || 0);
   exit if $_[0] eq "STAYOPEN" && defined $count && !$count;
   $count;
@@ -56,7 +64,7 @@ function start(program: string) {
   const child =
     process.platform === "win32"
       ? spawn(program, args, options)
-      : spawn("perl", ["-e", UNTIL_INPUT_ENDS, program, ...args], options);
+      : spawn("perl", ["-e", UNTIL_WE_END, program, ...args], options);
   // The library decodes each piece of output by itself, which breaks a character that falls across two.
   child.stdout.setEncoding("utf8");
   return child;
