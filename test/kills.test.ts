@@ -5,15 +5,16 @@ import { cpSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { beforeAll, expect, test } from "vitest";
+import { packagePath } from "../src/core/files.js";
 import { openLibrary } from "../src/library/index.js";
 import { seededRandom } from "../src/math/random.js";
 import { range } from "../src/math/vectors.js";
-import { ISOLATED, MAIN, TINY_FLAGS } from "./support/command.js";
+import { ISOLATED, MAIN, node, TINY_FLAGS } from "./support/command.js";
 import { contentsOf, DC, edit, IPTC, LR, metadataOf } from "./support/keywords.js";
 import { blocks, tagsIn } from "./support/library.js";
-import { scratch, tiny } from "./support/workspace.js";
+import { example, scratch, tiny } from "./support/workspace.js";
 
-const KILLS = Number(process.env.FEWTAGS_KILLS ?? 3);
+const KILLS = Number(process.env.FEWTAGS_KILLS ?? 4);
 const WRITING = { for: "digikam", embed: true, regions: true };
 const work = scratch();
 const [folder, catalogue] = [join(work, "photos"), join(work, "catalogue.sqlite")];
@@ -61,17 +62,20 @@ function goBackTo(command) {
   cpSync(unbroken[command].before, work, { recursive: true, preserveTimestamps: true });
 }
 
-async function kill(command, random) {
+async function kill(command, { random, annotate }) {
   // A kill that comes too late does not count.
   for (let wasKilled = false; !wasKilled; ) {
     goBackTo(command);
     const bytes = random() * unbroken[command].logged;
     ({ wasKilled } = await run(command, { bytes, delayMs: 60 * random(), withChildren: random() < 0.5 }));
   }
+  const all = Object.entries(contentsOf(folder));
+  const files = all.filter(([name]) => !name.startsWith(".fewtags-"));
+  const ours = files.filter(([, content]) => content.includes("fewtags|"));
+  await annotate(`killed ${command}: ${ours.length} of 7 files hold our keywords, ${all.length - files.length} drafts`);
   // Even before the next run, every file is either as it was or as it will be.
-  for (const [name, content] of Object.entries(contentsOf(folder)))
-    if (!name.startsWith(".fewtags-"))
-      expect([expected.original[name], expected.written[name], expected.undone[name]], name).toContain(content);
+  for (const [name, content] of files)
+    expect([expected.original[name], expected.written[name], expected.undone[name]], name).toContain(content);
 }
 
 async function expectExactUndo() {
@@ -101,25 +105,38 @@ beforeAll(async () => {
 });
 
 const STORIES = Object.entries({
-  async "index, and index again"(random) {
-    await kill("index", random);
+  async "index, and index again"(trial) {
+    await kill("index", trial);
     await run("index");
     expect([await withLibrary(tagsIn), contentsOf(folder)]).toEqual([expected.tags, expected.original]);
   },
-  async "write, and write again; then undo, and undo again"(random) {
-    await kill("write", random);
+  async "write, and write again; then undo, and undo again"(trial) {
+    await kill("write", trial);
     expect(await withLibrary((library) => library.write([folder], WRITING))).toMatchObject({ failed: 0, rejected: 0 });
     expect([await withLibrary(tagsIn), contentsOf(folder)]).toEqual([expected.tags, expected.written]);
     await expectExactUndo();
-    await kill("undo", random);
+    await kill("undo", trial);
     await expectExactUndo();
   },
-  async "write, and undo"(random) {
-    await kill("write", random);
+  async "write, and undo"(trial) {
+    await kill("write", trial);
     await expectExactUndo();
   },
 });
 
-test.each(range(KILLS).map((seed) => [seed, ...STORIES[seed % STORIES.length]]))("%i: kill %s", (seed, _, story) =>
-  story(seededRandom(seed)),
+test.for(range(KILLS).map((seed) => [seed, ...STORIES[(seed + 2) % STORIES.length]]))(
+  "%i: kill %s",
+  { timeout: 300_000 },
+  ([seed, , story], { annotate }) => story({ random: seededRandom(seed), annotate }),
 );
+
+test("an ExifTool that outlives us starts no draft", async () => {
+  const out = scratch();
+  // Its condition kills us in the middle of the command, and leaves a sign when ExifTool ends.
+  const script = `const [module, photo, out] = process.argv.slice(1);
+    const condition = \`END { mkdir "\${out}/ended" } kill 9, \${process.pid}; sleep 1 while getppid == \${process.pid}; 1\`;
+    import(module).then(({ runExifTool }) => runExifTool(["-if", condition, "-o", \`\${out}/draft.xmp\`, photo]));`;
+  const { status } = await node(["-e", script, packagePath("dist/exif/exiftool.js"), example("bus"), out]);
+  await expect.poll(() => readdirSync(out), { timeout: 50_000 }).toContain("ended");
+  expect([status, readdirSync(out)]).toEqual(["SIGKILL", ["ended"]]);
+});
