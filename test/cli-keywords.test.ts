@@ -104,6 +104,13 @@ test("a photo or sidecar that cannot be read is named and left alone, with exit 
   expect(contentsOf(folder)).toEqual(before);
 });
 
+test("without Perl, write says so and changes nothing", async () => {
+  const { folder, flags, before } = await indexed();
+  const result = await fewtags(["write", folder, ...flags, "--for", "darktable"], { env: { PATH: scratch() } });
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(/needs Perl.*MISSING_PROGRAM/) });
+  expect(contentsOf(folder)).toEqual(before);
+});
+
 test("without a terminal, Lightroom's order is explained, and a sidecar that it would ignore is not written", async () => {
   const { folder, flags } = await indexed();
   const { status, stdout, stderr } = await fewtags(["write", folder, ...flags, "--for", "lightroom"]);

@@ -1,7 +1,8 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { mkdtemp, rm, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { extname, join, resolve } from "node:path";
+import { promisify } from "node:util";
 import type { ExifTool } from "exiftool-vendored";
 import { FewtagsError, messageOf } from "../core/errors.js";
 
@@ -29,7 +30,7 @@ const UNTIL_WE_END = `BEGIN { my ($parent, $guarded) = getppid; *CORE::GLOBAL::s
   $count;
 } } $0 = shift; do $0; die $@ if $@`;
 
-let shared: ExifTool | undefined;
+let shared: Promise<ExifTool> | undefined;
 
 /**
  * Runs one command in a shared ExifTool, which starts when it is first needed and does not keep the process alive.
@@ -38,36 +39,42 @@ let shared: ExifTool | undefined;
 export async function runExifTool(args: readonly string[]): Promise<ExifToolOutput> {
   if (args.some((argument) => /[\r\n]/.test(argument)))
     throw new FewtagsError("INTERNAL", "an argument for ExifTool holds a line break");
-  const { ExifTool, ExifToolTask, exiftoolPath } = await import("exiftool-vendored");
+  const { ExifToolTask } = await import("exiftool-vendored");
   class Command extends ExifToolTask<ExifToolOutput> {
     protected parse(stdout: string): ExifToolOutput {
       return { stdout, errors: this.errors, warnings: this.warnings };
     }
   }
-  shared ??= new ExifTool({
-    maxProcs: 2,
-    taskTimeoutMillis: TIMEOUT_MS,
-    maxProcAgeMillis: 2 * TIMEOUT_MS,
-    processFactory: async () => start(await exiftoolPath()),
-  });
+  shared ??= openPool();
   return shared
-    .enqueueTask(() => new Command(["-charset", "filename=utf8", ...args]), false)
+    .then((pool) => pool.enqueueTask(() => new Command(["-charset", "filename=utf8", ...args]), false))
     .catch((cause) => {
       throw new FewtagsError("MISSING_PROGRAM", `ExifTool, which needs Perl, failed: ${messageOf(cause)}`, { cause });
     });
 }
 
-function start(program: string) {
+async function openPool(): Promise<ExifTool> {
+  const { ExifTool, exiftoolPath } = await import("exiftool-vendored");
+  const program = await exiftoolPath();
   // An empty -config keeps the user's own settings from changing what we read and write.
-  const args = ["-config", "", "-stay_open", "True", "-@", "-"];
+  const [command, ...args] =
+    process.platform === "win32" ? [program, "-config", ""] : ["perl", "-e", UNTIL_WE_END, program, "-config", ""];
   const options = { env: { PATH: process.env.PATH, LANG: "C" } };
-  const child =
-    process.platform === "win32"
-      ? spawn(program, args, options)
-      : spawn("perl", ["-e", UNTIL_WE_END, program, ...args], options);
-  // The library decodes each piece of output by itself, which breaks a character that falls across two.
-  child.stdout.setEncoding("utf8");
-  return child;
+  // The pool never answers a task if its program cannot start, so that is tried first.
+  await promisify(execFile)(command, [...args, "-ver"], options).catch((cause) => {
+    throw new Error(cause.stderr?.trim() || `cannot run ${command} (${cause.code})`, { cause });
+  });
+  return new ExifTool({
+    maxProcs: 2,
+    taskTimeoutMillis: TIMEOUT_MS,
+    maxProcAgeMillis: 2 * TIMEOUT_MS,
+    processFactory: () => {
+      const child = spawn(command, [...args, "-stay_open", "True", "-@", "-"], options);
+      // The library decodes each piece of output by itself, which breaks a character that falls across two.
+      child.stdout.setEncoding("utf8");
+      return child;
+    },
+  });
 }
 
 /**
