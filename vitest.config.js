@@ -1,8 +1,8 @@
 import { defineConfig } from "vitest/config";
 
-const test = { testTimeout: 60_000, hookTimeout: 600_000 };
-const own = { include: ["src/**/*.test.ts", "test/*.test.ts"], globalSetup: "test/support/global-setup.ts" };
-const browser = { ...own, include: ["test/browser/*.test.ts"], expect: { poll: { timeout: 20_000 } } };
+const test = { testTimeout: 60_000, hookTimeout: 600_000, globalSetup: "test/support/global-setup.ts" };
+const own = { include: ["src/**/*.test.ts", "test/*.test.ts"] };
+const browser = { include: ["test/browser/*.test.ts"], expect: { poll: { timeout: 20_000 } } };
 
 export default defineConfig({
   test: {

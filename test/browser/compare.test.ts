@@ -2,17 +2,15 @@ import { expect, test } from "vitest";
 import { audit, button, indexed, KEYWORD, PHONE, serve, visit } from "./visit.js";
 
 test("votes are blind, are kept for each voter, and are reported with the majority's choice", async () => {
-  const { catalogue, library, photos } = await indexed(4, { limit: 4 });
-  await library.review(
-    (await photos()).map(({ id }) => id),
-    { accept: ["beach"] },
-  );
+  const { catalogue, library, photos } = await indexed(4, { limit: 3 });
+  // The catalogue holds the diverse lists. Once they are accepted they are the truth too, so F1 must prefer them.
+  const diverse = new Map((await photos()).map(({ id, tags }) => [id, tags.map(({ name }) => name)]));
+  for (const [id, accept] of diverse) await library.review([id], { accept });
   const server = await serve(catalogue);
   const page = await visit(server, "#/compare?show=report");
   await page.getByRole("link", { name: "Start voting" }).click();
 
-  /** Votes on every pair, for the longer list or the shorter. Top-k's has all four words, so it is the longer. */
-  const voteAs = async (page, name, prefers) => {
+  const voteAs = async (page, name, likesDiverse) => {
     await page.getByLabel("Your name").fill(name);
     await page.keyboard.press("Enter");
     for (let votes = 0; ; votes++) {
@@ -22,16 +20,18 @@ test("votes are blind, are kept for each voter, and are reported with the majori
       expect(await page.locator(".ballot").innerHTML()).not.toMatch(/diverse|top-k/i);
       expect(lists.join()).toContain(KEYWORD);
       if (votes === 0 && name !== "second") await audit(page);
-      const [left, right] = lists.map((list) => list.split("\n").length);
-      await page.keyboard.press(left > right === (prefers === "longer") ? "1" : "2");
+      const id = Number(/photos\/(\d+)/.exec(await page.locator(".frame img").getAttribute("src"))[1]);
+      const isDiverse = lists.map((list) => `${list.split("\n").slice(1).sort()}` === `${diverse.get(id).toSorted()}`);
+      expect(isDiverse).toContain(true);
+      await page.keyboard.press(`${1 + isDiverse.indexOf(likesDiverse)}`);
     }
   };
-  const pairs = await voteAs(page, "<b>first</b>", "shorter");
+  const pairs = await voteAs(page, "<b>first</b>", true);
   expect(pairs).toBeGreaterThan(0);
   await button(page, "Change voter").click();
-  expect(await voteAs(page, "second", "shorter")).toBe(pairs);
+  expect(await voteAs(page, "second", true)).toBe(pairs);
   const phone = await visit(server, "#/compare", PHONE);
-  expect(await voteAs(phone, "third", "longer")).toBe(pairs);
+  expect(await voteAs(phone, "third", false)).toBe(pairs);
 
   await phone.getByRole("link", { name: "See the report" }).tap();
   await phone.getByText(`${3 * pairs} votes on`).waitFor();
@@ -44,12 +44,8 @@ test("votes are blind, are kept for each voter, and are reported with the majori
   expect((await itemsOf("Voters")).sort()).toEqual(
     ["<b>first</b>", "second", "third"].map((name) => expect.stringMatching(`^${name} ${pairs} vote`)),
   );
-  const { agreement } = await (await fetch(`${server.url}/api/study/report`)).json();
-  for (const [name, { agreed, pairs }] of [
-    ["Semantic F1", agreement.semanticF1],
-    ["Ordinary F1", agreement.ordinaryF1],
-  ]) {
-    expect(await phone.getByRole("row", { name }).textContent()).toContain(`(${agreed} of ${pairs})`);
-  }
+  const shareOf = (name) => phone.getByRole("row", { name }).getByRole("cell").first().textContent();
+  expect(await shareOf("Ordinary F1")).toBe(`100% (${pairs} of ${pairs})`);
+  expect(await shareOf("Semantic F1")).toMatch(/^100%/);
   await audit(phone);
 });

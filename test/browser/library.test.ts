@@ -16,8 +16,9 @@ test("the tree and the searches find what the library finds, and new photos turn
   const shows = async (search) =>
     expect.poll(() => labelsOf(tilesOf(page))).toEqual((await photos(search)).map(labelOf));
   await shows();
-  const widths = () => page.locator(".picture img").evaluateAll((all) => all.map((image) => image.naturalWidth));
-  await expect.poll(widths).toEqual(Array(8).fill(64));
+  const shapes = () =>
+    page.locator(".picture img").evaluateAll((all) => all.map((image) => image.naturalWidth / image.naturalHeight));
+  await expect.poll(shapes).toEqual(Array(8).fill(4 / 3));
 
   const marked = (await photos()).filter(({ tags }) => tags.some(({ name }) => name === KEYWORD));
   await page.getByRole("treeitem", { name: `${KEYWORD}, ${marked.length} photos` }).click();
@@ -87,6 +88,7 @@ test("of 100,000 photos, only those near the screen are fetched and drawn", asyn
   const offsets = new Set();
   page.on("request", (request) => offsets.add(new URL(request.url()).searchParams.get("offset")));
   await page.getByText("100,000 photos").waitFor();
+  await page.getByRole("option", { name: "100002.jpg" }).waitFor();
 
   await page.getByRole("listbox").evaluate((grid) => grid.scrollTo(0, (grid.scrollHeight - grid.clientHeight) / 2));
   await page.getByRole("option", { name: "150000.jpg" }).getByText("Not available").waitFor();

@@ -1,27 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import sharp from "sharp";
 import { expect, test } from "vitest";
-import { blocks } from "../support/library.js";
-import { scratch } from "../support/workspace.js";
-import {
-  answer,
-  audit,
-  button,
-  catalogueOf,
-  FILE,
-  indexed,
-  KEYWORD,
-  labelsOf,
-  PHONE,
-  serve,
-  tilesOf,
-  visit,
-} from "./visit.js";
+import { kennel, named } from "../support/kennel.js";
+import { answer, audit, button, FILE, indexed, KEYWORD, labelsOf, PHONE, serve, tilesOf, visit } from "./visit.js";
 
 const reviewing = (tag) => `#/review?${new URLSearchParams({ tag })}`;
 const acceptedOn = ({ tags }) => tags.flatMap(({ name, reviewed }) => (reviewed ? name : [])).sort();
-const EVERY_WORD = { limit: 4, select: "top" };
+const EVERY_WORD = { tags: ["dog", "cat", "beach", KEYWORD], limit: 4, select: "top" };
 
 test("one tag is corrected across photos by keyboard, in bulk and with undo", async () => {
   const { catalogue, library, photos } = await indexed(6, EVERY_WORD);
@@ -106,16 +91,8 @@ test("one photo is corrected by keyboard, and written only once its difference h
 });
 
 test("Learn shows the gain that learning measures", async () => {
-  const files = {};
-  for (let at = 0; at < 30; at++) {
-    const [name, tint] = at < 10 ? ["red", [230, 0, 0]] : ["blue", [0, 0, 130]];
-    files[`${name}${at}.jpg`] = await sharp(await blocks(at + 1))
-      .linear([0.1, 0.1, 0.1], tint)
-      .toBuffer();
-  }
-  const { catalogue, library, photos } = await catalogueOf(scratch(files));
-  const red = (await photos()).flatMap(({ id, key }) => (key.startsWith("red") ? id : []));
-  await library.review(red, { accept: ["<b>ruby"] });
+  const { catalogue, library, at } = await kennel([...named("rex", 10), ...named("other", 20)]);
+  await library.review(named("rex", 7).map(at), { accept: ["<b>Rex"] });
   const { mistakes } = await library.learn([], { dryRun: true });
   expect(mistakes.after).toBeLessThan(mistakes.before);
 
@@ -123,6 +100,6 @@ test("Learn shows the gain that learning measures", async () => {
   await button(page, "Learn").click();
   await button(page, "Start learning").click();
   await page.getByText(`${mistakes.before.toFixed(1)} before, ${mistakes.after.toFixed(1)} after`).waitFor();
-  await page.getByRole("rowheader", { name: "<b>ruby" }).waitFor();
+  await page.getByRole("rowheader", { name: "<b>Rex" }).waitFor();
   await audit(page);
 });

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { withLock } from "../../src/catalogue/lock.js";
 import { photoFolder, tinyLibrary } from "../support/library.js";
 import { scratch } from "../support/workspace.js";
 import { audit, button, serve, tilesOf, visit } from "./visit.js";
@@ -26,7 +27,10 @@ test("it asks for the token, fills as an empty library is indexed, and says when
   await page.getByText("No photos yet").waitFor();
   expect(await ground()).not.toBe(dark);
 
-  // The run is held at its end until the page has shown it.
+  await withLock(`${catalogue}.lock`, async () => {
+    await page.getByRole("progressbar", { name: "Another fewtags is at work on this library" }).waitFor();
+    await page.getByText("Your photos are on their way").waitFor();
+  });
   const library = await tinyLibrary({ catalogue });
   await library.index([await photoFolder("a.jpg", "b.jpg", "c.jpg")]);
   await expect.poll(() => tilesOf(page).count()).toBe(3);

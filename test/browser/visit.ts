@@ -21,10 +21,7 @@ afterAll(() => browser.close());
 /** A catalogue of `count` photos, of which the first is FILE. Each has two of four words, one of which is KEYWORD. */
 export async function indexed(count, options = {}) {
   const names = [FILE, ...Array.from({ length: count - 1 }, (_, at) => `p${at + 10}.jpg`)];
-  return catalogueOf(await photoFolder(...names), options);
-}
-
-export async function catalogueOf(folder, options = {}) {
+  const folder = await photoFolder(...names);
   const catalogue = join(scratch(), "catalogue.sqlite");
   const library = await tinyLibrary({ catalogue });
   await library.index([folder], {

@@ -167,8 +167,7 @@ function tileOf(item?: Item) {
         <Tick />
       </div>
       <div class="caption">
-        <span class="clipped muted">{name}</span>
-        <b>{percent(tag.confidence)}</b>
+        <span class="clipped muted">{name}</span> <b>{percent(tag.confidence)}</b>
       </div>
     </>
   );

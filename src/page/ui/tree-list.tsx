@@ -86,8 +86,7 @@ export function TreeList({ label, unit, rows: all, onToggle }: Props) {
             aria-selected={isChosen}
           >
             {onToggle && <span class="twisty">{isOpen !== undefined && <Icon name="right" />}</span>}
-            <span class="clipped grow">{name}</span>
-            <span class="figure">{number(count)}</span>
+            <span class="clipped grow">{name}</span> <span class="figure">{number(count)}</span>
           </div>
         ))}
       </div>
