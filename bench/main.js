@@ -2,7 +2,19 @@
 import { cpus } from "node:os";
 import { findPhotos } from "../dist/image/find.js";
 
-const NAMES = ["encoder", "vocabulary", "memory", "formats", "dpp", "training", "library", "search", "learn", "kills"];
+const NAMES = [
+  "encoder",
+  "vocabulary",
+  "memory",
+  "formats",
+  "dpp",
+  "training",
+  "library",
+  "search",
+  "learn",
+  "kills",
+  "server",
+];
 const [name, folder, ...rest] = process.argv.slice(2);
 if (!NAMES.includes(name) || (!folder && !["dpp", "kills"].includes(name))) {
   console.error(`usage: npm run bench -- ${NAMES.join("|")} FOLDER`);

@@ -37,15 +37,18 @@ export class Study {
     return this.#pairs(filter, ...methods, voter)[0];
   }
 
-  /** Pictures in use that are in no pair, by fingerprint, which is as good as at random. */
-  unpaired(methods: Methods, model: string, count: number): [id: number, fingerprint: string][] {
+  /** Pictures in use that are in no pair: first those with an accepted tag, then by fingerprint, as good as at random. */
+  unpaired(methods: Methods, model: string, count: number): Map<number, string> {
     const isPaired = "SELECT 1 FROM study_pairs WHERE a = ? AND b = ? AND fingerprint = pictures.fingerprint";
-    return this.database.tuples(
-      "id, fingerprint",
-      `(SELECT id, fingerprint FROM pictures WHERE +model = ? AND unused_since IS NULL
-        AND NOT EXISTS (${isPaired}) ORDER BY fingerprint LIMIT ?)`,
-      ...[model, ...methods, count],
-    );
+    const among = (filter: string) =>
+      this.database.tuples<[id: number, fingerprint: string]>(
+        "id, fingerprint",
+        `(SELECT id, fingerprint FROM pictures WHERE ${filter} AND +model = ? AND unused_since IS NULL
+          AND NOT EXISTS (${isPaired}) ORDER BY fingerprint LIMIT ?)`,
+        ...[model, ...methods, count],
+      );
+    const hasAccepted = "fingerprint IN (SELECT fingerprint FROM corrections WHERE verdict = 'accepted')";
+    return new Map([...among(hasAccepted), ...among("true")]);
   }
 
   add(methods: Methods, { fingerprint, lists, keywords }: Omit<Pair, "id" | "salt">): void {

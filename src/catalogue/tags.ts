@@ -105,6 +105,14 @@ export class Tags {
     return JSON.parse(this.database.value<string>(sql, word, verdict) ?? "");
   }
 
+  /** The rows of the words that some pictures have, whatever the verdicts. */
+  wordsOn(fingerprints: readonly string[]): number[] {
+    const pictures = "SELECT id FROM pictures WHERE fingerprint IN (SELECT value FROM json_each(?))";
+    return this.database
+      .tuples<[number]>("word", `tags WHERE picture IN (${pictures})`, JSON.stringify(fingerprints))
+      .flat();
+  }
+
   /** A page of the pictures in use that have one of some words, each by its first photo. */
   leastCertain(words: readonly number[], verdict: Verdict | "none" | "any", offset: number, limit: number) {
     const photo = "(SELECT min(id) FROM photos WHERE photos.picture = tags.picture)";

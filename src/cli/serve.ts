@@ -6,7 +6,6 @@ import { CATALOGUE_OPTION, CHOICE_OPTIONS, EXCLUDE_OPTION, MACHINE_OPTIONS } fro
 import type { Listener } from "../core/records.js";
 import { SETTINGS } from "../library/settings.js";
 import { DEFAULT_HOST, DEFAULT_LIMITS, DEFAULT_PORT, type ServerOptions } from "../server/options.js";
-import { startServer } from "../server/server.js";
 import {
   flagsOf,
   listed,
@@ -56,7 +55,7 @@ export function serveCommand(): Command {
     .option("--max-megabytes <n>", "the largest upload", numeric, uploadBytes / 1e6)
     .option("--max-megapixels <n>", "the most pixels in an upload", numeric, uploadPixels / 1e6)
     .option("--queue <n>", "the most uploads at once; more get a 429", numeric, queue)
-    .option("--immich <url>", "the server that IMMICH_API_KEY is for, if the catalogue has several");
+    .option("--immich <url>", "the server that IMMICH_API_KEY is for (default: the catalogue's only one)");
   return withMachineFlags(withWordFlags(withChoiceFlags(withExcludeFlag(withCatalogueFlag(command))))).action(run);
 }
 
@@ -84,12 +83,13 @@ async function signalled(): Promise<void> {
 
 function run(folders: string[], _: Flags, command: Command): Promise<void> {
   return showingEvents(async (onEvent) => {
+    const { startServer } = await import("../server/server.js");
     const server = await startServer(await serverOptions(folders, command, onEvent));
     const stopped = signalled();
     await print(`Listening on ${server.url}\n`);
     await stopped;
-    signalled().then(server.cancelJobs);
-    const slow = setTimeout(warn, 1000, "Finishing the accepted requests and jobs. Stop it again to cancel the jobs.");
+    signalled().then(server.hurry);
+    const slow = setTimeout(warn, 1000, "Finishing the accepted requests and jobs. Stop it again to cancel them.");
     await server.close().finally(() => clearTimeout(slow));
   });
 }

@@ -94,10 +94,17 @@ export async function readLabels(
     await pending.settled();
   }
 
-  for (const { fingerprint, tag, verdict } of catalogue.tags.corrections()) {
+  const corrections = catalogue.tags.corrections();
+  // Renaming dog to beagle rejects the one and accepts the other, and the photo still shows a dog.
+  const implied = new Set(
+    corrections.flatMap(({ fingerprint, tag, verdict }) =>
+      verdict === "accepted" ? tag.parents.map((parent) => `${fingerprint} ${keyOf(parent)}`) : [],
+    ),
+  );
+  for (const { fingerprint, tag, verdict } of corrections) {
     await pause();
     const place = placeOf.get(fingerprint);
-    if (place === undefined) continue;
+    if (place === undefined || (verdict === "rejected" && implied.has(`${fingerprint} ${keyOf(tag.name)}`))) continue;
     const whole = [...tag.parents.toReversed(), tag.name];
     // A learned or typed word's id is its path as the owner has it, without the built-in words above that.
     const path = !known.has(tag.id) && pathOf(tag.id).length > 1 ? pathOf(tag.id) : whole;

@@ -80,6 +80,18 @@ export class Searcher {
     };
   }
 
+  /** Makes a change to tags alone, after which the photos and their embeddings need not be read again. */
+  acrossVerdicts<T>(change: () => T): T {
+    const { database } = this.context.catalogue;
+    return database.transaction(() => {
+      const held = this.#held?.revision === database.revision ? this.#held : undefined;
+      const result = change();
+      held?.snapshot.forgetTags();
+      if (held) held.revision = database.revision;
+      return result;
+    });
+  }
+
   /** A built-in concept's vector is shipped, so only other texts need the text model. */
   async #meaning(text: string): Promise<Float32Array> {
     const learned = await learnedDirection(this.context.settings().head, text);

@@ -9,6 +9,7 @@ import type { Engine } from "../tagger/engine.js";
 import type { Request } from "../tagger/request.js";
 import { judgeSight, type Sight, see } from "../tagger/sight.js";
 import type { ReadyVocabulary } from "../tagger/vocabularies.js";
+import { sharingProgress } from "./progress.js";
 import { RELEASE } from "./settings.js";
 
 /** A photo that is new, or may have changed. */
@@ -58,7 +59,7 @@ export class Updater {
   async *update(changes: readonly Change[]): AsyncGenerator<[Change, Outcome]> {
     if (changes.length === 0) return;
     const tools = await this.tools();
-    yield* this.#each(changes, tools, async (change) => [change, await this.#update(change, tools)]);
+    yield* this.#each("encoding", changes, tools, async (change) => [change, await this.#update(change, tools)]);
   }
 
   /** Chooses tags again from stored bags, and yields how many are done. */
@@ -69,7 +70,7 @@ export class Updater {
     const judge = async (id: number) => ({ id, ...(await this.#judge(pictures.get(id) as Sight, tools)) });
     const batch = [];
     let done = 0;
-    for await (const judged of this.#each(ids, tools, judge)) {
+    for await (const judged of this.#each("retagging", ids, tools, judge)) {
       batch.push(judged);
       if (++done < ids.length && batch.length < RETAGS_AT_ONCE) continue;
       const ready = batch.splice(0);
@@ -80,11 +81,17 @@ export class Updater {
     }
   }
 
-  async *#each<In, Out>(items: readonly In[], { engine }: Tools, map: (item: In) => Promise<Out>): AsyncGenerator<Out> {
-    const pending = new Pending();
+  async *#each<In, Out>(
+    stage: string,
+    items: readonly In[],
+    { engine }: Tools,
+    map: (item: In) => Promise<Out>,
+  ): AsyncGenerator<Out> {
+    const [pending, share] = [new Pending(), sharingProgress(this.catalogue, stage, items.length)];
     try {
       for await (const result of mapAhead(items, 2 * engine.threads + 2, (item) => pending.add(map(item)))) {
         this.signal?.throwIfAborted();
+        share();
         yield result;
       }
     } finally {

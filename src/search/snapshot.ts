@@ -34,6 +34,12 @@ export class Snapshot {
     this.#size = this.#photos.reduce((most, { picture }) => Math.max(most, picture + 1), 0);
   }
 
+  /** Call it when tags have changed, and photos have not. */
+  forgetTags(): void {
+    this.#postings.clear();
+    this.#rows = undefined;
+  }
+
   /** Every picture that some photo shows, or only those photos whose ids are in `among`. */
   everything(among?: ReadonlySet<number>): Scores {
     const scores = new Float32Array(this.#size).fill(NONE);

@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
 import fastify, { type FastifyReply } from "fastify";
 import { serializerCompiler, validatorCompiler, type ZodTypeProvider } from "fastify-type-provider-zod";
 import { Pending } from "../core/concurrency.js";
@@ -57,7 +58,7 @@ export async function buildApp(services: Services, onEvent: Listener): Promise<{
   });
 
   app.addHook("onRequest", async (request, reply) => {
-    unanswered.add(new Promise((resolve) => reply.raw.once("close", resolve)));
+    unanswered.add(ended(request.raw.socket, reply.raw));
     reply.headers(HEADERS);
     guard.check(request.headers, request.routeOptions.config.open ?? false);
     if (isStopping) throw new Refusal("STOPPING", "the server is stopping");
@@ -78,12 +79,28 @@ export async function buildApp(services: Services, onEvent: Listener): Promise<{
   async function close(): Promise<void> {
     isStopping = true;
     const closed = app.close();
+    // Node no longer times requests once it has stopped listening.
+    const deadline = setTimeout(() => app.server.closeAllConnections(), REQUEST_MS);
     await unanswered.settled();
+    clearTimeout(deadline);
     // Browsers hold connections open on which they have asked nothing.
     const timer = setInterval(() => app.server.closeAllConnections(), 10);
     await closed.finally(() => clearInterval(timer));
   }
   return { app, close };
+}
+
+/** A reply that waits behind another on its connection is never closed itself, if the connection breaks. */
+function ended(socket: Socket, reply: ServerResponse): Promise<void> {
+  return new Promise((resolve) => {
+    const end = () => {
+      socket.off("close", end);
+      resolve();
+    };
+    socket.setMaxListeners(0).once("close", end);
+    reply.once("close", end);
+    if (socket.destroyed) end();
+  });
 }
 
 /** Closing a connection on a client that is still sending resets it, and the client never sees why. */

@@ -1,14 +1,16 @@
 // The thread that does the server's jobs, one at a time, and watches its folders.
 import { workerData } from "node:worker_threads";
-import type { ErrorRecord } from "../core/errors.js";
 import type { TaggerEvent } from "../core/records.js";
+import type { AssetChange } from "../immich/types.js";
 import type { FileChange } from "../keywords/changes.js";
+import type { UndoOptions } from "../keywords/undo.js";
 import { isAbsent } from "../library/folders.js";
 import { indexFolders } from "../library/indexer.js";
 import { Library } from "../library/library.js";
 import type { Failure } from "../library/types.js";
 import { whenChanged } from "../library/watch.js";
 import { Engine } from "../tagger/engine.js";
+import { immichAccess } from "./immich-access.js";
 import type { Setup } from "./options.js";
 import { emit, offer } from "./remote.js";
 import type { JobRequest, Progress } from "./schemas/jobs.js";
@@ -17,7 +19,7 @@ export type JobEvent =
   | TaggerEvent
   | { type: "progress"; progress: Progress }
   | { type: "file"; change: FileChange }
-  | { type: "failure"; failure: { path: string; error: ErrorRecord } };
+  | { type: "failure"; failure: Failure };
 
 /** `watch` indexes the folders that the server was started with. */
 export type Order = JobRequest | { type: "watch" };
@@ -65,16 +67,27 @@ async function perform(library: Library, order: Order, signal: AbortSignal) {
     }
     case "undo": {
       const { type: _, ...options } = order;
-      const folders: string[] = [];
-      for (const { kind, location } of (await library.status()).sources) {
-        if (kind !== "folder") continue;
-        if (!(await isAbsent(location))) folders.push(location);
-        else
-          listeners.onFailure({ path: location, error: { code: "FILE_NOT_FOUND", message: "it is missing or empty" } });
-      }
-      return library.undo(folders, { ...options, onFile, signal });
+      return undo(library, { ...options, onFile, signal }, listeners.onFailure);
     }
   }
+}
+
+/** Undoes a run of `fewtags immich` there, and anything else in the folders that can be reached. */
+async function undo(library: Library, { onFile, ...options }: UndoOptions, onFailure: (failure: Failure) => void) {
+  if ((await library.runs()).some((run) => run.id === options.run && run.for === "immich-server")) {
+    const { undoImmich } = await import("../immich/jobs.js");
+    const access = await library.job(options.signal, async ({ catalogue }) => immichAccess(catalogue, setup.immich));
+    const onAsset = (change: AssetChange) =>
+      onFile?.({ ...(change.status === "updated" ? { ...change, copied: [] } : change), file: change.photo });
+    return { deleted: 0, ...(await undoImmich(library, { ...options, ...access, onAsset })) };
+  }
+  const folders: string[] = [];
+  for (const { kind, location } of (await library.status()).sources) {
+    if (kind !== "folder") continue;
+    if (!(await isAbsent(location))) folders.push(location);
+    else onFailure({ path: location, error: { code: "FILE_NOT_FOUND", message: "it is missing or empty" } });
+  }
+  return library.undo(folders, { ...options, onFile });
 }
 
 const functions = {

@@ -21,7 +21,7 @@ export interface Setup {
   /** To index and watch. */
   folders: readonly string[];
   exclude?: readonly string[];
-  /** For Immich's previews. `url` names the server that the key belongs to, if the catalogue has several. */
+  /** For Immich's previews. `url` names the server that the key belongs to; by default, the catalogue's only one. */
   immich?: { apiKey?: string; url?: string };
 }
 

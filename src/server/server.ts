@@ -10,10 +10,11 @@ import { addFolder } from "../library/folders.js";
 import { loadWords } from "../tagger/vocabularies.js";
 import { buildApp } from "./app.js";
 import { Guard } from "./guard.js";
+import { withOwner } from "./immich-access.js";
 import { Intake } from "./intake.js";
 import { JobQueue } from "./jobs.js";
 import { Metrics } from "./metrics.js";
-import type { ServerOptions, Setup } from "./options.js";
+import { DEFAULT_HOST, type ServerOptions, type Setup } from "./options.js";
 import { Remote } from "./remote.js";
 import type { Jobs } from "./schemas/jobs.js";
 import type { Services } from "./services.js";
@@ -26,8 +27,8 @@ export interface Server {
   url: string;
   /** Finishes the requests and jobs that it has accepted, and takes no more. */
   close(): Promise<void>;
-  /** Stops every job at its next photo, so that `close` need not wait for long ones. */
-  cancelJobs(): void;
+  /** Makes `close` quick: every job stops at its next photo, and every connection is dropped. */
+  hurry(): void;
 }
 
 export async function startServer(options: ServerOptions): Promise<Server> {
@@ -37,6 +38,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const catalogue = await Catalogue.open(cataloguePath(options.library.catalogue));
   const { services, onEvent } = servicesOf(catalogue, guard, options);
   const { jobs, desk } = services;
+  const isReady = desk.call("ready");
   const http = await buildApp(services, onEvent);
   let closed: Promise<void> | undefined;
   const close = async () => {
@@ -45,14 +47,16 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     await Promise.all([jobs.close(), desk.close()]).finally(() => catalogue.close());
   };
 
-  const { host, port, folders } = options;
+  const { port, folders } = options;
+  // For this name, Fastify would start a second server, which `close` does not reach.
+  const host = options.host === "localhost" ? DEFAULT_HOST : options.host;
   try {
     await http.app.listen({ host, port }).catch((cause) => {
       const problem = cause.code === "EADDRINUSE" ? "it is in use; choose another with --port" : messageOf(cause);
       throw new FewtagsError("INVALID_OPTION", `cannot listen on port ${port} of ${host}: ${problem}`, { cause });
     });
     for (const folder of folders) await addFolder(catalogue, folder);
-    await desk.call("ready");
+    await isReady;
   } catch (error) {
     await close();
     throw error;
@@ -64,14 +68,17 @@ export async function startServer(options: ServerOptions): Promise<Server> {
       closed ??= close();
       return closed;
     },
-    cancelJobs: () => jobs.cancelAll(),
+    hurry() {
+      jobs.cancelAll();
+      http.app.server.closeAllConnections();
+    },
   };
 }
 
 function servicesOf(catalogue: Catalogue, guard: Guard, options: ServerOptions) {
   const { settings, folders, exclude, immich, limits, onFailure } = options;
   const library = { ...options.library, catalogue: catalogue.path };
-  const setup: Setup = { library, settings, folders, exclude, immich };
+  const setup: Setup = { library, settings, folders, exclude, immich: withOwner(catalogue, immich) };
   let fetching: { download: Jobs["download"]; heardMs: number } | undefined;
   const onEvent = (event: TaggerEvent) => {
     if (event.type === "download")

@@ -4,8 +4,8 @@ import { Catalogue } from "../../catalogue/catalogue.js";
 import { cataloguePath } from "../../config/folders.js";
 import type { TaggerEvent } from "../../core/records.js";
 import { renderJpeg } from "../../image/preview.js";
-import { listRuns } from "../../keywords/history.js";
 import { Context } from "../../library/context.js";
+import { Searcher } from "../../library/searcher.js";
 import { Engine } from "../../tagger/engine.js";
 import type { Setup } from "../options.js";
 import { emit, offer } from "../remote.js";
@@ -21,17 +21,20 @@ const catalogue = await Catalogue.open(cataloguePath(setup.library.catalogue));
 const context = new Context(catalogue, { ...setup.library, onEvent: emit<TaggerEvent> }, Engine.open);
 const words = new WordList(context);
 const counts = new TagCounts(catalogue);
+const searcher = new Searcher(context);
 
 const functions = {
   ...uploadDesk(context, setup.settings),
-  ...photoDesk(context, setup.immich),
-  ...reviewDesk(catalogue, words),
+  ...photoDesk(catalogue, searcher, setup.immich),
+  ...reviewDesk(catalogue, words, (fingerprints, change) =>
+    searcher.acrossVerdicts(() => counts.acrossVerdicts(fingerprints, change)),
+  ),
   ...studyDesk(context, words),
   renderJpeg,
-  ready: () => true,
   tagTree: () => counts.tree(),
   suggest: (text: string, limit: number) => words.suggest(text, limit),
-  runs: () => listRuns(catalogue),
+  ready: () => true,
+  runs: () => catalogue.journal.summaries(),
   close: () => context.close(),
 };
 

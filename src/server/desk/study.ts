@@ -2,14 +2,16 @@ import { type Methods, type Pair, Study } from "../../catalogue/study.js";
 import type { Word } from "../../catalogue/tags.js";
 import { digestOf } from "../../core/digest.js";
 import { FewtagsError } from "../../core/errors.js";
+import { RecentMap } from "../../core/recent-map.js";
 import { readOwnerKeywords } from "../../keywords/owner.js";
+import { assetKeywords, IMMICH } from "../../library/assets.js";
 import type { Context } from "../../library/context.js";
 import { rankDescending } from "../../math/vectors.js";
 import { requestOf } from "../../tagger/request.js";
 import { judgeSight, type Sight } from "../../tagger/sight.js";
 import { cleanName } from "../../vocabulary/words.js";
+import { readablePhoto } from "../photo.js";
 import type { Method, NextPair, StudyQuery, StudyReport, Vote } from "../schemas/study.js";
-import { readablePhoto } from "./photos.js";
 import { reportOn } from "./study-report.js";
 import type { WordList } from "./word-list.js";
 
@@ -33,6 +35,8 @@ function methodsOf({ a, b }: StudyQuery): readonly [Method, Method] {
 export function studyDesk(context: Context, words: WordList) {
   const { catalogue } = context;
   const study = new Study(catalogue.database);
+  /** The pictures whose two lists are the same. */
+  const alikeBySettings = new RecentMap<Set<number>>(8);
   const photoOf = (fingerprint: string) => readablePhoto(catalogue, catalogue.photos.showing(fingerprint) ?? 0);
 
   async function listOf(sight: Sight, method: Method): Promise<Pick<Word, "id" | "name">[]> {
@@ -53,8 +57,11 @@ export function studyDesk(context: Context, words: WordList) {
   /** Both lists have one length and are in alphabetical order, so that neither shows its method. */
   async function addPair(methods: readonly [Method, Method]): Promise<void> {
     const model = catalogue.setting<string>("model") ?? "";
-    for (const [picture, fingerprint] of study.unpaired(methods, model, MOST_TRIED)) {
-      const sight = catalogue.pictures.get(picture);
+    const key = JSON.stringify([methods, catalogue.setting("tagging")]);
+    const alike = alikeBySettings.get(key) ?? new Set();
+    alikeBySettings.set(key, alike);
+    for (const [picture, fingerprint] of study.unpaired(methods, model, alike.size + MOST_TRIED)) {
+      const sight = alike.has(picture) ? undefined : catalogue.pictures.get(picture);
       if (!sight) continue;
       const lists = await Promise.all(methods.map((method) => listOf(sight, method)));
       const [a, b] = lists.map((list) =>
@@ -63,9 +70,15 @@ export function studyDesk(context: Context, words: WordList) {
           .map(({ id, name }) => ({ id, name }))
           .sort((one, other) => one.name.localeCompare(other.name)),
       );
-      if (a.every(({ name }, at) => name === b[at].name)) continue;
+      if (a.every(({ name }, at) => name === b[at].name)) {
+        alike.add(picture);
+        continue;
+      }
+      const photo = photoOf(fingerprint);
+      const reading =
+        photo.source.kind === IMMICH ? assetKeywords(catalogue)(photo) : readOwnerKeywords(catalogue, photo);
       // A photo whose keywords cannot be read can still be voted on.
-      const keywords = await readOwnerKeywords(catalogue, photoOf(fingerprint)).catch(() => []);
+      const keywords = await reading.catch(() => []);
       return study.add(methods, { fingerprint, lists: { a, b }, keywords });
     }
   }
@@ -85,10 +98,11 @@ export function studyDesk(context: Context, words: WordList) {
       return { pair: { id: pair.id, photo: photoOf(pair.fingerprint), left, right }, voted };
     },
 
-    vote({ pair: id, voter: given, choice }: Vote): void {
+    /** False if there is no such pair. */
+    vote({ pair: id, voter: given, choice }: Vote): boolean {
       const [pair, voter] = [study.pair(id), cleanName(given)];
-      if (!pair) throw new FewtagsError("FILE_NOT_FOUND", `there is no pair ${id}`);
-      study.vote(id, voter, choice === "tie" ? choice : sidesOf(pair, voter)[choice]);
+      if (pair) study.vote(id, voter, choice === "tie" ? choice : sidesOf(pair, voter)[choice]);
+      return pair !== undefined;
     },
 
     async studyReport(query: StudyQuery): Promise<StudyReport> {

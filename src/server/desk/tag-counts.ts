@@ -10,20 +10,44 @@ interface Branch {
 
 const newBranch = (): Branch => ({ id: null, words: [], kinds: new Map() });
 
+interface Held {
+  revision: string;
+  copies: Uint32Array;
+  /** The pictures that have each word: with no verdict, and accepted. */
+  pictures: Map<number, number[][]>;
+  nodes?: TagNode[];
+}
+
 /** How many photos have each tag, counted again when the catalogue has changed. */
 export class TagCounts {
-  #held?: { revision: string; nodes: TagNode[] };
+  #held?: Held;
 
   constructor(private readonly catalogue: Catalogue) {}
 
   tree(): TagNode[] {
-    const { revision } = this.catalogue.database;
-    if (this.#held?.revision !== revision) this.#held = { revision, nodes: this.#count() };
+    const { database, photos } = this.catalogue;
+    const { revision } = database;
+    if (this.#held?.revision !== revision) this.#held = { revision, copies: photos.copies(), pictures: new Map() };
+    this.#held.nodes ??= this.#count(this.#held);
     return this.#held.nodes;
   }
 
-  #count(): TagNode[] {
-    const { tags, photos } = this.catalogue;
+  /** Makes a change to some pictures' tags alone, after which only their words need to be read again. */
+  acrossVerdicts<T>(fingerprints: readonly string[], change: () => T): T {
+    const { database, tags } = this.catalogue;
+    return database.transaction(() => {
+      const held = this.#held;
+      if (held?.revision !== database.revision) return change();
+      const before = tags.wordsOn(fingerprints);
+      const result = change();
+      for (const word of [...before, ...tags.wordsOn(fingerprints)]) held.pictures.delete(word);
+      this.#held = { ...held, revision: database.revision, nodes: undefined };
+      return result;
+    });
+  }
+
+  #count({ copies, pictures }: Held): TagNode[] {
+    const { tags } = this.catalogue;
     const root = newBranch();
     for (const [row, { id, name, parents }] of tags.words()) {
       let branch = root;
@@ -35,7 +59,11 @@ export class TagCounts {
       branch.id = id;
       branch.words.push(row);
     }
-    const copies = photos.copies();
+    const picturesOf = (word: number) => {
+      const lists = pictures.get(word) ?? [tags.picturesJudged(word, null), tags.picturesJudged(word, "accepted")];
+      pictures.set(word, lists);
+      return lists;
+    };
     const countedIn = new Uint32Array(copies.length);
     let round = 0;
     const countOnce = (lists: number[][]) => {
@@ -54,9 +82,7 @@ export class TagCounts {
     function kindsOf({ kinds }: Branch, above: string[]): { nodes: TagNode[]; lists: number[][] } {
       const counted = [...kinds].map(([name, branch]) => {
         const path = [...above, name];
-        const [unreviewed, accepted] = ([null, "accepted"] as const).map((verdict) =>
-          branch.words.map((word) => tags.picturesJudged(word, verdict)),
-        );
+        const [unreviewed, accepted] = [0, 1].map((list) => branch.words.map((word) => picturesOf(word)[list]));
         const below = kindsOf(branch, path);
         const lists = [...unreviewed, ...accepted, ...below.lists];
         const own = countOnce([...unreviewed, ...accepted]);

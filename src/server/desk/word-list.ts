@@ -24,17 +24,19 @@ export class WordList {
     return words;
   }
 
-  /** The very word first, then those that start with the text; of equals, those that some photo has. */
+  /** The very word first, then those that start with the text; of equals, those that some photo has, then the shortest. */
   async suggest(text: string, limit: number): Promise<Word[]> {
     const listed = await this.listed();
     const used = [...this.context.catalogue.tags.words().values()].map((word) => ({ ...word, heading: false }));
     const words = new Map([...used, ...listed].flatMap((word) => (word.heading ? [] : [[word.id, word]])));
-    const key = keyOf(text);
-    const rankOf = ({ name, aliases }: Word) =>
-      [[name, ...aliases].some((each) => keyOf(each) === key), keyOf(name).startsWith(key), true].indexOf(true);
+    const [key, usedIds] = [keyOf(text), new Set(used.map(({ id }) => id))];
+    const rankOf = ({ id, name, aliases }: Word) => {
+      const fits = [keyOf(name) === key, aliases.map(keyOf).includes(key), keyOf(name).startsWith(key), true];
+      return 2 * fits.indexOf(true) + Number(!usedIds.has(id));
+    };
     return searchWords([...words.values()], text)
       .map((word) => ({ word, rank: rankOf(word) }))
-      .sort((a, b) => a.rank - b.rank)
+      .sort((a, b) => a.rank - b.rank || a.word.name.length - b.word.name.length)
       .slice(0, limit)
       .map(({ word }) => word);
   }

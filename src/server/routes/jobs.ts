@@ -1,4 +1,5 @@
 import { FewtagsError } from "../../core/errors.js";
+import { sharedProgress } from "../../library/progress.js";
 import { replies } from "../openapi.js";
 import { ById } from "../schemas/common.js";
 import { Job, JobRequest, Jobs, Runs } from "../schemas/jobs.js";
@@ -10,7 +11,7 @@ export function jobRoutes(app: App, { catalogue, jobs, desk, revision, download 
     { schema: { operationId: "jobs", summary: "See what is going on", response: replies({ 200: Jobs }) } },
     async () => ({
       jobs: jobs.list(),
-      elsewhere: jobs.isBusyElsewhere ? { progress: null } : null,
+      elsewhere: jobs.isBusyElsewhere ? { progress: sharedProgress(catalogue) ?? null } : null,
       download: download(),
       revision: revision(),
     }),

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { Refusal } from "../errors.js";
 import { replies } from "../openapi.js";
-import { QueuePage, QueueQuery, ReviewReply, ReviewRequest, UndoneReview } from "../schemas/reviews.js";
+import { KEPT_REVIEWS, QueuePage, QueueQuery, ReviewReply, ReviewRequest, UndoneReview } from "../schemas/reviews.js";
 import type { App, Services } from "../services.js";
 
 export function reviewRoutes(app: App, { desk }: Services): void {
@@ -40,6 +41,11 @@ export function reviewRoutes(app: App, { desk }: Services): void {
         response: replies({ 200: UndoneReview }),
       },
     },
-    ({ params }) => desk.call("undoReview", params.id),
+    async ({ params }) => {
+      const undone = await desk.call("undoReview", params.id);
+      if (undone) return undone;
+      const kept = `the last ${KEPT_REVIEWS} can be undone, once each, until the server stops`;
+      throw new Refusal("NOT_FOUND", `there is no such review; ${kept}`);
+    },
   );
 }

@@ -2,6 +2,9 @@ import { z } from "zod";
 import { MAX_PAGE, PAGING, Tag, word } from "./common.js";
 import { Photo } from "./photos.js";
 
+/** So many can be undone. */
+export const KEPT_REVIEWS = 200;
+
 export const QueueQuery = z.strictObject({
   tag: word.describe("A tag's id or name. Its kinds are not included."),
   verdict: z.enum(["none", "accepted", "rejected", "any"]).default("none"),

@@ -14,7 +14,7 @@ const flag = z.stringbool({ truthy: ["true", "1"], falsy: ["false", "0"] });
 
 const CHOICES = {
   limit: wholeNumber(1, 1000),
-  minConfidence: z.coerce.number().min(0).max(1),
+  minConfidence: z.preprocess((given) => (given === "" ? undefined : given), z.coerce.number().min(0).max(1)),
   select: z.enum(["diverse", "top", "sample"]),
   seed: wholeNumber(Number.MIN_SAFE_INTEGER),
   tags: words(MAX_WORDS),

@@ -1,0 +1,16 @@
+import type { Catalogue } from "../catalogue/catalogue.js";
+import type { CataloguedPhoto } from "../catalogue/records.js";
+import { FewtagsError } from "../core/errors.js";
+import type { Photo } from "./schemas/photos.js";
+
+export function readablePhoto({ photos }: Catalogue, id: number): CataloguedPhoto {
+  const photo = photos.get(id);
+  if (photo?.status === "ok") return photo;
+  const problem = photo ? `could not be read: ${photo.error.message}` : "is not in the catalogue";
+  throw new FewtagsError("FILE_NOT_FOUND", `photo ${id} ${problem}`);
+}
+
+export function withRejected({ tags }: Catalogue, photo: CataloguedPhoto): Photo {
+  const rejections = tags.corrections(photo.fingerprint).filter(({ verdict }) => verdict === "rejected");
+  return { ...photo, rejected: rejections.map(({ tag }) => tag) };
+}
