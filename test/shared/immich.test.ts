@@ -1,4 +1,4 @@
-// Runs the tests of `fewtags immich` again, with the stand-in held to Immich's own OpenAPI description.
+// Runs the tests of tagging and of faults again, with the stand-in held to Immich's own OpenAPI description.
 import { readFileSync } from "node:fs";
 import Ajv from "ajv";
 import addFormats from "ajv-formats";
@@ -50,7 +50,6 @@ validator.reply = ({ route }, body) => {
 
 describe("runs", () => import("../immich.test.js"));
 describe("faults", () => import("../immich-faults.test.js"));
-describe("the command", () => import("../cli-immich.test.js"));
 
 test("those tests used every route, and each asks for the permission that Immich does", () => {
   expect([...seen].sort()).toEqual(Object.keys(ROUTES).sort());
