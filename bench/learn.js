@@ -1,10 +1,11 @@
-// Learning a made-up name for a species from ten examples. FOLDER holds the cub50, coco-dev and ade-dev data sets.
-// The library is cub50's train photos and half of the others' test photos; the rest of the test photos are ranked.
+// Learning a made-up name for every fifth species of cub50. FOLDER holds the cub50, coco-dev and ade-dev data sets.
+// The library has every bird and some of the other sets' photos. A species' train photos get the name in a sidecar,
+// and the test photos, which have no keywords, are searched for it.
 // Everything is the product's own code, but that the encoder takes each photo's bag from the training cache.
 import { createHash } from "node:crypto";
-import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { basename, extname, join } from "node:path";
 import { mapAhead } from "../dist/core/concurrency.js";
 import { readDataset, splitOf } from "../dist/datasets/dataset.js";
 import { decodePhoto } from "../dist/image/decode.js";
@@ -12,10 +13,12 @@ import { Library } from "../dist/library/library.js";
 import { mean } from "../dist/math/vectors.js";
 import { averagePrecision } from "../dist/metrics/ranking.js";
 import { Engine } from "../dist/tagger/engine.js";
-import { requestOf } from "../dist/tagger/request.js";
 import { cachedBag } from "../dist/train/bag-cache.js";
 
-const NAME = "Pets|Zorblax";
+const NAME = "Zorblax";
+const EXAMPLES = 10;
+/** From each split of each of the other data sets. */
+const OTHERS = 125;
 const SIDECAR = `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
 <rdf:Description rdf:about="" xmlns:lr="http://ns.adobe.com/lightroom/1.0/">
 <lr:hierarchicalSubject><rdf:Bag><rdf:li>${NAME}</rdf:li></rdf:Bag></lr:hierarchicalSubject>
@@ -23,76 +26,83 @@ const SIDECAR = `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://
 
 const digest = ({ data }) => createHash("sha256").update(data).digest("hex");
 
-async function all(items, map) {
-  const results = [];
-  for await (const result of mapAhead(items, 6, map)) results.push(result);
-  return results;
+/** Of a search's hits, given whether each is right. A photo that it does not find counts as a precision of 0. */
+function precisionOver(hits, isRight, present) {
+  const right = hits.filter(isRight).length;
+  const scores = hits.map(({ score }) => score);
+  return right && (averagePrecision(scores, (at) => isRight(hits[at])) * right) / present;
 }
 
 export default async function () {
+  const data = realpathSync(process.argv[3]);
   const [birds, ...mixed] = await Promise.all(
-    ["cub50", "coco-dev", "ade-dev"].map((name) => readDataset(join(process.argv[3], name))),
+    ["cub50", "coco-dev", "ade-dev"].map((name) => readDataset(join(data, name))),
   );
-  const others = mixed.flatMap((dataset) => splitOf(dataset, "test")).map(({ path }) => ({ path, tags: new Set() }));
-  const owned = [...splitOf(birds, "train"), ...others.filter((_, at) => at % 2 === 0)];
-  const tested = [...splitOf(birds, "test"), ...others.filter((_, at) => at % 2 === 1)];
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "fewtags-")));
+  process.on("exit", () => rmSync(scratch, { recursive: true }));
+  const folders = ["train", "test"].map((split) => join(scratch, split));
+  const [train, test] = folders.map((folder) => {
+    const split = basename(folder);
+    const others = mixed.flatMap((dataset) => splitOf(dataset, split).slice(0, OTHERS));
+    mkdirSync(folder);
+    return [...splitOf(birds, split), ...others.map(({ path }) => ({ path, tags: new Set() }))].map((photo, at) => {
+      const copy = join(folder, `${at}${extname(photo.path)}`);
+      copyFileSync(photo.path, copy);
+      return { ...photo, copy };
+    });
+  });
 
   const engine = await Engine.open();
-  const bagOf = ({ path }) => cachedBag(engine, path, engine.cacheDir);
-  const testBags = await all(tested, bagOf);
-  const bags = new Map(
-    await all(owned, async (photo) => [
-      digest((await decodePhoto(photo.path, engine.size)).pixels),
-      await bagOf(photo),
-    ]),
-  );
+  const bags = new Map();
+  const entryOf = async ({ path }) => [
+    digest((await decodePhoto(path, engine.size)).pixels),
+    await cachedBag(engine, path, engine.cacheDir),
+  ];
+  for await (const entry of mapAhead([...train, ...test], 6, entryOf)) bags.set(...entry);
   engine.encode = async (pixels) => bags.get(digest(pixels));
 
-  const scratch = mkdtempSync(join(tmpdir(), "fewtags-"));
-  const folder = join(scratch, "photos");
-  const copyOf = ({ path }) => join(folder, basename(path));
-  mkdirSync(folder);
-  for (const photo of owned) copyFileSync(photo.path, copyOf(photo));
   const library = await Library.open({ catalogue: join(scratch, "catalogue.sqlite") }, async () => engine);
-  console.log(`${owned.length} photos in the library, and ${tested.length} to rank`);
-
   const rows = [];
   try {
+    const { photos, failed } = await library.index(folders);
+    if (failed > 0) throw new Error(`${failed} photos could not be indexed`);
+    console.log(`${photos} photos in the library, of which ${test.length} are searched`);
     for (let species = 4; species < birds.tags.length; species += 5) {
-      const sidecars = owned.filter(({ tags }) => tags.has(species)).map((photo) => `${copyOf(photo)}.xmp`);
+      const copiesIn = (split) => split.filter(({ tags }) => tags.has(species)).map(({ copy }) => copy);
+      const sidecars = copiesIn(train)
+        .slice(0, EXAMPLES)
+        .map((copy) => `${copy}.xmp`);
       for (const path of sidecars) writeFileSync(path, SIDECAR);
-      await library.index([folder], { defaults: true });
+      const startMs = performance.now();
       const { head } = await library.learn();
-      for (const path of sidecars) rmSync(path);
+      const seconds = (performance.now() - startMs) / 1000;
 
-      const words = await engine.vocabulary({ head: head ?? undefined });
-      const entry = words.vocabulary.entries.findIndex(({ id }) => id === NAME);
-      const judged = await all(testBags, (bag) => engine.judge(bag, words, requestOf({ scores: true }, words)));
-      const isTrue = (photo) => tested[photo].tags.has(species);
-      const given = [...judged.keys()].filter((photo) => judged[photo].chosen.includes(entry));
+      const present = new Set(copiesIn(test));
+      const isRight = ({ path }) => present.has(path);
+      const search = async (query) => (await library.search({ ...query, folders: [folders[1]], limit: photos })).hits;
+      const [ranked, tagged] = [await search({ text: NAME }), await search({ tags: NAME })];
       const row = {
-        // A word that was not learned ranks by chance.
-        ap: averagePrecision(
-          judged.map(({ confidences }) => confidences[entry] ?? 0),
-          isTrue,
-        ),
-        given: given.length,
-        right: given.filter(isTrue).length,
-        present: [...tested.keys()].filter(isTrue).length,
+        ranked: precisionOver(ranked, isRight, present.size),
+        tagged: precisionOver(tagged, isRight, present.size),
+        given: tagged.length,
+        right: tagged.filter(isRight).length,
+        present: present.size,
       };
       rows.push(row);
       console.log(
-        `${birds.tags[species]}: ${sidecars.length} examples, AP ${row.ap.toFixed(3)}, tagged ${row.right} of ${row.present} and ${row.given - row.right} others`,
+        `${birds.tags[species]}: ${head ? "learned" : "not learned"} from ${sidecars.length} in ${seconds.toFixed(0)} s, ` +
+          `AP ${row.ranked.toFixed(3)}, tagged ${row.right} of ${row.present} and ${row.given - row.right} others`,
       );
+      for (const path of sidecars) rmSync(path);
+      await library.unlearn();
     }
   } finally {
     await library.close();
-    rmSync(scratch, { recursive: true });
   }
-  const [ap, given, right, present] = ["ap", "given", "right", "present"].map((name) =>
-    mean(rows.map((row) => row[name])),
-  );
+  const of = (name) => mean(rows.map((row) => row[name]));
+  console.log(`search --text ${NAME}: mean AP ${of("ranked").toFixed(3)}`);
   console.log(
-    `mean AP ${ap.toFixed(3)}; default tags: precision ${(right / given).toFixed(2)}, recall ${(right / present).toFixed(2)}`,
+    `search ${NAME}: mean AP ${of("tagged").toFixed(3)}, ` +
+      `precision ${(of("right") / of("given")).toFixed(2)}, recall ${(of("right") / of("present")).toFixed(2)}`,
   );
 }
