@@ -18,7 +18,7 @@ export interface GreedyResult {
   excludedBy: Map<number, number>;
 }
 
-/** Greedy MAP inference for a DPP by incremental Cholesky rows, in O(k² N) (Chen et al., 2018, algorithm 1). */
+/** Greedy MAP inference for a DPP by incremental Cholesky rows, in O(k² N) (Chen et al., 2018). */
 export function selectGreedily({ quality, similarity, excludes, limit, leastGain }: GreedyProblem): GreedyResult {
   // The rows factor S, not L: det(L_Y) = det(S_Y) Π q², and S is well scaled where q may not be.
   const residuals = new Float64Array(quality.length).fill(1);

@@ -44,7 +44,7 @@ export function sampleDiverse({ quality, similarity, excludes, weights, limit, r
   return best.drawn.sort((a, b) => a - b).map((at) => items[at]);
 }
 
-/** One draw, in two phases (Kulesza and Taskar, 2012). Masking, or a rank below `size`, may leave it short. */
+/** One draw, in two phases. Masking, or a rank below `size`, may leave it short. */
 export function sampleKDpp(
   spectrum: readonly Eigenpair[],
   size: number,
@@ -101,7 +101,7 @@ function logOfSum(a: number, b: number): number {
 
 /**
  * The eigensystem of L, by one-sided Jacobi rotations of its pivoted Cholesky factor. Unlike a QR iteration on L,
- * this keeps small eigenvalues accurate however far apart the qualities are (Demmel and Veselić, 1992).
+ * this keeps small eigenvalues accurate however far apart the qualities are.
  */
 export function spectrumOf(quality: ArrayLike<number>, similarity: SamplingProblem["similarity"]): Eigenpair[] {
   const q = Float64Array.from(quality, (value) =>

@@ -2,7 +2,7 @@ import type { Random } from "../math/random.js";
 import { range } from "../math/vectors.js";
 
 /**
- * The 95% percentile interval (Efron, 1979) of a measure, over `count` photos drawn with replacement.
+ * The 95% percentile interval of a measure, over `count` photos drawn with replacement.
  * Resamples on which the measure is NaN are left out.
  */
 export function bootstrapInterval(

@@ -19,7 +19,7 @@ export const BAG_REGIONS = 63;
 
 const MAGIC = "FTB";
 const HEADER_BYTES = 8;
-/** The step, in standard deviations, of the 16-level uniform quantiser that best fits a Gaussian (Max, 1960). */
+/** The step, in standard deviations, of the 16-level uniform quantiser that best fits a Gaussian. */
 const GAUSSIAN_STEP = 0.335;
 
 function sizeOf(grid: number, regions: number, dim: number): number {

@@ -65,7 +65,7 @@ export function int8Product(maxima: Record<string, Float32Array>, weightLimit: n
   };
 }
 
-/** SmoothQuant (Xiao et al., 2023) with α = ½: channel c of the input is divided by √(max|x_c| / max|w_c|). */
+/** SmoothQuant with α = ½: channel c of the input is divided by √(max|x_c| / max|w_c|). */
 function smoothingOf({ weight }: Dense, inputMaxima: Float32Array): Float32Array {
   const inputs = inputMaxima.length;
   const weightMaxima = new Float32Array(inputs).fill(1e-5);

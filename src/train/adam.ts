@@ -10,7 +10,7 @@ export function copyOf(weights: Tensors): Tensors {
   );
 }
 
-/** Adam (Kingma and Ba, 2015), which changes `weights` in place. */
+/** Adam, which changes `weights` in place. */
 export class Adam {
   readonly #moments = new Map<string, Float32Array[]>();
   #steps = 0;

@@ -16,7 +16,7 @@ export function methodsWith(chosen: Partial<Recipe> = {}) {
     fewtags: milMethod({}),
     "deep-mil": milMethod({ ...PAPER_HEAD, pooling: chosen.pooling ?? "max" }),
     "whole-photo": milMethod({ ...PAPER_HEAD, bagSize: 1 }),
-    // Zhang et al., 2016: a network from the whole photo to one direction in word space, learned from nothing.
+    // A network from the whole photo to one direction in word space, learned from nothing.
     fast0tag: milMethod({ ...PAPER_HEAD, bagSize: 1, residual: false, hidden: 2048 }),
     conse,
     leml,

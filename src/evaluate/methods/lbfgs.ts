@@ -8,7 +8,7 @@ const MOST_HALVINGS = 20;
 /** It stops once a step gains less than this share of the value, which is about float32's precision. */
 const LEAST_GAIN = 1e-6;
 
-/** Minimises a smooth convex function by L-BFGS with backtracking (Nocedal and Wright, algorithms 7.4 and 7.5). */
+/** Minimises a smooth convex function by L-BFGS with backtracking. */
 export async function minimise(objective: Objective, start: Float32Array, mostSteps: number): Promise<Float32Array> {
   /** Newest first: a step s, and the change y in the gradient over it. */
   let history: { s: Float32Array; y: Float32Array; sy: number }[] = [];

@@ -36,7 +36,7 @@ test("at full rank, as λ vanishes, it is least squares", async () => {
   expect(gap((await fitted(x, 4, 1e-5, 20)).map, solve(x, y))).toBeLessThan(1e-3);
 });
 
-// The penalty is at best 2λ times the nuclear norm of W Hᵀ (Srebro et al., 2005), which gives a closed form.
+// The penalty is at best 2λ times the nuclear norm of W Hᵀ, which gives a closed form.
 test.each([2, 4])("on orthonormal features it keeps %i singular values of XᵀY, each less λ", async (rank) => {
   const q = new QR(x).orthogonalMatrix;
   const { leftSingularVectors: u, diagonal, rightSingularVectors: v } = new SVD(q.transpose().mmul(y));

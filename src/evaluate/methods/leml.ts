@@ -28,7 +28,7 @@ const ROUNDS = 12;
 const GRADIENT_STEPS = 10;
 const CONSTANT = 0.3;
 
-/** LEML (Yu et al., 2014) with the squared loss: a linear map of low rank from features to labels. */
+/** LEML, in our own statement of it, with the squared loss: a linear map of low rank from features to labels. */
 export const leml: Method = {
   transfers: false,
   async fit(problem) {

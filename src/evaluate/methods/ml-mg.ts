@@ -28,7 +28,7 @@ const SETTINGS = [0.3, 1].flatMap((beta) => [0.1, 0.01, 0.5].map((share) => ({ b
 const STEPS = 25;
 const SWEEPS = 2;
 
-/** ML-MG (Wu et al., 2015). It is transductive: a photo's scores depend on the others that are scored with it. */
+/** ML-MG, in our own statement of it. It is transductive: a photo's scores depend on the others scored with it. */
 export const mlMg: Method = {
   transfers: false,
   async fit(problem) {
@@ -67,7 +67,7 @@ export const mlMg: Method = {
 
 /**
  * Minimises −⟨Y, Z⟩ + β tr(Zᵀ L_photos Z) + γ tr(Z L_tags Zᵀ) over Z in [0, 1] with every parent at least its child,
- * by accelerated projected gradients (Beck and Teboulle, 2009) where the paper uses ADMM.
+ * by accelerated projected gradients.
  */
 export async function propagate(graph: MixedGraph, smoothing: Smoothing, steps = STEPS): Promise<Matrix> {
   const { labels, hierarchy } = graph;
@@ -122,7 +122,7 @@ function exchange(target: Float32Array, source: Float32Array, a: number, b: numb
 }
 
 /**
- * Moves each row towards the nearest with parents at least their children, by Hildreth's (1957) dual ascent. `links`
+ * Moves each row towards the nearest with parents at least their children, by dual coordinate ascent. `links`
  * holds (child, parent) pairs, and `pulls` their multipliers in each row, which carry over from call to call.
  */
 function order(values: Float32Array, tags: number, links: readonly number[], pulls: Float32Array): void {
