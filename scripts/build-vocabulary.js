@@ -21,7 +21,7 @@ const options = { cacheDir: cacheFolder() };
 const model = await hubModel(options);
 const embedder = new WordEmbedder(model, options, threadCount("int8"));
 const scratch = await mkdtemp(join(tmpdir(), "fewtags-"));
-for (const [name, { path }] of Object.entries(await openLexicon(model.textId, embedder, scratch))) {
+for (const [name, { path }] of Object.entries(await openLexicon(model.textKey, embedder, scratch))) {
   if (path.startsWith(scratch)) await copyFile(path, packagePath(`assets/${name}.safetensors`));
 }
 await embedder.release();

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { evaluateCommand } from "../src/cli/evaluate.js";
@@ -70,13 +70,14 @@ describe("a default head", () => {
   });
 
   test("needs no text model for its tags", async () => {
-    const model = scratch();
-    cpSync(tiny.model, model, { recursive: true });
-    rmSync(`${model}/tokenizer.json`);
-    const bare = await openTagger({ ...machine, model, cacheDir: freshCache(), head });
+    const cacheDir = freshCache();
+    const bare = await openTagger({ ...machine, cacheDir, head });
     onTestFinished(() => bare.close());
     expect((await bare.tag(photo.image, { scores: true })).scores).toEqual(await scoresOf({ head, tags: WORDS }));
-    await expect(bare.tag(photo.image, { add: ["toma"] })).rejects.toEqual(failure("INVALID_MODEL", "a new word"));
+    const graphs = () => readdirSync(`${cacheDir}/graphs`).join();
+    expect(graphs()).not.toContain("text-");
+    await bare.tag(photo.image, { add: ["toma"] });
+    expect(graphs()).toContain("text-");
   });
 
   test("serves tag, explain, vocabulary and evaluate, which scores tag's output as it scores itself", async () => {

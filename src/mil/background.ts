@@ -37,9 +37,9 @@ export function readBackground(file: TensorFile): Background {
   return withRadius(readTensor(file, "mean"), readTensor(file, "covariance"));
 }
 
-export function writeBackground(path: string, textId: string, { dim, mean, covariance }: Background): Promise<void> {
+export function writeBackground(path: string, textKey: string, { dim, mean, covariance }: Background): Promise<void> {
   const tensors = { mean: { data: mean, shape: [dim] }, covariance: { data: covariance, shape: [dim, dim] } };
-  return writeTensors(path, tensors, { version: BACKGROUND_VERSION, text_model: textId });
+  return writeTensors(path, tensors, { version: BACKGROUND_VERSION, text_model: textKey });
 }
 
 /** Words as the scorer takes them. */

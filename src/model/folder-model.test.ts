@@ -22,6 +22,36 @@ test("a tower's id is the checksum of its tensors, and follows the file", async 
 const write = (content) => (path) => writeFileSync(path, content);
 const swap = (from, to) => (path) => writeFileSync(path, readFileSync(path, "latin1").replace(from, to), "latin1");
 
+test("a tower's key follows the settings that change its output, and no others", async () => {
+  const [{ folder }, cacheDir] = [await writeTinyModel(scratch()), scratch()];
+  const keysAfter = async (file, edit) => {
+    edit(join(folder, file));
+    const { vision, textKey } = await folderModel(folder, { cacheDir });
+    return [vision.key, textKey];
+  };
+  const changes = [];
+  let before = await keysAfter("config.json", () => {});
+  for (const [file, edit] of [
+    ["config.json", swap("{", '\xEF\xBB\xBF{"transformers_version":"5",')],
+    ["config.json", swap(":4", ":2")],
+    ["config.json", swap(":4", ":2")],
+    ["config.json", swap("2}}", '2,"pad_token_id":2}}')],
+    ["tokenizer.json", swap('"pad_id":0', '"pad_id":12')],
+  ]) {
+    const after = await keysAfter(file, edit);
+    changes.push(["vision", "text"].filter((_, at) => after[at] !== before[at]).join());
+    before = after;
+  }
+  expect(changes).toEqual(["", "vision", "text", "text", "text"]);
+});
+
+test("with the default model's settings, a tower's key is its id", async () => {
+  const { folder } = await writeTinyModel(scratch(), { heads: 12 });
+  rmSync(join(folder, "tokenizer.json"));
+  const { vision, textId, textKey } = await folderModel(folder, { cacheDir: scratch() });
+  expect([vision.key, textKey]).toEqual([vision.id, textId]);
+});
+
 test.each([
   ["model.safetensors", "is missing", rmSync, /model\.safetensors/],
   ["model.safetensors", "is a Git LFS pointer", write("version 1\noid sha256:abc"), /not a safetensors file/],

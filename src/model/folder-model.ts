@@ -2,8 +2,9 @@ import { readFile, realpath, stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { digestOf, sha256OfFile } from "../core/digest.js";
 import { FewtagsError, messageOf } from "../core/errors.js";
-import { exists, writeWhole } from "../core/files.js";
+import { exists, readText, writeWhole } from "../core/files.js";
 import { readTensorIndex, type TensorFile } from "../core/safetensors.js";
+import { HUB_HEADS, HUB_PARTS } from "./hub-model.js";
 import type { Model, ModelOptions } from "./model.js";
 import type { Tower } from "./tower.js";
 
@@ -11,6 +12,7 @@ import type { Tower } from "./tower.js";
 const LANDMARKS = { vision_model: "head.probe", text_model: "head.weight" };
 
 const ACTIVATION = "gelu_pytorch_tanh";
+const MAX_CONFIG_MEGABYTES = 5;
 
 /** Transformers leaves a setting out of config.json when it has the default value. */
 interface TowerConfig {
@@ -22,18 +24,22 @@ interface TowerConfig {
 export async function folderModel(folder: string, { cacheDir }: ModelOptions): Promise<Model> {
   try {
     const file = await readTensorIndex(join(folder, "model.safetensors"));
-    const config = await readFile(join(folder, "config.json"), "utf8")
+    const config = await readText(join(folder, "config.json"), MAX_CONFIG_MEGABYTES)
       .then(JSON.parse)
       .catch((cause) => Promise.reject(new Error(`config.json: ${messageOf(cause)}`)));
     if (config.model_type !== "siglip") throw new Error(`its model_type is "${config.model_type}", not "siglip"`);
     const vision = await towerIn(file, "vision_model", config.vision_config ?? {}, cacheDir);
-    const tower = await towerIn(file, "text_model", config.text_config ?? {}, cacheDir);
-    const tokenizerPath = join(folder, "tokenizer.json");
+    const [tokenizerPath, padToken] = [join(folder, "tokenizer.json"), config.text_config?.pad_token_id ?? 1];
+    const tokenizer = (await exists(tokenizerPath)) ? await checksumOf(tokenizerPath, cacheDir) : undefined;
+    // The default tokenizer names its own padding. With none at all, only the shipped vectors can serve.
+    const tokenising = tokenizer === undefined || tokenizer === HUB_PARTS.tokenizer.sha256 ? [] : [tokenizer, padToken];
+    const tower = await towerIn(file, "text_model", config.text_config ?? {}, cacheDir, tokenising);
     const text = async () => {
-      if (await exists(tokenizerPath)) return { tower, tokenizerPath, padToken: config.text_config?.pad_token_id ?? 1 };
+      if (await exists(tokenizerPath)) return { tower, tokenizerPath, padToken };
       throw new FewtagsError("INVALID_MODEL", `a new word needs ${tokenizerPath}, which is missing`);
     };
-    return { name: basename(resolve(folder)), vision, textId: tower.id, text, head: await headIn(folder) };
+    const name = basename(resolve(folder));
+    return { name, vision, textId: tower.id, textKey: tower.key, text, head: await headIn(folder) };
   } catch (cause) {
     if (cause instanceof FewtagsError) throw cause;
     throw new FewtagsError("INVALID_MODEL", `cannot use ${folder} as a model folder: ${messageOf(cause)}`, { cause });
@@ -52,6 +58,7 @@ async function towerIn(
   prefix: Tower["prefix"],
   config: TowerConfig,
   cacheDir: string,
+  tokenising: unknown[] = [],
 ): Promise<Tower> {
   const landmark = `${prefix}.${LANDMARKS[prefix]}`;
   if (!(landmark in file.tensors)) throw new Error(`model.safetensors has no tensor ${landmark}`);
@@ -64,11 +71,18 @@ async function towerIn(
   if (other) throw new Error(`its weights are ${other.dtype}, not F32`);
   const start = Math.min(...entries.map((entry) => entry.start));
   const end = Math.max(...entries.map((entry) => entry.end));
-  const { size, mtimeMs, ctimeMs } = await stat(file.path);
-  if (end > size) throw new Error("model.safetensors is cut short");
+  if (end > (await stat(file.path)).size) throw new Error("model.safetensors is cut short");
 
-  // Hashing takes seconds, so it is done once for each state of the file.
-  const note = join(cacheDir, "checksums", digestOf([await realpath(file.path), size, mtimeMs, ctimeMs, prefix]));
-  if (!(await exists(note))) await writeWhole(note, await sha256OfFile(file.path, { start, end: end - 1 }));
-  return { id: await readFile(note, "utf8"), prefix, file, heads };
+  const id = await checksumOf(file.path, cacheDir, { start, end: end - 1 });
+  // With the default model's settings, a copy of its tower shares what is shipped and cached for it.
+  const key = heads === HUB_HEADS && tokenising.length === 0 ? id : digestOf([id, heads, ...tokenising]);
+  return { id, key, prefix, file, heads };
+}
+
+/** Hashing takes seconds, so it is done once for each state of the file. */
+async function checksumOf(path: string, cacheDir: string, range?: { start: number; end: number }): Promise<string> {
+  const { size, mtimeMs, ctimeMs } = await stat(path);
+  const note = join(cacheDir, "checksums", digestOf([await realpath(path), size, mtimeMs, ctimeMs, range]));
+  if (!(await exists(note))) await writeWhole(note, await sha256OfFile(path, range));
+  return readFile(note, "utf8");
 }

@@ -12,6 +12,8 @@ const SOURCE = {
   file: "model.safetensors",
 };
 
+export const HUB_HEADS = 12;
+
 /** The towers lie in one safetensors file, each in one run of bytes, so either can be fetched alone. */
 export const HUB_PARTS = {
   index: {
@@ -51,6 +53,7 @@ export async function hubModel(options: ModelOptions): Promise<Model> {
     name: SOURCE.repository,
     vision: await hubTower("vision", options),
     textId: HUB_PARTS.text.sha256,
+    textKey: HUB_PARTS.text.sha256,
     text: hubText(options),
   };
 }
@@ -71,7 +74,8 @@ async function hubTower(key: "vision" | "text", options: ModelOptions): Promise<
   const tensors = Object.entries(index.tensors)
     .filter(([name]) => name.startsWith(prefix))
     .map(([name, entry]) => [name, { ...entry, start: entry.start - start, end: entry.end - start }]);
-  return { id: sha256, prefix, heads: 12, file: { path, tensors: Object.fromEntries(tensors), metadata: {} } };
+  const file = { path, tensors: Object.fromEntries(tensors), metadata: {} };
+  return { id: sha256, key: sha256, prefix, heads: HUB_HEADS, file };
 }
 
 async function fetchPart(key: keyof typeof HUB_PARTS, options: ModelOptions): Promise<string> {

@@ -17,6 +17,8 @@ export interface Model {
   head?: string;
   /** The SHA-256 of the text tower's tensors, which is known without fetching them. */
   textId: string;
+  /** The text tower's `key`. */
+  textKey: string;
   /** Finds the text tower, fetching it if need be. */
   text(signal?: AbortSignal): Promise<TextFiles>;
 }

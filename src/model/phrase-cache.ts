@@ -13,8 +13,8 @@ export class PhraseCache {
   readonly #folder: string;
   readonly #dim: number;
 
-  constructor(cacheDir: string, textId: string, dim: number) {
-    this.#folder = join(cacheDir, "words", textId.slice(0, 16));
+  constructor(cacheDir: string, textKey: string, dim: number) {
+    this.#folder = join(cacheDir, "words", textKey.slice(0, 16));
     this.#dim = dim;
   }
 

@@ -49,7 +49,7 @@ export async function openTextEncoder(files: TextFiles, cacheDir: string, thread
   const { tower } = files;
   const [length, width] = shapeOf(tower, "embeddings.position_embedding.weight");
   const { tokenizer, padding } = await readTokenizer(files);
-  const path = join(cacheDir, "graphs", `text-v1-${tower.id.slice(0, 16)}.onnx`);
+  const path = join(cacheDir, "graphs", `text-v1-${tower.key.slice(0, 16)}.onnx`);
   await cacheGraph(path, () => textGraph(tower));
   const session = await openSession(path, threads);
 

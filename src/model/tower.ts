@@ -7,6 +7,8 @@ import type { Dense, Norm, Product } from "../onnx/products.js";
 export interface Tower {
   /** The SHA-256 of its tensors. */
   id: string;
+  /** Names what is cached for it, so it also follows the settings that change its output. */
+  key: string;
   prefix: "vision_model" | "text_model";
   file: TensorFile;
   heads: number;

@@ -16,10 +16,10 @@ export function senseKey(phrases: readonly string[]): string {
 /** The index of a vector file, if there is one that was made with this text tower. */
 export async function findVectorFile(
   path: string,
-  textId: string,
+  textKey: string,
 ): Promise<(TensorFile & { keys: string[] }) | undefined> {
   const file = await readTensorIndex(path).catch(() => undefined);
-  if (file?.metadata.version !== VERSION || file.metadata.text_model !== textId) return undefined;
+  if (file?.metadata.version !== VERSION || file.metadata.text_model !== textKey) return undefined;
   return { ...file, keys: file.metadata.senses.split(" ") };
 }
 
@@ -37,7 +37,7 @@ export function readVectors(file: TensorFile): Float32Array {
 /** Saves a vector for each sense. Rows that `earlier` has are kept bit for bit, and `embed` gives the rest. */
 export async function writeVectorFile(
   path: string,
-  textId: string,
+  textKey: string,
   senses: readonly string[][],
   embed: (senses: string[][]) => Promise<Float32Array>,
   earlier?: TensorFile & { keys: string[] },
@@ -71,5 +71,5 @@ export async function writeVectorFile(
     scales: { data: scales, shape: [keys.length] },
     codes: { data: codes, shape: [keys.length, dim] },
   };
-  await writeTensors(path, tensors, { version: VERSION, text_model: textId, senses: keys.join(" ") });
+  await writeTensors(path, tensors, { version: VERSION, text_model: textKey, senses: keys.join(" ") });
 }

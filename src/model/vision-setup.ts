@@ -33,7 +33,7 @@ const LEAST_COSINE = 0.98;
 const REFERENCE = "embeddings";
 
 function folderOf(tower: Tower, cacheDir: string): string {
-  return join(cacheDir, "graphs", `vision-v${GRAPH_VERSION}-${tower.id.slice(0, 16)}`);
+  return join(cacheDir, "graphs", `vision-v${GRAPH_VERSION}-${tower.key.slice(0, 16)}`);
 }
 
 function recordOf(tower: Tower, precision: Precision, cacheDir: string): string {

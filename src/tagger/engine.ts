@@ -38,7 +38,7 @@ export class Engine implements BagEncoder {
     private readonly setup: VisionSetup,
     threads: number | undefined,
   ) {
-    this.id = `${model.vision.id.slice(0, 16)}-${setup.arithmetic}-bag${BAG_VERSION}`;
+    this.id = `${model.vision.key.slice(0, 16)}-${setup.arithmetic}-bag${BAG_VERSION}`;
     this.size = visionShape(model.vision).size;
     this.precision = setup.arithmetic === "fp32" ? "fp32" : "int8";
     this.threads = threadCount(this.precision, threads);
@@ -56,9 +56,9 @@ export class Engine implements BagEncoder {
     const embedder = new WordEmbedder(model, access, threadCount("int8", threads));
     try {
       const lexicon = await openLexicon(
-        model.textId,
+        model.textKey,
         embedder,
-        join(cacheDir, "lexicons", model.textId.slice(0, 16)),
+        join(cacheDir, "lexicons", model.textKey.slice(0, 16)),
         signal,
       );
       signal?.throwIfAborted();

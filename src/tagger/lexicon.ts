@@ -16,7 +16,7 @@ export interface Lexicon {
 
 /** The shipped files if they fit this text tower and vocabulary, else ones that are made once and kept in `folder`. */
 export async function openLexicon(
-  textId: string,
+  textKey: string,
   embedder: WordEmbedder,
   folder: string,
   signal?: AbortSignal,
@@ -27,11 +27,11 @@ export async function openLexicon(
     const places = placesOf("background");
     for (const path of places) {
       const file = await readTensorIndex(path).catch(() => undefined);
-      if (file?.metadata.text_model === textId && file.metadata.version === BACKGROUND_VERSION) return file;
+      if (file?.metadata.text_model === textKey && file.metadata.version === BACKGROUND_VERSION) return file;
     }
     const words = contentLines(await readText(packagePath("assets/background-words.txt"), 1)).map(({ text }) => [text]);
     const vectors = await embedder.embed(words, signal);
-    await inThread((thread) => thread.call("saveBackground", places[1], textId, vectors, embedder.dim));
+    await inThread((thread) => thread.call("saveBackground", places[1], textKey, vectors, embedder.dim));
     return readTensorIndex(places[1]);
   }
 
@@ -39,10 +39,10 @@ export async function openLexicon(
     const places = placesOf("concepts");
     const senses = (await builtIn()).concepts.map(({ prompts }) => prompts);
     const keys = senses.map(senseKey).join();
-    const [shipped, made] = await Promise.all(places.map((path) => findVectorFile(path, textId)));
+    const [shipped, made] = await Promise.all(places.map((path) => findVectorFile(path, textKey)));
     const fitting = [shipped, made].find((file) => file?.keys.join() === keys);
     if (fitting) return fitting;
-    await writeVectorFile(places[1], textId, senses, (missing) => embedder.embed(missing, signal), made ?? shipped);
+    await writeVectorFile(places[1], textKey, senses, (missing) => embedder.embed(missing, signal), made ?? shipped);
     return readTensorIndex(places[1]);
   }
 

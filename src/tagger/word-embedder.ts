@@ -26,7 +26,7 @@ export class WordEmbedder {
     private readonly threads: number,
   ) {
     this.dim = visionShape(model.vision).width;
-    this.#cache = new PhraseCache(options.cacheDir, model.textId, this.dim);
+    this.#cache = new PhraseCache(options.cacheDir, model.textKey, this.dim);
   }
 
   /** [senses, dim], in memory that threads share. A sense's vector is the unit-length mean of its phrases'. */

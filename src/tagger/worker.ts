@@ -39,8 +39,8 @@ const jobs = {
     return normalise(meanRow(embeddings, embeddings.length / prompts.length));
   },
 
-  async saveBackground(path: string, textId: string, vectors: Float32Array, dim: number): Promise<void> {
-    await writeBackground(path, textId, await backgroundOf(vectors, dim));
+  async saveBackground(path: string, textKey: string, vectors: Float32Array, dim: number): Promise<void> {
+    await writeBackground(path, textKey, await backgroundOf(vectors, dim));
   },
 
   async judge(lexicon: Lexicon, words: ReadyVocabulary, bag: Uint8Array, request: Request) {
