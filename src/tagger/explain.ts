@@ -23,9 +23,10 @@ export async function explainPhoto(
       ? await engine.encode((await decodePhoto(source, engine.size)).pixels)
       : sight.bag;
   if (!bag) return { warnings, tags, shortlist, words: [] };
+  const { language, head } = options;
   const find = async (word: string) => {
     const isKnown = entryNamed(vocabulary.vocabulary)(word) >= 0;
-    const home = isKnown ? vocabulary : await engine.vocabulary({ tags: [word], language: options.language });
+    const home = isKnown ? vocabulary : await engine.vocabulary({ tags: [word], language, head });
     const { locations } = await engine.judge(bag, home, {
       ...requestOf(options),
       locate: [entryNamed(home.vocabulary)(word)],

@@ -6,7 +6,7 @@ import type { WordOptions } from "./vocabularies.js";
 export type Photo = string | URL | Uint8Array | ArrayBuffer;
 
 /** Which tags to give. Set them once in `openTagger`, or for one call. */
-export interface ChoiceOptions extends WordOptions {
+export interface ChoiceOptions extends Omit<WordOptions, "withoutProbes"> {
   /** The most tags for a photo. Default 7. */
   limit?: number;
   /** The least confidence for a tag. Default 0.65, or for a head's own tags the head's. */
