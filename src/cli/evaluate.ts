@@ -3,6 +3,7 @@ import { FewtagsError } from "../core/errors.js";
 import { packagePath } from "../core/files.js";
 import { type Dataset, type LabelledPhoto, readDataset, readTagList, splitOf } from "../datasets/dataset.js";
 import { readPredictions } from "../datasets/predictions.js";
+import { splitName } from "../datasets/rows.js";
 import { statisticsOf } from "../datasets/statistics.js";
 import { evaluateBuiltInTags } from "../evaluate/built-in-tags.js";
 import { drawExamples } from "../evaluate/example-sheet.js";
@@ -160,7 +161,11 @@ async function ofExperiment(dataset: Dataset, flags: Flags, command: Command): P
     );
   }
   const held = dataset.photos.filter(({ split }) => split === "validation");
-  const parts = [splitOf(dataset, "train"), flags.split === "test" ? held : [], splitOf(dataset, flags.split)];
+  const parts = [
+    splitOf(dataset, "train"),
+    splitName(flags.split) === "validation" ? [] : held,
+    splitOf(dataset, flags.split),
+  ];
   const extraWords = contentLines(
     (await readTagList(flags.extraWords ?? packagePath("assets/background-words.txt"))).join("\n"),
   ).map(({ text }) => text);
