@@ -44,6 +44,13 @@ test.each([
   expect([result.lists[0], result.scores[0]]).toEqual([[2, 0], scores]);
 });
 
+test("tags that are paths are found as the tag command prints them", async () => {
+  const paths = { tags: ["animal|bat", "sport > bat", "animal > dog"], photos };
+  const tags = ["sport|bat", "dog", "bat"].map((id) => ({ id, name: id.replace("sport|", "") }));
+  const file = scratchFile("output", lines({ image: "a.jpg", tags }));
+  expect((await readPredictions(file, paths, photos.slice(0, 1))).lists).toEqual([[1, 2, 0]]);
+});
+
 test("the best fitting row counts, and another split's row never does", async () => {
   const text = "image,tags\n/old/train/b.jpg,dog\n/old/test/a.jpg,café\n/old/spare/a.jpg,dog";
   expect(await read(text)).toMatchObject({ lists: [[1], []], missingPhotos: 1 });

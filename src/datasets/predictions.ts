@@ -74,7 +74,8 @@ function parseJsonRow(content: string, place: string, indexOf: IndexOf, tagCount
     const id = String(each.id ?? "");
     const name = cleanTag(each.name ?? id);
     const score = inOrder?.[rank] ?? byKey.get(tagKey(id)) ?? byKey.get(tagKey(name)) ?? each.confidence ?? each.score;
-    return { name, tag: indexOf(name) ?? indexOf(id), score: score ?? undefined };
+    const [surer, other] = id.includes("|") ? [id, name] : [name, id];
+    return { name, tag: indexOf(surer) ?? indexOf(other), score: score ?? undefined };
   });
   if (byKey.size === 0) return { place, image, guesses };
   const all = new Float32Array(tagCount).fill(Number.NaN);
@@ -104,19 +105,22 @@ function checkScored(rows: Row[]): void {
   }
 }
 
+/** A tag that is a path, a|b, is printed by its last name. Of two that end alike, the later has its path as its id. */
+function tagFinder(tags: readonly string[]): IndexOf {
+  const keyOf = (tag: string) => tagKey(tag).replace(/ ?\| ?| > /g, "|");
+  const keys = tags.map((tag, index) => [keyOf(tag), index] as const);
+  const lastNames = keys.map(([key, index]) => [key.replace(/^.*\|/, ""), index] as const);
+  const indices = new Map([...lastNames.reverse(), ...keys]);
+  return (name) => indices.get(keyOf(name));
+}
+
 /** Another tool's tags for `photos`, in their order, from JSON Lines or CSV as docs/data-sets.md describes. */
 export async function readPredictions(
   path: string,
   dataset: Dataset,
   photos: readonly LabelledPhoto[],
 ): Promise<Predictions> {
-  // A tag that is a path, a|b, is printed by its last name.
-  const indices = new Map(
-    [...dataset.tags.map((tag) => tag.replace(/^.*\|/, "")).entries(), ...dataset.tags.entries()].map(
-      ([index, tag]) => [tagKey(tag), index],
-    ),
-  );
-  const indexOf = (name: string) => indices.get(tagKey(name));
+  const indexOf = tagFinder(dataset.tags);
   const text = await readText(path, MAX_MEGABYTES);
   const isJson = /\.(jsonl?|ndjson)$/i.test(path) || text.trimStart().startsWith("{");
   const rows = isJson

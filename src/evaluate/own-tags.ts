@@ -93,6 +93,8 @@ async function selectedLists(
     hierarchy === undefined ? { tags: words, head } : { vocabulary: hierarchy, add: words, head },
   );
   const tagOf = new Map(words.map((word, tag) => [keyOf(pathOf(word).at(-1) ?? word), tag]));
+  // Two paths may end in one name, so a tag's own entry comes first.
+  const tagAt = new Map(words.map(entryNamed(ready.vocabulary)).map((entry, tag) => [entry, tag]));
   const listAt = async (limit: number) => {
     const judged = await Promise.all(
       photos.map(({ bag }) =>
@@ -103,9 +105,10 @@ async function selectedLists(
         ),
       ),
     );
-    return judged.map(({ tags }) =>
-      tags.flatMap(({ name, aliases }) =>
-        [name, ...aliases].flatMap((word) => tagOf.get(keyOf(word)) ?? []).slice(0, 1),
+    return judged.map(({ tags, chosen }) =>
+      tags.flatMap(
+        ({ name, aliases }, at) =>
+          tagAt.get(chosen[at]) ?? [name, ...aliases].flatMap((word) => tagOf.get(keyOf(word)) ?? []).slice(0, 1),
       ),
     );
   };

@@ -1,16 +1,18 @@
-import { join } from "node:path";
+import { stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { FewtagsError } from "../core/errors.js";
 import { exists } from "../core/files.js";
 import { readWordVectors } from "../datasets/word-vectors.js";
 import { stack } from "../math/matrix.js";
 import type { TagMatrix } from "../tagger/trained.js";
-import { type Keyword, keywordsOf } from "../vocabulary/keyword.js";
+import { type Keyword, keywordsOf, pathOf } from "../vocabulary/keyword.js";
 import { readKeywordFile } from "../vocabulary/keyword-file.js";
 import { keyOf } from "../vocabulary/words.js";
 
 /** The path of a data set's hierarchy: the one chosen, else `hierarchy.txt` in its folder, if it has one. */
 export async function hierarchyPath(dataset: string, chosen: string | undefined): Promise<string | undefined> {
-  const own = join(dataset, "hierarchy.txt");
+  const isFile = (await stat(dataset).catch(() => undefined))?.isFile();
+  const own = join(isFile ? dirname(dataset) : dataset, "hierarchy.txt");
   return chosen ?? ((await exists(own)) ? own : undefined);
 }
 
@@ -30,9 +32,12 @@ export async function keywordsFor(tags: readonly string[], hierarchy: string | u
   );
 }
 
-/** The tag matrix from a file of word vectors, for those of the `words` that it `covers`. */
+/** The tag matrix from a file of word vectors, for those of the `words` that it `covers`. A path is its last name. */
 export async function fileMatrixOf(path: string, words: readonly string[]): Promise<TagMatrix & { covers: boolean[] }> {
-  const vectors = await readWordVectors(path, words);
+  const vectors = await readWordVectors(
+    path,
+    words.map((word) => pathOf(word).at(-1) ?? word),
+  );
   const rows = vectors.filter((vector) => vector !== undefined);
   if (rows.length === 0) throw new FewtagsError("INVALID_DATASET", `${path} has a vector for none of the tags`);
   // A tag is true of few photos, so each starts as unlikely.

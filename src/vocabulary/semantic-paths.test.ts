@@ -38,6 +38,13 @@ test("levels that are not tags are skipped, and an alias may stand for its keywo
   expect(paths.weights).toEqual(example.weights);
 });
 
+test("a tag that is a path is a kind of the tags on it, and not of its namesake's", () => {
+  const tags = ["animal", "animal|bat", "sport > bat", "sport", "animal|bat|fruit bat", "pet|dog", "hound", "beagle"];
+  const text = [...tags.slice(0, 6), "animal|pet|dog", "\t{hound}", "dog|beagle"].join("\n");
+  const { hierarchy } = semanticPathsOf(tags, parseKeywords(text, "list.txt"));
+  expect(hierarchy.parents).toEqual([[], [0], [3], [], [1], [0], [0], [5, 6]]);
+});
+
 test("edges inside a concept, and those that close a cycle, are dropped", () => {
   const paths = pathsFrom("person\n\t{people}\n\tpeople\n\twoman|lady|person");
   expect(paths.hierarchy.parents).toEqual([[], [], [0, 1], [2], [], []]);

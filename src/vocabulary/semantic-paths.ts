@@ -1,6 +1,6 @@
 import { range } from "../math/vectors.js";
 import { Hierarchy } from "./hierarchy.js";
-import type { Keyword } from "./keyword.js";
+import { type Keyword, pathOf } from "./keyword.js";
 import { keyOf } from "./words.js";
 
 /** τ: what a tag keeps of its weight with each step up a path. */
@@ -79,15 +79,36 @@ export class SemanticPaths {
 
 /** The paths that a keyword list gives `tags`. A level that is not a tag, by name or by alias, is skipped over. */
 export function semanticPathsOf(tags: readonly string[], keywords: readonly Keyword[]): SemanticPaths {
-  const indices = new Map(tags.map((tag, index) => [keyOf(tag), index]));
-  const tagsAmong = (names: string[]) => names.flatMap((name) => indices.get(keyOf(name)) ?? []);
-  const placeOf = (path: string[]) => path.map(keyOf).join("\n");
-  const synonyms = keywords.map(({ path, aliases }) => tagsAmong([...path.slice(-1), ...aliases]));
+  const tagFor = tagFinder(tags);
+  const synonyms = keywords.map(({ path, aliases }) =>
+    [...path.slice(-1), ...aliases].flatMap((name) => tagFor([...path.slice(0, -1), name]) ?? []),
+  );
   const tagAt = new Map<string, number>();
   for (const [index, [tag]] of synonyms.entries()) if (tag !== undefined) tagAt.set(placeOf(keywords[index].path), tag);
   const edges = keywords.flatMap(({ path }) => {
-    const chain = path.flatMap((name, depth) => tagAt.get(placeOf(path.slice(0, depth + 1))) ?? tagsAmong([name]));
+    const levels = path.map((_, depth) => path.slice(0, depth + 1));
+    const chain = levels.flatMap((level) => tagAt.get(placeOf(level)) ?? tagFor(level) ?? []);
     return chain.slice(1).map((child, at) => [child, chain[at]] as const);
   });
   return new SemanticPaths(tags.length, edges, synonyms);
+}
+
+function placeOf(path: readonly string[]): string {
+  return path.map(keyOf).join("\n");
+}
+
+/** A tag may itself be a path, a|b. It is found by that path, or by its last name in one that only adds or skips levels. */
+function tagFinder(tags: readonly string[]): (path: readonly string[]) => number | undefined {
+  const paths = tags.map((tag) => pathOf(tag).map(keyOf));
+  const byPlace = new Map(paths.map((path, tag) => [placeOf(path), tag]));
+  const byName = new Map<string | undefined, number[]>();
+  for (const [tag, path] of paths.entries()) byName.set(path.at(-1), [tag, ...(byName.get(path.at(-1)) ?? [])]);
+  const isWithin = (short: string[], long: string[]) => short.every((name) => long.includes(name));
+  return (path) => {
+    const keys = path.map(keyOf);
+    return (
+      byPlace.get(placeOf(path)) ??
+      byName.get(keys.at(-1))?.find((tag) => isWithin(paths[tag], keys) || isWithin(keys, paths[tag]))
+    );
+  };
 }

@@ -52,6 +52,11 @@ test("namesakes get ids of their own, and are found by them", async () => {
   expect(["a > Rex", "b|Rex", "Rex", "b|tom", "Max", " "].map(entryNamed(vocabulary))).toEqual([1, 3, 4, 5, -1, -1]);
 });
 
+test("a path finds the first of two namesakes, whose id is its name alone", async () => {
+  const tags = ["animal|bat", "sport|bat"];
+  expect(tags.map(entryNamed(await loadVocabulary({ tags })))).toEqual([1, 3]);
+});
+
 test("added words hang from any name or alias, and repeat nothing", async () => {
   const before = new Set(await pathsOf({}));
   const after = await pathsOf({ add: ["pooch|Rex", "Beagle"], addFile: scratchFile("a.txt", "Zork") });

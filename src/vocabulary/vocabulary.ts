@@ -84,16 +84,19 @@ export async function loadVocabulary(
   return { entries, phrases };
 }
 
+function pathKey({ name, parent }: Entry, entries: readonly Entry[]): string {
+  return (parent < 0 ? "" : `${pathKey(entries[parent], entries)}|`) + keyOf(name);
+}
+
 function markTrained(entries: Entry[], tags: readonly string[]): void {
   // A data set's tag may be a path, a|b. It names the entry with that path, or if its last name is no other tag's, with that name.
   const paths = tags.map((tag) => pathOf(tag).map(keyOf));
   const byPath = new Map(paths.map((path, row) => [path.join("|"), row]));
   const byName = new Map<string | undefined, number[]>();
   for (const [row, path] of paths.entries()) byName.set(path.at(-1), byName.has(path.at(-1)) ? [] : [row]);
-  const pathTo = ({ name, parent }: Entry): string => (parent < 0 ? "" : `${pathTo(entries[parent])}|`) + keyOf(name);
   for (const entry of entries.filter(({ learned }) => learned !== "added")) {
     const trained = new Set(
-      [byPath.get(pathTo(entry)) ?? [], ...wordsOf(entry).map((word) => byName.get(word) ?? [])].flat(),
+      [byPath.get(pathKey(entry, entries)) ?? [], ...wordsOf(entry).map((word) => byName.get(word) ?? [])].flat(),
     );
     if (trained.size > 0) entry.trained = [...trained];
   }
@@ -259,12 +262,15 @@ function wordsOf({ name, aliases }: Naming): string[] {
   return [name, ...aliases].map(keyOf);
 }
 
-/** Finds entries by id, else by name or by the last part of a path; -1 for a word that is not there. */
+/** Finds entries by id, else by path, else by name or by the last part of a path; -1 for a word that is not there. */
 export function entryNamed({ entries }: Vocabulary): (word: string) => number {
   const byId = new Map(entries.map(({ id }, index) => [id, index]));
+  let byPath: Map<string, number> | undefined;
   const byName = new Map(entries.map(({ name }, index) => [keyOf(name), index]));
   return (word) => {
     const path = pathOf(word);
-    return byId.get(path.join("|")) ?? byName.get(keyOf(path.at(-1) ?? "")) ?? -1;
+    const keys = path.map(keyOf);
+    if (path.length > 1) byPath ??= new Map(entries.map((entry, index) => [pathKey(entry, entries), index]));
+    return byId.get(path.join("|")) ?? byPath?.get(keys.join("|")) ?? byName.get(keys.at(-1) ?? "") ?? -1;
   };
 }
