@@ -72,6 +72,9 @@ test("another tool's tags are measured within their intervals, and a sheet repla
   expect(unknownTags).toEqual(["toma"]);
   // A third of the photos get a wrong tag, and the rest one of their two.
   expect(predictions.selectors.given.at3.ordinary).toMatchObject({ precision: 2 / 3, recall: 1 / 3 });
+  // A short list is not filled up with the data set's first tags.
+  for (const at of ["at3", "at5"])
+    expect(predictions[at]).toMatchObject({ precision: 2 / 3, recall: expect.closeTo(1 / 3) });
   for (const [name, value] of Object.entries({ ...predictions, perTagF1: predictions.perTag.f1 }))
     if (name in predictions.intervals)
       expect(predictions.intervals[name], name).toSatisfy(([low, high]) => low <= value && value <= high && low < high);

@@ -207,7 +207,7 @@ async function ofExperiment(dataset: Dataset, flags: Flags, command: Command): P
 
 async function ofPredictions(dataset: Dataset, flags: Flags): Promise<Result> {
   const [{ tags }, photos] = [dataset, splitOf(dataset, flags.split)];
-  const { lists, scores, unknownTags, missingPhotos } = await readPredictions(
+  const { lists, scores, unscored, unknownTags, missingPhotos } = await readPredictions(
     String(flags.predictions),
     dataset,
     photos,
@@ -220,7 +220,7 @@ async function ofPredictions(dataset: Dataset, flags: Flags): Promise<Result> {
   const truth = photos.map((photo) => photo.tags);
   const keywords = await keywordsFor(tags, flags.hierarchy);
   const runs = {
-    predictions: { scores, lists: { given: listsBy((limit) => lists.map((list) => list.slice(0, limit))) } },
+    predictions: { scores, unscored, lists: { given: listsBy((limit) => lists.map((list) => list.slice(0, limit))) } },
   };
   const measures = mapValues(runs, (each) => measureRun(each, truth, semanticPathsOf(tags, keywords), flags.intervals));
   const text = [

@@ -27,6 +27,7 @@ test.each(SAVED_AS)("reads the tag command's output saved with %s", async (_, sa
       [0.5, 0.75, 0.25],
       [0, 0, 0],
     ],
+    unscored: 0,
     unknownTags: ["Himmel"],
     missingPhotos: 1,
   });

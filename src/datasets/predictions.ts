@@ -19,8 +19,10 @@ import {
 export interface Predictions {
   /** For each photo, the data set's tags that were given, best first. */
   lists: number[][];
-  /** [photos][tags], finite. Tags that were given no score tie below all others, at the same value in every photo. */
+  /** [photos][tags], finite. */
   scores: Float32Array[];
+  /** The score of every tag that was given none, which is below all others. */
+  unscored: number;
   /** Listed for these photos, but not in the data set. */
   unknownTags: string[];
   /** Photos with no row, or only a failed one. Their lists are empty. */
@@ -151,10 +153,11 @@ export async function readPredictions(
     for (const value of scores) if (value < lowest) lowest = value;
     return { list: [...list], scores };
   });
-  const floor = lowest > 0 ? 0 : 2 * lowest - 1;
+  const unscored = Math.fround(lowest > 0 ? 0 : 2 * lowest - 1);
   return {
     lists: results.map(({ list }) => list),
-    scores: results.map(({ scores }) => scores.map((value) => (Number.isNaN(value) ? floor : value))),
+    scores: results.map(({ scores }) => scores.map((value) => (Number.isNaN(value) ? unscored : value))),
+    unscored,
     unknownTags: [...unknown.values()],
     missingPhotos: matched.filter((own) => own.every((row) => row.failed)).length,
   };

@@ -7,8 +7,8 @@ import {
   meanImageAveragePrecision,
   type PrecisionRecall,
   perTagMeasures,
+  pooledPrecisionRecall,
   type RankingMeasures,
-  rankingMeasures,
   type ScoreTable,
   type Truth,
   topTags,
@@ -23,6 +23,8 @@ export type Lists = Record<`at${(typeof LIMITS)[number]}`, number[][]>;
 /** What one method made of the photos. */
 export interface Run {
   scores: ScoreTable;
+  /** The score of a tag that the method said nothing of. Such a tag is never among a photo's top ones. */
+  unscored?: number;
   /** By selector. */
   lists: Record<string, Lists>;
 }
@@ -56,7 +58,7 @@ export function topLists(scores: ScoreTable): Lists {
 }
 
 export function measureRun(
-  { scores, lists }: Run,
+  { scores, unscored, lists }: Run,
   truth: Truth,
   paths: WeightedPaths,
   withIntervals = false,
@@ -88,11 +90,15 @@ export function measureRun(
     ordinary: ordinaryMeasures(list, truth),
     interval: withIntervals ? meanInterval((at) => semanticMeasures([list[at]], [truth[at]], paths).f1) : undefined,
   });
-  const five = topTags(scores, 5);
+  const five = topTags(scores, 5).map((best, photo) => best.filter((tag) => scores[photo][tag] !== unscored));
+  const three = five.map((best) => best.slice(0, 3));
   return {
-    ...rankingMeasures(scores, truth),
+    mAP: meanAveragePrecision(scores, truth),
+    MiAP: meanImageAveragePrecision(scores, truth),
+    at3: pooledPrecisionRecall(three, truth),
+    at5: pooledPrecisionRecall(five, truth),
     perTag: perTagMeasures(five, truth, tags),
-    top1: meanClassAccuracy(scores, truth),
+    top1: meanClassAccuracy(five, truth, tags),
     selectors: Object.fromEntries(
       Object.entries(lists).map(([name, { at3, at5 }]) => [name, { at3: measureList(at3), at5: measureList(at5) }]),
     ),
@@ -101,15 +107,7 @@ export function measureRun(
           mAP: intervalOf(scores, meanAveragePrecision),
           MiAP: meanInterval((at) => meanImageAveragePrecision([scores[at]], [truth[at]])),
           perTagF1: intervalOf(five, (rows, drawn) => perTagMeasures(rows, drawn, tags).f1),
-          top1: intervalOf(
-            five,
-            (rows, drawn) =>
-              perTagMeasures(
-                rows.map((row) => row.slice(0, 1)),
-                drawn,
-                tags,
-              ).recall,
-          ),
+          top1: intervalOf(five, (rows, drawn) => meanClassAccuracy(rows, drawn, tags)),
         }
       : undefined,
   };

@@ -67,5 +67,5 @@ test("per-tag measures leave out a tag with no photo, and give 0 to one that is 
 });
 
 test("class accuracy weighs classes equally, however many photos they have", () => {
-  expect(meanClassAccuracy(scores, [new Set([0]), new Set([1]), new Set([0])])).toBe(1 / 2);
+  expect(meanClassAccuracy([[0, 1], [0, 1], [0]], [new Set([0]), new Set([1]), new Set([0])], 2)).toBe(1 / 2);
 });

@@ -102,8 +102,9 @@ export function perTagMeasures(
 }
 
 /** The share of each class's photos that rank it first, averaged over the classes that some photo has. */
-export function meanClassAccuracy(scores: ScoreTable, truth: Truth): number {
-  return perTagMeasures(topTags(scores, 1), truth, scores[0]?.length ?? 0).recall;
+export function meanClassAccuracy(ranked: readonly (readonly number[])[], truth: Truth, tags: number): number {
+  const firsts = ranked.map((row) => row.slice(0, 1));
+  return perTagMeasures(firsts, truth, tags).recall;
 }
 
 export function topTags(scores: ScoreTable, count: number): number[][] {
