@@ -27,6 +27,12 @@ test("without vocabulary.txt, tags come in the order they are met", async () => 
   expect((await readDataset(scratchFolder({ "labels.jsonl": labels }))).tags).toEqual(["dog", "café"]);
 });
 
+test("spellings of one word are one tag", async () => {
+  const tags = ["Hot dog", "hot-dog", "hot_dog", "pet|cat", "Pet > cat", "cat"];
+  const dataset = await readDataset(scratchFolder({ "labels.jsonl": JSON.stringify({ image: "a.jpg", tags }) }));
+  expect(dataset.tags).toEqual(["Hot dog", "pet|cat", "cat"]);
+});
+
 test("a split is chosen by name, and a missing one names the others", async () => {
   const dataset = await readDataset(scratchFolder({ "labels.jsonl": labels }));
   expect(splitOf(dataset, "test")).toMatchObject([{ image: "b.jpg" }]);

@@ -109,11 +109,10 @@ function checkScored(rows: Row[]): void {
 
 /** A tag that is a path, a|b, is printed by its last name. Of two that end alike, the later has its path as its id. */
 function tagFinder(tags: readonly string[]): IndexOf {
-  const keyOf = (tag: string) => tagKey(tag).replace(/ ?\| ?| > /g, "|");
-  const keys = tags.map((tag, index) => [keyOf(tag), index] as const);
+  const keys = tags.map((tag, index) => [tagKey(tag), index] as const);
   const lastNames = keys.map(([key, index]) => [key.replace(/^.*\|/, ""), index] as const);
   const indices = new Map([...lastNames.reverse(), ...keys]);
-  return (name) => indices.get(keyOf(name));
+  return (name) => indices.get(tagKey(name));
 }
 
 /** Another tool's tags for `photos`, in their order, from JSON Lines or CSV as docs/data-sets.md describes. */

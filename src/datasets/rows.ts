@@ -46,9 +46,16 @@ export function cleanTag(text: string): string {
   return tag.replace(/\s+/g, " ");
 }
 
-/** The same for tags that differ only by case or spacing. */
+/** The same for tags that a vocabulary takes as one word: they differ only by case, spacing, hyphens or a path's marks. */
 export function tagKey(tag: string): string {
-  return tag.trim().normalize().replace(/\s+/g, " ").toLowerCase();
+  const spaced = tag
+    .normalize()
+    .replaceAll("’", "'")
+    .replace(/[\s_-]+/g, " ");
+  return spaced
+    .trim()
+    .replace(/ ?\| ?| > /g, "|")
+    .toLowerCase();
 }
 
 /** A photo's path as a file gives it, with forward slashes. */
