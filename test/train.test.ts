@@ -171,6 +171,7 @@ describe("options", () => {
   test.each([
     ["--bag-size", "65", "--bag-size must be a whole number from 1 to 64, not 65"],
     ["--epochs", "many", "--epochs must be a whole number from 1 up, not 'many'"],
+    ["--finetune-epochs", "2", "it needs --finetune-blocks"],
     ["--loss", "hinge", "--loss must be joint or independent or ranking"],
   ])("%s %s is refused", async (flag, value, message) => {
     await expect(trainAt(folder, head, flag, value)).rejects.toEqual(failure("INVALID_OPTION", message));

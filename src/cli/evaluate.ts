@@ -71,7 +71,16 @@ export function evaluateCommand(): Command {
     .addOption(
       new Option("--predictions <file>", "score another tool's tags, with no model").conflicts(["task", "methods"]),
     )
-    .option("--statistics", "only describe the data set")
+    .addOption(
+      new Option("--statistics", "only describe the data set").conflicts([
+        "head",
+        "names",
+        "task",
+        "methods",
+        "predictions",
+        "sheet",
+      ]),
+    )
     .option("--intervals", "add 95% bootstrap intervals")
     .option("--sheet <file.png>", "save example photos with each method's tags marked right or wrong");
   return withMachineFlags(withDataFlags(command)).action(run);

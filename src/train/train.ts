@@ -55,6 +55,8 @@ export async function train(path: string, given: TrainOptions): Promise<Training
   const options = checkOptions(given, SCHEMAS);
   if (typeof path !== "string" || !options.out)
     throw new FewtagsError("INVALID_OPTION", "train takes the path of a data set, and the option out");
+  if (options.finetuneEpochs !== undefined && options.finetuneBlocks === undefined)
+    throw new FewtagsError("INVALID_OPTION", "--finetune-epochs is for fine-tuning, so it needs --finetune-blocks");
   const dataset = await readDataset(path, options.images);
   const keywords = await keywordsFor(dataset.tags, await hierarchyPath(path, options.hierarchy));
   const { trained, fromFile } = await tagsToTrain(dataset, options);

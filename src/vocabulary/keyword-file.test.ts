@@ -75,6 +75,7 @@ test.each([
   ["a.csv", "dog\ncat,animal", "line 2: this may be one keyword or several"],
   ["a.csv", "dog\npath\ncat", 'line 2: "path" may be a header or a keyword'],
   ["a.csv", "dog,animal\nlabel,thing\ncat,animal", 'line 2: "label" may be a header or a keyword'],
+  ["a.xlsx", "PK\x03\x04\0\t\uFFFD", "line 1: this holds control characters"],
   ["a.txt", "a\n\tb\n    c", "line 3: its indentation mixes tabs and spaces"],
   ["a.txt", "dog\n{pooch}", "line 2: the synonym {pooch} must be indented"],
   ["a.txt", "dog|{pooch}", "line 1: the synonym {pooch} must be indented"],

@@ -34,7 +34,8 @@ export function parseKeywordList(text: string, file: string, isTable = false): K
   const open: { indent: string; keyword: Keyword }[] = [];
   for (const { indent, name, bare, line, headings } of lines) {
     const place = `${file}, line ${line}`;
-    if (separator.test(bare)) {
+    // A file that is not text, such as a workbook, is refused as that below.
+    if (separator.test(bare) && !/[\0\uFFFD]/.test(bare)) {
       throw vocabularyError(
         place,
         'this may be one keyword or several; put one on each line, or add a header row such as "tag,parent,synonyms"',
