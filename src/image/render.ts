@@ -120,9 +120,7 @@ async function describeDamage(input: Input, header: Metadata, cause: unknown): P
   const isFiller = header.format !== "jpeg" || header.channels > 3 || Math.abs(filler - 128) <= 8;
   const lastRead = grey.findLastIndex((value) => Math.abs(value - filler) > 1);
   const missing = isFiller ? 1 - Math.ceil((lastRead + 1) / side) / side : 0;
-  if (missing > MAX_MISSING_SHARE) {
-    throw damaged(`${Math.round(missing * 100)}% of the picture is missing (${reasonOf(cause)})`, cause);
-  }
+  if (missing > MAX_MISSING_SHARE) throw damaged(`${Math.round(missing * 100)}% of the picture is missing`, cause);
   return warning;
 }
 

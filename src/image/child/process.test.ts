@@ -43,6 +43,8 @@ test("one process serves many photos, until it has grown", async () => {
 
 test("a crash fails one photo, and not those that wait", async () => {
   await decodeInChild(job);
+  // Stopped first, so that it cannot answer before it dies.
+  latest().kill("SIGSTOP");
   const [first, second] = [decodeInChild(job), decodeInChild(job)];
   latest().kill("SIGKILL");
   await expect(first).rejects.toEqual(failure("INTERNAL", "its decoder stopped"));
