@@ -117,7 +117,7 @@ const WORDS = {
   "rocky coast, driftwood": /driftwood/,
   "trees, houses, countryside": /countryside/,
   "drawing of flamingos": /flamingo/,
-  "man in a wheat field": /farmland|field/,
+  "man in a wheat field": /\bman\b/,
   "bird landing at a puddle": /bird/,
   lettering: /calligraphy|text/,
   signature: /handwrit|signature/,
