@@ -61,7 +61,9 @@ test("bad uploads and options are refused by name, and no option names a file", 
   expect(await outcome("POST", "/api/reviews", Buffer.from("{"), { "content-type": "application/json" })).toMatch(
     /^400/,
   );
-  expect(await outcome("POST", "/api/reviews", { accept: ["x".repeat(300_000)] })).toBe("413 BODY_TOO_LARGE");
+  const refusal = async (...asked) => Object.values((await send("POST", "/api/reviews", ...asked)).body.error).join();
+  expect(await refusal({ accept: ["x".repeat(300_000)] })).toMatch(/^BODY_TOO_LARGE,.*256 KB/);
+  expect(await refusal({}, { "content-type": "text/plain" })).toMatch(/^UNSUPPORTED_BODY,.*application\/json/);
 });
 
 test("an upload past a limit gets a 413 without being read to its end, or decoded", async () => {
@@ -133,6 +135,7 @@ test("an empty catalogue answers as the OpenAPI description says, which has the 
     const { schema } = responses[200].content["application/json"];
     expect(ajv.validate(schema, reply), `${path}: ${ajv.errorsText()}`).toBe(true);
     expect(ajv.validate(schema, {})).toBe(false);
+    expect(ajv.validate(schema, { ...reply, ofALaterRelease: 1 })).toBe(true);
   }
   expect(await get("/api/photos")).toEqual({ total: 0, offset: 0, unknown: [], photos: [] });
   expect(await outcome("POST", "/api/jobs", { type: "index" })).toBe("400 INVALID_OPTION");

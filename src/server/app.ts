@@ -5,7 +5,7 @@ import fastify, { type FastifyReply } from "fastify";
 import { serializerCompiler, validatorCompiler, type ZodTypeProvider } from "fastify-type-provider-zod";
 import { Pending } from "../core/concurrency.js";
 import type { Listener } from "../core/records.js";
-import { describeError, Refusal } from "./errors.js";
+import { describeError, JSON_BYTES, Refusal } from "./errors.js";
 import { describeRoutes } from "./openapi.js";
 import { jobRoutes } from "./routes/jobs.js";
 import { pageRoutes } from "./routes/page.js";
@@ -16,7 +16,6 @@ import { studyRoutes } from "./routes/study.js";
 import { uploadRoutes } from "./routes/uploads.js";
 import type { App, Services } from "./services.js";
 
-const JSON_BYTES = 256_000;
 /** For all of a request to arrive. */
 const REQUEST_MS = 300_000;
 const LINGER_MS = 2000;

@@ -22,6 +22,14 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   ...{ OFFLINE: 503, DOWNLOAD_FAILED: 503, MISSING_PROGRAM: 503 },
 };
 
+export const JSON_BYTES = 256_000;
+
+/** In place of Fastify's own messages, which name no remedy. */
+const ADVICE: Record<string, string | undefined> = {
+  FST_ERR_CTP_BODY_TOO_LARGE: `the JSON is over the limit of ${JSON_BYTES / 1000} KB`,
+  FST_ERR_CTP_INVALID_MEDIA_TYPE: "the Content-Type must be application/json, or for an upload the image's own",
+};
+
 /** An error that only HTTP has. */
 export class Refusal extends Error {
   constructor(
@@ -37,7 +45,10 @@ export function describeError(cause: unknown): { status: number; error: ErrorRec
     const status = cause instanceof Refusal ? REFUSALS[cause.code] : (STATUSES[cause.code] ?? 500);
     return { status, error: { code: cause.code, message: cause.message } };
   }
-  const { statusCode: status = 500 } = cause as FastifyError;
+  const { statusCode: status = 500, code: fastifyCode } = cause as FastifyError;
   const [code = "INVALID_REQUEST"] = Object.entries(REFUSALS).find(([, own]) => own === status) ?? [];
-  return { status, error: { code: status >= 500 ? "INTERNAL" : code, message: messageOf(cause) } };
+  return {
+    status,
+    error: { code: status >= 500 ? "INTERNAL" : code, message: ADVICE[fastifyCode] ?? messageOf(cause) },
+  };
 }

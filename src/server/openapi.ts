@@ -20,6 +20,12 @@ export function replies<Own extends object>(own: Own) {
   };
 }
 
+/** Later releases may add fields to a reply, which a client that was generated from this one must not refuse. */
+function opened(schemas: unknown): unknown {
+  const isClosing = (key: string, value: unknown) => key === "additionalProperties" && value === false;
+  return JSON.parse(JSON.stringify(schemas, (key, value) => (isClosing(key, value) ? undefined : value)));
+}
+
 /** Describes the routes that are added after it, from the schemas that validate them. */
 export async function describeRoutes(app: App): Promise<void> {
   await app.register(swagger, {
@@ -31,7 +37,8 @@ export async function describeRoutes(app: App): Promise<void> {
     },
     transform(document) {
       const { schema, url } = jsonSchemaTransform(document);
-      return { url, schema: document.route.config?.upload ? { ...schema, ...IMAGE_BODY } : schema };
+      const body = document.route.config?.upload && IMAGE_BODY;
+      return { url, schema: { ...schema, ...body, response: schema.response && opened(schema.response) } };
     },
   });
 }

@@ -10,7 +10,7 @@ const words = (most: number) =>
     .transform((given) => [given].flat().flatMap((text) => text.split(",").filter((item) => item.trim())))
     .pipe(z.array(z.string()).min(1).max(most))
     .describe(`Up to ${most} words, joined by commas.`);
-const flag = z.stringbool({ truthy: ["true", "1"], falsy: ["false", "0"] });
+const flag = z.stringbool({ truthy: ["true", "1"], falsy: ["false", "0"] }).describe("true or false.");
 
 const CHOICES = {
   limit: wholeNumber(1, 1000),
