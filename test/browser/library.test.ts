@@ -55,7 +55,10 @@ test("the tree and the searches find what the library finds, and new photos turn
   writeFileSync(join(folder, "<broken>.jpg"), "not a photo");
   await button(page, "Folders").click();
   await button(page, "Look for changes").click();
-  await page.getByText("9 photos").waitFor();
+  // The example is not among its own results.
+  await expect.poll(() => tilesOf(page).count()).toBe(8);
+  await button(page, "Folders · 1 unreadable").waitFor();
+  await page.getByRole("treeitem", { name: "All photos, 9 photos" }).waitFor();
   await button(page, "Folders · 1 unreadable").click();
   await page.getByRole("dialog").getByText("<broken>.jpg").first().waitFor();
   await audit(page);
@@ -91,7 +94,7 @@ test("of 100,000 photos, only those near the screen are fetched and drawn", asyn
   await page.getByRole("option", { name: "100002.jpg" }).waitFor();
 
   await page.getByRole("listbox").evaluate((grid) => grid.scrollTo(0, (grid.scrollHeight - grid.clientHeight) / 2));
-  await page.getByRole("option", { name: "150000.jpg" }).getByText("Not available").waitFor();
+  await page.getByRole("option", { name: "150000.jpg" }).waitFor();
   expect(await tilesOf(page).count()).toBeLessThan(60);
   await page.getByRole("listbox").press("End");
   const last = page.getByRole("option", { name: FILE });
@@ -104,6 +107,8 @@ test("of 100,000 photos, only those near the screen are fetched and drawn", asyn
   await page.getByText("100,000 of 100,000").waitFor();
   await page.keyboard.press("ArrowLeft");
   await page.getByRole("heading", { name: "200000.jpg" }).waitFor();
+  // Its thumbnail may be in the cache, but a preview needs the file.
+  await page.locator(".stage").getByText("Not available").waitFor();
   await page.keyboard.press("Escape");
   const active = () => document.getElementById(document.activeElement.getAttribute("aria-activedescendant"))?.ariaLabel;
   await expect.poll(() => page.evaluate(active)).toMatch(/^200000\.jpg/);

@@ -23,7 +23,9 @@ test("one tag is corrected across photos by keyboard, in bulk and with undo", as
     (await Promise.all(queue.map(({ id }) => library.photo(id)))).map((photo) =>
       [...acceptedOn(photo), ...(photo.tags.some(({ name }) => name === KEYWORD) ? [] : ["gone"])].join(" "),
     );
-  for (const key of ["a", "r", "a"]) await page.keyboard.press(key);
+  // A key that is held down counts once.
+  for (const step of ["down", "down", "up"]) await page.keyboard[step]("a");
+  for (const key of ["r", "a"]) await page.keyboard.press(key);
   await expect.poll(states).toEqual([KEYWORD, "gone", KEYWORD, "", "", ""]);
   await page.keyboard.press("z");
   await expect.poll(listed).toEqual(queue.slice(2).map(({ key }) => key));

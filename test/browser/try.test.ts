@@ -54,7 +54,7 @@ test("a photo's tags, boxes and heat map are the API's, beside plain top-k", asy
   await phone.getByRole("listbox").waitFor();
   await give(phone, "paste", "notes.jpg", Buffer.from("not a photo"));
   await phone.getByRole("heading", { name: "“notes.jpg” cannot be tagged" }).waitFor();
-  expect(await phone.getByRole("alert").textContent()).toMatch(/format/i);
+  expect(await phone.getByRole("alert").textContent()).toMatch(/^Not a picture .*JPEG/);
   const [chooser] = await Promise.all([phone.waitForEvent("filechooser"), button(phone, "Choose another photo").tap()]);
   await chooser.setFiles(example("bus"));
   await phone.getByRole("region", { name: "Diverse" }).waitFor();

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { JobRequest } from "../../server/schemas/index.js";
+import type { JobRequest, Status } from "../../server/schemas/index.js";
 import { Store } from "../state/store.js";
 import { Button } from "../ui/button.js";
 import { Check } from "../ui/check.js";
@@ -12,7 +12,7 @@ import { EarlierWrites, WriteForm } from "./write-form.js";
 const started = new Store<Started | undefined>(undefined);
 
 /** Every write, and every undoing of one, is a dry run first, and is done only once its difference has been shown. */
-export function WriteDialog({ onClose }: { onClose: () => void }) {
+export function WriteDialog({ sources, onClose }: { sources: Status["sources"]; onClose: () => void }) {
   const following = useJob(started);
   const { request, job, isRunning, start, forget, leave } = following;
   const [isSaved, setSaved] = useState(false);
@@ -26,7 +26,17 @@ export function WriteDialog({ onClose }: { onClose: () => void }) {
   if ((request?.type !== "write" && request?.type !== "undo") || (job?.type !== "write" && job?.type !== "undo")) {
     return (
       <Dialog title="Write keywords" kind="wide" onClose={close}>
-        <WriteForm onPreview={preview} />
+        {sources.some(({ kind }) => kind === "folder") && <WriteForm onPreview={preview} />}
+        {sources
+          .filter(({ kind }) => kind === "immich")
+          .map(({ location }) => (
+            <div key={location} class="note">
+              <p>
+                To send the tags of the photos in Immich, run <code>fewtags immich --url {location}</code> in a
+                terminal.
+              </p>
+            </div>
+          ))}
         <JobState following={following} />
         <EarlierWrites onUndo={undoRun} />
       </Dialog>

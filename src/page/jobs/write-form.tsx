@@ -14,9 +14,10 @@ const APPLICATIONS: Record<WriteRequest["for"], string> = {
   "capture-one": "Capture One",
   darktable: "darktable",
   digikam: "digiKam",
-  immich: "Immich",
+  immich: "Immich (an external library)",
   photoprism: "PhotoPrism",
 };
+const WRITTEN_FOR: Record<string, string | undefined> = { ...APPLICATIONS, "immich-server": "the Immich server" };
 const CHOICES = {
   reviewedOnly: "Only the tags that I have accepted",
   embed: "Write into the photos themselves, not only into sidecar files",
@@ -88,9 +89,9 @@ export function EarlierWrites({ onUndo }: { onUndo: (run: string) => void }) {
         {value.runs.map(({ id, at, for: name, files, keywords }) => (
           <li key={id} class="joined">
             <div class="grow">
-              {dateAndTime(at)}, for {APPLICATIONS[name as WriteRequest["for"]] ?? name}
+              {dateAndTime(at)}, for {WRITTEN_FOR[name] ?? name}
               <p class="figure">
-                {counted(keywords, "keyword")} in {counted(files, "file")}
+                {counted(keywords, "keyword")} in {counted(files, name === "immich-server" ? "photo" : "file")}
               </p>
             </div>
             <Button onClick={() => onUndo(id)}>Undo…</Button>

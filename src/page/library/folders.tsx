@@ -28,14 +28,19 @@ export function Folders({ status: { sources, failed, failures } }: { status: Sta
       {isOpen && (
         <Dialog title="Folders" kind="wide" onClose={() => setOpen(false)}>
           <ul class="lines" aria-label="Folders">
-            {sources.map(({ location, photos, offline, indexedAt }) => (
+            {sources.map(({ kind, location, photos, failed, offline, indexedAt }) => (
               <li key={location}>
                 <b>{location}</b>
                 <p class="figure">
-                  {counted(photos, "photo")}
+                  {counted(photos - failed, "photo")}
                   {indexedAt && `, indexed ${dateAndTime(indexedAt)}`}
                   {offline && ". Offline: its tags are kept until it is back."}
                 </p>
+                {kind === "immich" && (
+                  <p class="figure">
+                    Its changes are found by <code>fewtags immich</code>, in a terminal.
+                  </p>
+                )}
               </li>
             ))}
           </ul>

@@ -35,7 +35,7 @@ export function LibraryView({ params, status }: { params: Params; status: Status
       <h1 class="unseen">Library</h1>
       <SidePanel title="Tags" inert={isCovered} isOpen={showsTags} onClose={() => setShowsTags(false)}>
         {tree.value ? (
-          <TagTree tags={tree.value.tags} photos={status.photos} query={tags} onQuery={onQuery} />
+          <TagTree tags={tree.value.tags} photos={status.photos - status.failed} query={tags} onQuery={onQuery} />
         ) : tree.error ? (
           <Problem error={tree.error} retry={tree.retry} />
         ) : (

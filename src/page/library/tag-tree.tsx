@@ -2,6 +2,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { TagNode } from "../../server/schemas/index.js";
 import { counted } from "../ui/format.js";
 import { fits, TreeFilter, TreeList, type TreeRow } from "../ui/tree-list.js";
+import { queriesFor } from "./tag-query.js";
 
 interface Props {
   tags: readonly TagNode[];
@@ -13,16 +14,11 @@ interface Props {
 
 const keyOf = (path: readonly string[]) => JSON.stringify(path);
 
-/** A search for one name. Anything but a plain word is quoted, lest it be read as an operator or as several tags. */
-export function queryFor(name: string): string {
-  return /^(?!(and|or|not)$)[\p{L}\p{N}-]+$/iu.test(name) ? name : `"${name.replace(/["“”„]/g, "$&$&")}"`;
-}
-
 export function TagTree({ tags, photos, query, onQuery }: Props) {
   const [filter, setFilter] = useState("");
   const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
+  const queryOf = useMemo(() => queriesFor(tags), [tags]);
   const rows = useMemo(() => {
-    const queryOf = ({ path }: TagNode) => queryFor(path[path.length - 1]);
     const chosen = tags.find((node) => queryOf(node) === query)?.path ?? [];
     const above = new Set(chosen.map((_, depth) => keyOf(chosen.slice(0, depth))));
     const all = { key: "", name: "All photos", count: photos, level: 1, isChosen: !query, choose: () => onQuery() };

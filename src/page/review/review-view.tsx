@@ -28,7 +28,7 @@ export function ReviewView({ params, status }: { params: Params; status: Status 
   return (
     <>
       <h1 class="unseen">Review</h1>
-      <div class="toolbar ruled">
+      <div class="toolbar ruled wrapping">
         <Segments label="Ways to review" links={ways} />
         <span class="grow" />
         <span class="figure wide-only">
@@ -43,7 +43,7 @@ export function ReviewView({ params, status }: { params: Params; status: Status 
       </div>
       {isByPhoto ? <ByPhoto params={params} /> : <ByTag params={params} />}
       {dialog === "learn" && <LearnDialog corrections={status.corrections} onClose={close} />}
-      {dialog === "write" && <WriteDialog onClose={close} />}
+      {dialog === "write" && <WriteDialog sources={status.sources} onClose={close} />}
     </>
   );
 }

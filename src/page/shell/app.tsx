@@ -60,7 +60,7 @@ function Shown({ view, params, status }: { view: View; params: Params; status: S
   const [error, retry] = useErrorBoundary();
   if (error) return <Failure title="This view has failed" error={error} retry={retry} />;
   if (view === "try") return <TryView limits={status.limits} />;
-  if (status.photos === 0) return <NoPhotos title={TITLES[view]} status={status} />;
+  if (status.photos === status.failed) return <NoPhotos title={TITLES[view]} status={status} />;
   if (view === "library") return <LibraryView params={params} status={status} />;
   return view === "review" ? <ReviewView params={params} status={status} /> : <CompareView params={params} />;
 }

@@ -18,9 +18,11 @@ export function useKeys(handlers: Record<string, (() => unknown) | undefined>): 
       const key = event.key.toLowerCase();
       const hasMod = event.ctrlKey || event.metaKey;
       const handler = handlers[`${hasMod ? "mod+" : ""}${event.shiftKey && /^[a-z]$/.test(key) ? "shift+" : ""}${key}`];
-      if (!handler || (!hasMod && key.length === 1 && letterKeys.value === "off")) return;
+      const isCharacter = !hasMod && key.length === 1;
+      if (!handler || (isCharacter && letterKeys.value === "off")) return;
       event.preventDefault();
-      handler();
+      // A key that is held too long would judge, or vote on, photos that nobody has looked at.
+      if (!(isCharacter && event.repeat)) handler();
     };
     addEventListener("keydown", onKeyDown);
     return () => removeEventListener("keydown", onKeyDown);
