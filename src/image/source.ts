@@ -28,7 +28,11 @@ export async function withReader<T>(source: PhotoSource, work: (read: Reader, si
       ? bytes
       : bytes.subarray(0, (await file.read(bytes, 0, bytes.length, start).catch(fail)).bytesRead);
   };
-  return work(read, status.size).finally(() => file.close());
+  try {
+    return await work(read, status.size);
+  } finally {
+    await file.close();
+  }
 }
 
 /** Gives `work` an absolute path for another program to open. */
