@@ -3,7 +3,8 @@ import { readFile, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, extname, join } from "node:path";
 import { FewtagsError } from "../core/errors.js";
 import { runExifTool, withPlainName } from "./exiftool.js";
-import { FIELDS, type Lists, type Metadata, OUR_REGION, readMetadata, type Structure, TAG_OF } from "./metadata.js";
+import { FIELDS, type Lists, type Metadata, OUR_REGION, readMetadata, TAG_OF } from "./metadata.js";
+import { type Structure, spoiledTags } from "./tags.js";
 
 /** What a file's lists are to become. */
 export interface Edit {
@@ -55,13 +56,24 @@ export async function draftEdit(path: string, known: Metadata, edit: Edit, draft
 
 /** Writes a new sidecar, meant for `path`, to `draft`. Later seeds override earlier ones. */
 export async function draftSidecar(path: string, seeds: Seed[], edit: Edit, draft: string): Promise<Metadata> {
-  const copying = (args: string[], [seed, ...others]: Seed[]): Promise<void> =>
+  const copying = (args: string[], [seed, ...others]: Seed[], last: string[]): Promise<void> =>
     seed
-      ? withPlainName(seed.path, (name) => copying([...args, "-tagsFromFile", name, ...seed.tags], others), {
+      ? withPlainName(seed.path, (name) => copying([...args, "-tagsFromFile", name, ...seed.tags], others, last), {
           template: true,
         })
-      : write(path, draft, [...args, ...argumentsFor(undefined, edit)]);
-  await copying(seeds.every(({ metadata }) => metadata.iptc.isUtf8) ? ["-charset", "iptc=utf8"] : [], seeds);
+      : write(path, draft, [...args, ...argumentsFor(undefined, edit), ...last]);
+  const charset = seeds.every(({ metadata }) => metadata.iptc.isUtf8) ? ["-charset", "iptc=utf8"] : [];
+  await copying(charset, seeds, []);
+  const mayBeSpoiled = />[^<]*\?/.test(await readFile(draft, "latin1"));
+  const sources = seeds.map((seed) => seed.path);
+  const repairs = (mayBeSpoiled ? await spoiledTags(draft, sources) : []).flatMap(([tag, value]) => [
+    `-${tag}=`,
+    ...[value].flat().map((item) => `-${tag}=${escaped(typeof item === "string" ? item : serialised(item))}`),
+  ]);
+  if (repairs.length > 0) {
+    await rm(draft);
+    await copying(charset, seeds, repairs);
+  }
   return readBack(path, draft, edit);
 }
 

@@ -1,8 +1,7 @@
-import { isUtf8 } from "node:buffer";
-import { decodeBuffer } from "encoding-sniffer";
+import { readFile } from "node:fs/promises";
 import { digestOf } from "../core/digest.js";
-import { FewtagsError } from "../core/errors.js";
-import { runExifTool, withPlainName } from "./exiftool.js";
+import { FewtagsError, readError } from "../core/errors.js";
+import { decoded, decodeWord, readTags, type Structure } from "./tags.js";
 
 /** The lists that we edit, by ExifTool's names. Without its group, a name may stand for another field. */
 export const TAG_OF = {
@@ -17,8 +16,6 @@ export const FIELDS = Object.keys(TAG_OF) as Field[];
 
 /** A field that the file lacks is undefined, which is not the same as empty. */
 export type Lists = Partial<Record<Field, string[]>>;
-
-export type Structure = string | Structure[] | { [name: string]: Structure };
 
 export interface Metadata {
   /** ExifTool's name for what the file holds, whatever it is called, and the extension that goes with that. */
@@ -52,6 +49,7 @@ const INCIDENTAL = new RegExp(
 );
 /** With these, ExifTool gives what it could read as if that were all. */
 const PARTLY_READ = /^(?!\[minor\]|IPTCDigest|Invalid XMP encoding marker).*\b(XMP|IPTC|format error)/i;
+const XMP_END = /<\/(\w+:)?(RDF|xmpmeta|xapmeta)\s*>|<(\w+:)?(RDF|xmpmeta)\b[^<>]*\/>/;
 const BRIEFLY = [
   ...Object.values(TAG_OF),
   ...["FileType", "FileTypeExtension", "Error", "Warning", "XPKeywords", "IFD0:Orientation", "IPTC:all"],
@@ -60,33 +58,24 @@ const BRIEFLY = [
 
 /** Reads the keywords, or with `whole` every tag and a hash of the pixels. Throws rather than give a part. */
 export async function readMetadata(path: string, whole: boolean): Promise<Metadata> {
-  const { stdout, errors } = await withPlainName(path, (name) =>
-    runExifTool([
-      // JSONQ keeps 1.10 and true as text, and -b gives bytes that are not UTF-8 in base 64.
-      ...["-json", "-a", "-G1:4", "-n", "-b", "-struct", "-api", "StructFormat=JSONQ", "-charset", "iptc=utf8"],
-      ...(whole ? ["-e", "-all", "-ImageDataHash"] : BRIEFLY.map((tag) => `-${tag}`)),
-      name,
-    ]),
-  );
-  const tags = new Map<string, Structure[]>();
-  for (const [key, value] of Object.entries<Structure>(JSON.parse(stdout.trim() || "[{}]")[0])) {
-    const tag = key.replace(/:(Copy\d+)?:/, ":");
-    tags.set(tag, [...(tags.get(tag) ?? []), value]);
-  }
+  const asked = whole ? ["-e", "-all", "-ImageDataHash"] : BRIEFLY.map((tag) => `-${tag}`);
+  const { tags, errors } = await readTags(path, asked);
   const text = (tag: string) => String(tags.get(tag)?.[0] ?? "");
   const type = text("File:FileType");
   const problem =
     text("ExifTool:Error") ||
     tags.get("ExifTool:Warning")?.find((warning) => PARTLY_READ.test(String(warning))) ||
-    (type ? /\.xmp$/i.test(path) && type !== "XMP" && "it is not XMP" : (errors[0] ?? "ExifTool gave nothing"));
+    (type ? /\.xmp$/i.test(path) && type !== "XMP" && "it is not XMP" : (errors[0] ?? "ExifTool gave nothing")) ||
+    (type === "XMP" && (await isCutShort(path)) && "it is cut short");
   if (problem) throw new FewtagsError("INVALID_METADATA", `cannot read the metadata of ${path}: ${problem}`);
 
   const regions = new Map<string, Structure>();
   const nameOf = (field: Field, item: Structure) => {
     if (field === "regions") {
       const id = String((item as { RId?: string }).RId);
-      const name = id.startsWith(OUR_REGION) ? id : digestOf(sorted(item));
-      regions.set(name, item);
+      const region = decoded(item);
+      const name = id.startsWith(OUR_REGION) ? id : digestOf(sorted(region));
+      regions.set(name, region);
       return name;
     }
     if (typeof item === "string") return decodeWord(item);
@@ -144,10 +133,9 @@ function sorted(value: Structure): Structure {
   return parts.length > 0 ? parts : "";
 }
 
-/** Old programs write Latin letters in single bytes, even in XMP. Some cut UTF-8 at 64 bytes, inside a character. */
-function decodeWord(value: string): string {
-  const bytes = Buffer.from(value.slice(7), "base64");
-  if (value !== `base64:${bytes.toString("base64")}` || isUtf8(bytes)) return value;
-  const whole = [1, 2, 3].map((count) => bytes.subarray(0, -count)).find((start) => isUtf8(start));
-  return bytes.length === 64 && whole ? whole.toString() : decodeBuffer(bytes, { userEncoding: "windows-1252" });
+/** ExifTool takes a sidecar that ends before its first property for an empty one. */
+async function isCutShort(path: string): Promise<boolean> {
+  const text = await readFile(path, "latin1").catch((cause) => Promise.reject(readError(path, cause)));
+  // Without its nulls, markup in UTF-16 is ASCII too.
+  return !XMP_END.test(text.replaceAll("\0", ""));
 }

@@ -1,6 +1,7 @@
 import type { Written } from "../catalogue/journal.js";
 import type { Edit } from "../exif/edit.js";
-import { digestOfRest, FIELDS, type Field, type Lists, type Structure } from "../exif/metadata.js";
+import { digestOfRest, FIELDS, type Field, type Lists } from "../exif/metadata.js";
+import type { Structure } from "../exif/tags.js";
 import { ancestorsIn, type FileRecord, valueIn, WORD_FIELDS, without } from "./record.js";
 import { type Survey, type Surveyed, unionOf } from "./survey.js";
 import { fitsIptc } from "./union.js";

@@ -304,6 +304,49 @@ test("XMP in Latin-1 is read from a photo, and a sidecar in it is left alone", a
   expect(readFileSync(at("b.jpg.xmp"))).toEqual(before);
 });
 
+test("text in Latin-1 reaches a new sidecar whole, from Exif and from XMP", async () => {
+  const { add, at, write, tag, undo, folder } = await scratchLibrary();
+  await add("a.jpg", [], {
+    "XMP-dc:Title": ["VXlet & co"],
+    "XMP-dc:Title-de": ["VXlet?"],
+    "XMP-dc:Creator": ["Bob", "VXlet, Jan"],
+    "XMP-photoshop:Headline": ["Kde je Jiří?"],
+    "XMP-mwg-rs:RegionInfo": ["{RegionList=[{Name=VXlet,Type=Face,Area={X=0.5,Y=0.25}},{Name=Jiří}]}"],
+    "XMP-iptcExt:ImageRegion": ["{Name=VXlet}"],
+    "IFD0:Copyright": ["VXlet 2005"],
+    "IFD0:Artist": ["VXlet"],
+  });
+  writeFileSync(at("a.jpg"), readFileSync(at("a.jpg"), "latin1").replaceAll("VXlet", "Výlet"), "latin1");
+  await tag("a.jpg", ["dog"]);
+  await write("digikam");
+  expect(await tagsIn(at("a.jpg.xmp"))).toMatchObject({
+    "XMP-dc:Title": "Výlet & co",
+    "XMP-dc:Title-de": "Výlet?",
+    "XMP-dc:Creator": ["Bob", "Výlet, Jan"],
+    "XMP-photoshop:Headline": "Kde je Jiří?",
+    "XMP-mwg-rs:RegionInfo": { RegionList: [{ Name: "Výlet", Area: { X: "0.5", Y: "0.25" } }, { Name: "Jiří" }] },
+    "XMP-iptcExt:ImageRegion": [{ Name: "Výlet" }],
+    "XMP-dc:Rights": "Výlet 2005",
+  });
+  await undo();
+  expect(readdirSync(folder)).toEqual(["a.jpg"]);
+});
+
+test("a sidecar that is cut short anywhere is damaged, and has had no keyword removed", async () => {
+  const { add, at, write, rejected } = await scratchLibrary();
+  await add("a.jpg", ["dog"]);
+  await write("darktable");
+  const whole = readFileSync(at("a.jpg.xmp"), "utf8");
+  const starts = ["<x:xmpmeta", "<rdf:RDF", "<rdf:Description", "dog"].map((mark) =>
+    whole.slice(0, whole.indexOf(mark) + 10),
+  );
+  for (const text of ["<x:xmpmeta", ...starts, starts[0].padEnd(4096, "\0")]) {
+    writeFileSync(at("a.jpg.xmp"), text);
+    expect((await write("darktable")).changes, text).toMatchObject([{ error: { code: "INVALID_METADATA" } }]);
+    expect([readFileSync(at("a.jpg.xmp"), "utf8"), rejected()]).toEqual([text, []]);
+  }
+});
+
 test("a linked sidecar is written where it lies", async () => {
   const { add, at, write, undo } = await scratchLibrary();
   await add("a.jpg", ["dog"]);
