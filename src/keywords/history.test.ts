@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchCatalogue, tagOf } from "../../test/support/catalogue.js";
@@ -30,7 +30,30 @@ test("a new catalogue can undo from a restored history, and knows the correction
   expect([listRuns(other), other.tags.corrections()]).toEqual([listRuns(catalogue), catalogue.tags.corrections()]);
   await undoKeywords(other, [folder]);
   expect(readdirSync(folder)).toEqual(["a.jpg"]);
-  await expect(exportHistory(other, other.path)).rejects.toEqual(failure("INVALID_OPTION", "catalogue itself"));
+  for (const [target, reason] of [
+    [other.path, "catalogue itself"],
+    [`${other.path}-wal`, "catalogue itself"],
+    [at("a.jpg"), "a photo or a sidecar"],
+    [at("a.jpg.xmp"), "a photo or a sidecar"],
+    [folder, "not a regular file"],
+  ])
+    await expect(exportHistory(other, target)).rejects.toEqual(failure("FILE_UNWRITABLE", reason));
+});
+
+test.each([
+  ["NFD", "NFD"],
+  ["NFD", "NFC"],
+  ["NFC", "NFD"],
+])("names that were written in %s are undone from a restored history in %s", async (written, found) => {
+  const { add, at, write, catalogue, folder } = await scratchLibrary();
+  const [before, after] = [written, found].map((form) => "Výlet.jpg".normalize(form));
+  await add(before, ["dog"], { [LR]: ["Rex"] });
+  await write("darktable");
+  const other = await scratchCatalogue();
+  await restoreHistory(other, await exported(catalogue));
+  for (const end of ["", ".xmp"]) renameSync(at(before + end), at(after + end));
+  expect(await undoKeywords(other, [folder])).toMatchObject({ deleted: 1, failed: 0, rejected: 0 });
+  expect([readdirSync(folder), [...other.journal.all()]]).toEqual([[after], []]);
 });
 
 test("a history from before an undo does not turn it into rejections", async () => {
@@ -47,7 +70,10 @@ test("a history from before an undo does not turn it into rejections", async () 
 test.each([
   ...SAVED_AS,
   ["joined to itself", (text) => text + text],
-  ["another time zone", (text) => text.replaceAll("03:04:05.000Z", "08:34:05+05:30")],
+  ...["T08:34:05+05:30", " 03:04:05Z", "T04:04:05+0100", " 02:04:05.000 -0100", " 04:04:05+01"].map((time) => [
+    `the time ${time}`,
+    (text) => text.replaceAll("T03:04:05.000Z", time),
+  ]),
 ])("version 1 is read with %s", async (_, save) => {
   const catalogue = await scratchCatalogue();
   await restoreHistory(catalogue, scratchFile("history", save(SAMPLE)));
@@ -74,6 +100,7 @@ test.each([
   ["a,b\n", "line 1: expected the first line"],
   [SAMPLE.replace('"version":1', '"version":2'), "upgrade fewtags"],
   [SAMPLE.replace('"rejected"', '"maybe"'), "line 4: verdict"],
+  [SAMPLE.replace(".000Z", ""), "line 2: at: expected a time with its zone"],
   [SAMPLE.replace('"role":"long"', '"role":"long","had":'), "line 3"],
   [SAMPLE.replace('"record":', '"pending":{"draft":"a.jpg"},"record":'), "line 3: pending.draft"],
   [SAMPLE.replace('{"type":"end"}', ""), "cut short"],

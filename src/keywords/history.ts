@@ -1,4 +1,4 @@
-import { basename, isAbsolute, resolve } from "node:path";
+import { isAbsolute } from "node:path";
 import { z } from "zod";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Entry, RunSummary } from "../catalogue/journal.js";
@@ -6,9 +6,9 @@ import { FewtagsError, messageOf } from "../core/errors.js";
 import { streamText, writeWhole } from "../core/files.js";
 import { FIELDS } from "../exif/metadata.js";
 import { DRAFT_NAME } from "./apply.js";
+import { exportTarget } from "./export-target.js";
 import { FILE } from "./record.js";
 import { ROLES } from "./sidecars.js";
-import { realPathOf } from "./survey.js";
 
 const FORMAT = "fewtags-history";
 const VERSION = 1;
@@ -23,7 +23,17 @@ export interface HistoryCounts {
 
 const text = z.string().min(1);
 const words = z.array(z.string());
-const time = z.iso.datetime({ offset: true }).transform((at) => new Date(at).toISOString());
+const aTime = "expected a time with its zone, such as 2024-05-06T07:08:09Z";
+/** Databases and other tools write `2024-05-06 07:08:09+0100`, or `+01`. */
+const time = z
+  .string(aTime)
+  .transform((at) =>
+    at
+      .replace(" ", "T")
+      .replace(/(:[\d.]+) ?([+-]\d\d):?(\d\d)?$/, (_, end, hours, minutes = "00") => `${end}${hours}:${minutes}`),
+  )
+  .pipe(z.iso.datetime({ offset: true, error: aTime }))
+  .transform((at) => new Date(at).toISOString());
 const box = z.tuple([z.number(), z.number(), z.number(), z.number()]).nullable();
 const tag = z.object({
   id: text,
@@ -86,9 +96,7 @@ export function listRuns(catalogue: Catalogue): RunSummary[] {
 
 /** Saves the journal and the owner's corrections, which cannot be made again from the photos, as JSON Lines. */
 export async function exportHistory(catalogue: Catalogue, path: string): Promise<HistoryCounts> {
-  const target = await realPathOf(resolve(path));
-  if (target === catalogue.path || target.startsWith(`${catalogue.path}-`))
-    throw new FewtagsError("INVALID_OPTION", `${basename(path)} is the catalogue itself; export to another file`);
+  const target = await exportTarget(catalogue, path);
   const counts = { runs: 0, entries: 0, corrections: 0 };
   function* lines() {
     const line = (value: object, counted?: keyof HistoryCounts) => {

@@ -1,11 +1,10 @@
-import { realpath } from "node:fs/promises";
 import { Readable, type Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { FewtagsError } from "../core/errors.js";
 import { writeWhole } from "../core/files.js";
-import { isPhotoName } from "../image/find.js";
+import { exportTarget } from "../keywords/export-target.js";
 import { EXPORT_FORMATS } from "../search/export.js";
 import { type CaptionOptions, writeCaptions } from "./captions.js";
 import { SEARCH_OPTIONS, type SearchOptions } from "./searcher.js";
@@ -42,11 +41,6 @@ export async function exportPhotos(catalogue: Catalogue, ids: number[], options:
     );
   const pieces = Readable.from(EXPORT_FORMATS[format](photos));
   if (typeof out === "object") await pipeline(pieces, out, { end: false });
-  else if (isPhotoName(out, true) || /\.xmp$/i.test(out) || catalogue.path === (await realpath(out).catch(() => "")))
-    throw new FewtagsError(
-      "FILE_UNWRITABLE",
-      `${out} is the name of a photo, a sidecar or the catalogue; choose another`,
-    );
-  else await writeWhole(out, pieces);
+  else await writeWhole(await exportTarget(catalogue, out), pieces);
   return { photos: ids.length, failed: 0 };
 }

@@ -1,0 +1,19 @@
+import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import type { Catalogue } from "../catalogue/catalogue.js";
+import { FewtagsError } from "../core/errors.js";
+import { isPhotoName } from "../image/find.js";
+import { realPathOf } from "./survey.js";
+
+/** The real path of a file that an export is to replace. Throws for one that must never be replaced. */
+export async function exportTarget(catalogue: Catalogue, path: string): Promise<string> {
+  const refuse = (reason: string) => new FewtagsError("FILE_UNWRITABLE", `${path} ${reason}; export to another file`);
+  const target = await realPathOf(resolve(path));
+  if (["", "-wal", "-shm", "-journal", ".lock"].some((end) => target === catalogue.path + end))
+    throw refuse("is the catalogue itself");
+  if ([path, target].some((name) => isPhotoName(name, true) || /\.xmp$/i.test(name)))
+    throw refuse("is the name of a photo or a sidecar");
+  // The rename would put a file in the place of a pipe, or of /dev/stdout.
+  if ((await stat(path).catch(() => undefined))?.isFile() === false) throw refuse("is not a regular file");
+  return target;
+}
