@@ -136,6 +136,9 @@ test("exclusions are remembered, and hold for a part of the folder", async () =>
   await library.index([at("drafts"), at("2019")]);
   expect(await keysIn(library)).toEqual(["a.jpg", "scans/e.jpg"]);
   expect(await library.index([], { defaults: true })).toMatchObject({ encoded: 0, reused: 3 });
+  const link = join(scratch(), "link");
+  symlinkSync(at("2019"), link);
+  expect(await library.index([], { exclude: [join(link, "scans/*.jpg")] })).toMatchObject({ forgotten: 1 });
 });
 
 test("a bad file or folder is named once, stops nothing, and is tried again when it changes", async () => {

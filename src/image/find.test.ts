@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../test/support/files.js";
-import { findPhotos } from "./find.js";
+import { excluder, findPhotos } from "./find.js";
 
 const folderOf = (...names) => scratchFolder(Object.fromEntries(names.map((name) => [name, ""])));
 
@@ -20,7 +20,8 @@ test("photos are listed depth first and by name, with those that will be refused
 });
 
 test("junk, hidden and skipped folders are passed over, unless they are named", async () => {
-  const junk = [".git", "@eaDir", "#recycle", "System Volume Information", "x.lrdata", "quiet", "drawn"];
+  const packages = ["x.lrdata", "Lightroom Library.lrlibrary", "Photos Library.photoslibrary", "x.aplibrary"];
+  const junk = [".git", "@eaDir", "#recycle", "System Volume Information", ...packages, "quiet", "drawn"];
   const folder = folderOf("a.jpg", "._a.jpg", "quiet/.nomedia", ...junk.map((name) => `${name}/b.jpg`));
   expect(await found(folder, ["."], ["drawn"])).toEqual(["a.jpg"]);
   expect(await found(folder, junk, ["drawn"])).toEqual(junk.map((name) => `${name}/b.jpg`));
@@ -36,4 +37,17 @@ test("links are followed, a folder is read once, and a broken link is reported",
 
 test("a named path is listed whatever it is", async () => {
   expect(await found(folderOf("notes.txt"), ["notes.txt", "missing"])).toEqual(["notes.txt", "missing"]);
+});
+
+test.each([
+  ["Trip (2019)", "Trip (2019)", "Trip 2019"],
+  ["* (1).jpg", "a (1).jpg", "a 1.jpg"],
+  ["* \\(1\\).jpg", "a (1).jpg", "a 1.jpg"],
+  ["[2019-05] trip/**", "[2019-05] trip/a.jpg", "trip/a.jpg"],
+  ["IMG_[0-4].{png,tif}", "img_3.tif", "img_5.tif"],
+  ["a|b", "a|b", "b"],
+  ["Výlet", "Výlet".normalize("NFD"), "Vylet"],
+  ["Výlet".normalize("NFD"), "VÝLET", "Vylet"],
+])("the glob %s excludes %s and not %s", (glob, excluded, kept) => {
+  expect([excluded, kept].map((name) => excluder([glob])(`/photos/${name}`))).toEqual([true, false]);
 });

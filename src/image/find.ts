@@ -6,8 +6,9 @@ import { RAW_NAME } from "./signature.js";
 import { VIDEO_NAME } from "./video.js";
 
 export const PHOTO_NAME = /\.(jpe?g|jpe|jfif|png|webp|tiff?|gif|avif|hei[cf]|hif|jxl|bmp)$/i;
+/** Hidden and system folders, and the packages that only Lightroom, Apple Photos, iPhoto or Aperture may change. */
 export const JUNK_NAME =
-  /^(\..*|@eaDir|@Recycle|#recycle|#snapshot|\$RECYCLE\.BIN|System Volume Information|lost\+found|__MACOSX|.*\.lrdata)$/is;
+  /^(\..*|@eaDir|@Recycle|#recycle|#snapshot|\$RECYCLE\.BIN|System Volume Information|lost\+found|__MACOSX|.*\.(lrdata|(migrated)?(lr|photos?|ap)library))$/is;
 
 export interface FindOptions {
   /** Folders to pass over, unless they are named. */
@@ -29,8 +30,14 @@ export function isPhotoName(name: string, videos = false): boolean {
 /** A glob matches, whatever the case, the end of a path: `*.png`, `drafts`, `2019/scans/**`, or a whole path. */
 export function excluder(globs: readonly string[]): (path: string) => boolean {
   if (globs.length === 0) return () => false;
-  const slashed = (path: string) => path.replaceAll(sep, "/");
-  const patterns = globs.map((glob) => `**/${slashed(glob).replace(/^\.?\/|\/$/g, "")}`);
+  // A name from a Mac has its accents as characters of their own, and a typed one does not.
+  const slashed = (path: string) => path.replaceAll(sep, "/").normalize();
+  // To picomatch, `Trip (2019)` has a group. Square brackets may be a class, or part of a name.
+  const patterns = globs.flatMap((glob) =>
+    [/(?<!\\)[()|]/g, /(?<!\\)[()|[\]]/g].map((plain) =>
+      `**/${slashed(glob).replace(/^\.?\/|\/$/g, "")}`.replace(plain, "\\$&"),
+    ),
+  );
   const matches = picomatch(patterns, { dot: true, nocase: true, flags: "is", noextglob: true });
   return (path) => matches(slashed(resolve(path)).replace(/^\//, ""));
 }

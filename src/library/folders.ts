@@ -34,7 +34,7 @@ export function keyIn(root: string, path: string): string | undefined {
 }
 
 /** Resolves the links in as much of a path as exists. */
-async function canonical(path: string): Promise<string> {
+export async function canonical(path: string): Promise<string> {
   return realpath(path).catch(async () =>
     dirname(path) === path ? path : join(await canonical(dirname(path)), basename(path)),
   );

@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { type ErrorRecord, readError, toErrorRecord } from "../core/errors.js";
 import { excluder, isBrokenLink, isPhotoName, walk } from "../image/find.js";
 import { fingerprintOf } from "../image/fingerprint.js";
 import { hasFfmpeg, VIDEO_NAME } from "../image/video.js";
-import { isAbsent, isUnder, type Place, scopeOf } from "./folders.js";
+import { canonical, isAbsent, isUnder, type Place, scopeOf } from "./folders.js";
 import { type Change, failedStamp } from "./updater.js";
 
 /** How a folder differs from the catalogue. */
@@ -51,13 +51,16 @@ export async function scanFolder(catalogue: Catalogue, place: Place, options: Sc
   };
 
   const start = join(location, prefix);
-  const isExcluded = excluder(state.exclude ?? []);
+  // A source is known by its real path, and a whole path may be given through a link to it.
+  const globs = state.exclude ?? [];
+  const exclude = [...globs, ...(await Promise.all(globs.filter(isAbsolute).map(canonical)))];
+  const isExcluded = excluder(exclude);
   const isLeftOut = prefix
     .split("/")
     .some((_, at, names) => prefix && isExcluded(join(location, ...names.slice(0, at + 1))));
   const findings = statOf(start)?.isFile()
     ? [{ folder: dirname(start), names: [relative(dirname(start), start)].filter((name) => isPhotoName(name, true)) }]
-    : walk([start], { exclude: state.exclude, videos: true, onFolder });
+    : walk([start], { exclude, videos: true, onFolder });
   for await (const finding of isLeftOut ? [] : findings) {
     if ("cause" in finding) {
       const { path, cause, isNamed } = finding;
