@@ -13,7 +13,8 @@ export async function exportTarget(catalogue: Catalogue, path: string): Promise<
     throw refuse("is the catalogue itself");
   if ([path, target].some((name) => isPhotoName(name, true) || /\.xmp$/i.test(name)))
     throw refuse("is the name of a photo or a sidecar");
-  // The rename would put a file in the place of a pipe, or of /dev/stdout.
-  if ((await stat(path).catch(() => undefined))?.isFile() === false) throw refuse("is not a regular file");
+  // The rename would put a new file in the place of a pipe, or of the log that a stream is being appended to.
+  const isStream = /^\/dev\/(std(in|out|err)$|fd\/)/.test(resolve(path));
+  if (isStream || (await stat(path).catch(() => undefined))?.isFile() === false) throw refuse("is not a regular file");
   return target;
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, renameSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchCatalogue, tagOf } from "../../test/support/catalogue.js";
@@ -30,7 +30,9 @@ test("a new catalogue can undo from a restored history, and knows the correction
   expect([listRuns(other), other.tags.corrections()]).toEqual([listRuns(catalogue), catalogue.tags.corrections()]);
   await undoKeywords(other, [folder]);
   expect(readdirSync(folder)).toEqual(["a.jpg"]);
+  const log = openSync(scratchFile("log", ""), "a");
   for (const [target, reason] of [
+    [`/dev/fd/${log}`, "not a regular file"],
     [other.path, "catalogue itself"],
     [`${other.path}-wal`, "catalogue itself"],
     [at("a.jpg"), "a photo or a sidecar"],
@@ -38,6 +40,7 @@ test("a new catalogue can undo from a restored history, and knows the correction
     [folder, "not a regular file"],
   ])
     await expect(exportHistory(other, target)).rejects.toEqual(failure("FILE_UNWRITABLE", reason));
+  closeSync(log);
 });
 
 test.each([
