@@ -48,9 +48,10 @@ async function readTokenizer({ tokenizerPath, padToken }: TextFiles) {
 export async function openTextEncoder(files: TextFiles, cacheDir: string, threads: number): Promise<TextEncoder> {
   const { tower } = files;
   const [length, width] = shapeOf(tower, "embeddings.position_embedding.weight");
-  const { tokenizer, padding } = await readTokenizer(files);
   const path = join(cacheDir, "graphs", `text-v1-${tower.key.slice(0, 16)}.onnx`);
   await cacheGraph(path, () => textGraph(tower));
+  // Parsing the tokenizer takes hundreds of megabytes, so it waits until the conversion has let go of its own.
+  const { tokenizer, padding } = await readTokenizer(files);
   const session = await openSession(path, threads);
 
   const tokenise = (text: string) => {
