@@ -54,6 +54,7 @@ export function withMachineFlags(command: Command): Command {
   return withConfigFlag(
     command
       .option("--model <folder>", "a SigLIP model on disk, not the default one")
+      .option("--quality <level>", "fast, balanced (default) or thorough")
       .option("--precision <kind>", "int8 (default) or fp32")
       .option("--threads <n>", "the most inference threads (default: one a core)", numeric)
       .option("--offline", "never fetch anything")

@@ -13,6 +13,7 @@ const oneOf = <const Values extends string[]>(...values: Values) => z.enum(value
 export const MACHINE_OPTIONS = {
   model: text("the path of a folder"),
   precision: oneOf("int8", "fp32"),
+  quality: oneOf("fast", "balanced", "thorough"),
   threads: count,
   offline: flag,
   cacheDir: text("the path of a folder"),

@@ -25,7 +25,7 @@ export interface Bag {
 
 /** Turns pixels into a serialised bag. */
 export interface BagEncoder {
-  /** Names everything that shapes the bags: model, precision and bag format. */
+  /** Names everything that shapes the bags: model, precision, quality and bag format. */
   readonly id: string;
   /** The side of the square that `encode` expects. */
   readonly size: number;
@@ -33,6 +33,9 @@ export interface BagEncoder {
 }
 
 export type Precision = "int8" | "fp32";
+
+/** How much work is spent on a photo. */
+export type Quality = "fast" | "balanced" | "thorough";
 
 export interface Tag {
   /** The same in every language and release. For your own words, the word. */

@@ -31,10 +31,11 @@ export class Context {
     this.options.onEvent?.({ type: "notice", message });
   }
 
-  engine({ model, precision } = this.settings()): Promise<Engine> {
-    const key = JSON.stringify([model, precision]);
+  engine({ model, precision, quality } = this.settings()): Promise<Engine> {
+    const key = JSON.stringify([model, precision, quality]);
     const { threads, offline, cacheDir, onEvent } = this.options;
-    const engine = this.#engines.get(key) ?? this.openEngine({ model, precision, threads, offline, cacheDir, onEvent });
+    const machine = { model, precision, quality, threads, offline, cacheDir, onEvent };
+    const engine = this.#engines.get(key) ?? this.openEngine(machine);
     this.#engines.set(key, engine);
     engine.catch(() => this.#engines.delete(key));
     return engine;

@@ -10,10 +10,11 @@ import { HEAD_FILE } from "../model/folder-model.js";
 import type { ChoiceOptions, MachineOptions } from "../tagger/types.js";
 
 /** What decides a library's tags. A catalogue remembers those that `index` was given. */
-export type Settings = Omit<ChoiceOptions, "scores"> & Pick<MachineOptions, "model" | "precision">;
+export type Settings = Omit<ChoiceOptions, "scores"> & Pick<MachineOptions, "model" | "precision" | "quality">;
 
 const { scores: _, ...choices } = CHOICE_OPTIONS;
-export const SETTINGS = { ...choices, model: MACHINE_OPTIONS.model, precision: MACHINE_OPTIONS.precision };
+const { model, precision, quality } = MACHINE_OPTIONS;
+export const SETTINGS = { ...choices, model, precision, quality };
 
 export const RELEASE: string = createRequire(import.meta.url)("../../package.json").version;
 

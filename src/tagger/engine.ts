@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { cacheFolder } from "../config/folders.js";
 import { Pending } from "../core/concurrency.js";
 import { packagePath } from "../core/files.js";
-import type { BagEncoder, Pixels, Precision } from "../core/records.js";
+import type { BagEncoder, Pixels, Precision, Quality } from "../core/records.js";
 import { decodePhoto } from "../image/decode.js";
 import { BAG_REGIONS, BAG_VERSION } from "../mil/bag.js";
 import { folderModel } from "../model/folder-model.js";
@@ -36,9 +36,10 @@ export class Engine implements BagEncoder {
     readonly embedder: WordEmbedder,
     readonly lexicon: Lexicon,
     private readonly setup: VisionSetup,
+    readonly quality: Quality,
     threads: number | undefined,
   ) {
-    this.id = `${model.vision.key.slice(0, 16)}-${setup.arithmetic}-bag${BAG_VERSION}`;
+    this.id = `${model.vision.key.slice(0, 16)}-${setup.arithmetic}-${quality}-bag${BAG_VERSION}`;
     this.size = visionShape(model.vision).size;
     this.precision = setup.arithmetic === "fp32" ? "fp32" : "int8";
     this.threads = threadCount(this.precision, threads);
@@ -62,7 +63,7 @@ export class Engine implements BagEncoder {
         signal,
       );
       signal?.throwIfAborted();
-      return new Engine(model, cacheDir, embedder, lexicon, setup, threads);
+      return new Engine(model, cacheDir, embedder, lexicon, setup, options.quality ?? "balanced", threads);
     } finally {
       await embedder.release();
     }

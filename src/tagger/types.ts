@@ -1,5 +1,5 @@
 import type { ErrorRecord } from "../core/errors.js";
-import type { Listener, Precision, Tag } from "../core/records.js";
+import type { Listener, Precision, Quality, Tag } from "../core/records.js";
 import type { WordOptions } from "./vocabularies.js";
 
 /** A path, a `file:` URL, or a file's bytes. */
@@ -26,6 +26,8 @@ export interface TagOptions extends ChoiceOptions {
 export interface MachineOptions {
   /** A folder with a SigLIP model. By default, SigLIP 2 B/16 is fetched from the Hugging Face hub. */
   model?: string;
+  /** Default `balanced`. `thorough` finds small things and gives tighter boxes. */
+  quality?: Quality;
   /** Default `int8`. */
   precision?: Precision;
   /** The most inference threads. By default, one for each core that free memory allows. */
