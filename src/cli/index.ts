@@ -4,11 +4,13 @@ import { INDEX_OPTIONS } from "../library/library.js";
 import type { IndexOptions, IndexReport } from "../library/types.js";
 import { flagsOf, withChoiceFlags, withExcludeFlag, withMachineFlags, withWordFlags } from "./options.js";
 import { counted, print } from "./output.js";
+import { showingEvents } from "./progress.js";
 import { showingIndex, warnOfGaps, withCatalogueFlag, withLibrary } from "./with-library.js";
 
 interface Flags {
   watch?: boolean;
   json?: boolean;
+  queue?: string;
 }
 
 export function indexCommand(): Command {
@@ -16,14 +18,25 @@ export function indexCommand(): Command {
     .description("keep a catalogue of folders' photos and their tags; it remembers the settings")
     .argument("[folder...]", "by default, every folder in the catalogue")
     .option("--watch", "go on, and index whatever changes")
+    .option("--queue <url>", "have each `fewtags worker` at this Redis do the encoding")
     .option("--reencode", "allow another model, and encode the photos again")
     .option("--defaults", "forget the settings that the catalogue remembers")
     .option("--json", "print a line of JSON for each run");
   return withMachineFlags(withWordFlags(withChoiceFlags(withExcludeFlag(withCatalogueFlag(command))))).action(run);
 }
 
-async function run(folders: string[], { watch, json }: Flags, command: Command): Promise<void> {
+async function run(folders: string[], flags: Flags, command: Command): Promise<void> {
   const given = flagsOf<IndexOptions>(command, INDEX_OPTIONS);
+  const { queue: url } = flags;
+  if (url === undefined) return index(folders, flags, given, command);
+  const { openQueue } = await import("../queue/queue.js");
+  await showingEvents(async (onEvent) => {
+    const queue = await openQueue(url, { onEvent });
+    await index(folders, flags, { ...given, queue }, command).finally(() => queue.close());
+  });
+}
+
+async function index(folders: string[], { watch, json }: Flags, given: IndexOptions, command: Command): Promise<void> {
   const show = (report: IndexReport) => {
     warnOfGaps(report);
     return print(json ? `${JSON.stringify(report)}\n` : describe(report));

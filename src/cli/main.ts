@@ -10,6 +10,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   explain: async () => (await import("./explain.js")).explainCommand(),
   vocabulary: async () => (await import("./vocabulary.js")).vocabularyCommand(),
   index: async () => (await import("./index.js")).indexCommand(),
+  worker: async () => (await import("./worker.js")).workerCommand(),
   status: async () => (await import("./status.js")).statusCommand(),
   search: async () => (await import("./search.js")).searchCommand(),
   review: async () => (await import("./review.js")).reviewCommand(),

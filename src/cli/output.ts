@@ -16,8 +16,10 @@ export function print(text: string): Promise<boolean> {
   });
 }
 
+/** A queue's URL that was typed in the wrong place is quoted by the error, so its password is hidden here. */
 export function warn(message: string): void {
-  process.stderr.write(`${process.stderr.isTTY ? "\r\x1b[K" : ""}fewtags: ${printable(message)}\n`);
+  const shown = printable(message).replace(/(rediss?:\/+)\S*@/gi, "$1***@");
+  process.stderr.write(`${process.stderr.isTTY ? "\r\x1b[K" : ""}fewtags: ${shown}\n`);
 }
 
 export function warnOfVideos(skipped: number): void {

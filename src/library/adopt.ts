@@ -1,4 +1,5 @@
 import { overriding } from "../config/options.js";
+import { FewtagsError } from "../core/errors.js";
 import { packagePath } from "../core/files.js";
 import type { Engine } from "../tagger/engine.js";
 import { requestOf } from "../tagger/request.js";
@@ -13,7 +14,9 @@ import { type Tools, Updater } from "./updater.js";
  * When they are the last run's, no model is opened until there is something for it to do.
  */
 export async function adoptSettings(context: Context, options: IndexOptions) {
-  const { catalogue } = context;
+  const [{ catalogue }, { queue }] = [context, options];
+  if (queue !== undefined && typeof queue?.encoderFor !== "function")
+    throw new FewtagsError("INVALID_OPTION", "queue must be what openQueue of fewtags/queue gives");
   const own = settingsIn(overriding(options.defaults ? {} : kept(context, options), settingsIn(options)));
   const settings = context.settings(own);
   const tagging = await taggingOf(settings);
@@ -22,7 +25,16 @@ export async function adoptSettings(context: Context, options: IndexOptions) {
     const engine = await (options.reencode ? context.engine(settings) : context.fittingEngine(settings));
     const words = await engine.vocabulary(settings);
     await engine.embedder.release();
-    return { engine, encoder: engine, words, request: requestOf(settings, words), model: modelOf(engine), tagging };
+    const remote = queue?.encoderFor(engine);
+    return {
+      engine,
+      encoder: remote ?? engine,
+      remote,
+      words,
+      request: requestOf(settings, words),
+      model: modelOf(engine),
+      tagging,
+    };
   };
   const tools = () => {
     opened ??= open();
@@ -33,10 +45,10 @@ export async function adoptSettings(context: Context, options: IndexOptions) {
   const isSame =
     tagging === catalogue.setting("tagging") && JSON.stringify(own) === JSON.stringify(remembered(catalogue));
   if (options.reencode || !isSame) {
-    const [{ model }, engine] = [await tools(), await context.engine(settings)];
+    const [{ model, encoder }, engine] = [await tools(), await context.engine(settings)];
     if (options.reencode) {
-      stale = catalogue.pictures.madeOtherwise("encoder", engine.id);
-      context.notice(await estimate(engine, stale.size));
+      stale = catalogue.pictures.madeOtherwise("encoder", encoder.id);
+      context.notice(await estimate(queue ? undefined : engine, stale.size));
     }
     catalogue.database.transaction(() => {
       for (const [name, value] of Object.entries({ options: own, tagging, model, modelName: nameOf(engine) }))
@@ -56,8 +68,11 @@ function kept(context: Context, options: IndexOptions): Settings {
   return options.reencode && model !== rest.model ? rest : { ...rest, head };
 }
 
-async function estimate(engine: Engine, pictures: number): Promise<string> {
+/** Without an engine, workers do the encoding, and their pace is not known. */
+async function estimate(engine: Engine | undefined, pictures: number): Promise<string> {
   if (pictures === 0) return "No picture needs to be encoded again.";
+  const advice = "It is safe to stop, and the next run carries on.";
+  if (!engine) return `${pictures} pictures will be encoded again. ${advice}`;
   const round = () =>
     Promise.all(Array.from({ length: engine.threads }, () => see(engine, packagePath("examples/beach.jpg"))));
   await round();
@@ -65,5 +80,5 @@ async function estimate(engine: Engine, pictures: number): Promise<string> {
   await round();
   const minutes = ((performance.now() - startMs) * pictures) / engine.threads / 60_000;
   const time = minutes > 90 ? `${(minutes / 60).toFixed(1)} hours` : `${Math.ceil(minutes)} min`;
-  return `${pictures} pictures will be encoded again, in about ${time}. It is safe to stop, and the next run carries on.`;
+  return `${pictures} pictures will be encoded again, in about ${time}. ${advice}`;
 }

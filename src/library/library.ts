@@ -37,6 +37,8 @@ const OPEN_OPTIONS = { ...SETTINGS, ...MACHINE_OPTIONS, ...CATALOGUE_OPTION, cre
 export const INDEX_OPTIONS = {
   ...{ ...SETTINGS, ...EXCLUDE_OPTION, defaults: flag, reencode: flag },
   ...{ onProgress: callback, onFailure: callback, signal },
+  // `adoptSettings` checks it without quoting it, since it may be a URL with a password.
+  queue: z.unknown(),
 };
 
 /** Opens a catalogue, or makes one. The model is opened only when something needs it. */
@@ -85,7 +87,8 @@ export class Library {
       this.#inTurn(options.signal, async (signal) => {
         const { report } = await indexFolders(this.#context, pathsOf(folders), { ...options, signal }, onFolder);
         // The settings are now the catalogue's, and another process may change them.
-        options = { onProgress: options.onProgress, onFailure: options.onFailure, signal: options.signal };
+        const { onProgress, onFailure, queue } = options;
+        options = { onProgress, onFailure, queue, signal: options.signal };
         return report;
       });
     return whenChanged(run, (message) => this.#context.notice(message), this.#until(options.signal));

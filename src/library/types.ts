@@ -1,5 +1,7 @@
 import type { UnreadablePhoto } from "../catalogue/records.js";
 import type { ErrorRecord } from "../core/errors.js";
+import type { BagEncoder } from "../core/records.js";
+import type { Engine } from "../tagger/engine.js";
 import type { MachineOptions } from "../tagger/types.js";
 import type { Settings } from "./settings.js";
 
@@ -23,6 +25,17 @@ export interface Failure {
   error: ErrorRecord;
 }
 
+/** Encodes on other machines. */
+export interface RemoteEncoder extends BagEncoder {
+  /** How many pictures keep those machines busy. It changes as they come and go. */
+  readonly inFlight: number;
+}
+
+/** What `openQueue` of `fewtags/queue` gives. */
+export interface EncodingQueue {
+  encoderFor(engine: Pick<Engine, "model" | "quality" | "size">): RemoteEncoder;
+}
+
 /** The catalogue remembers the settings, and each folder its `exclude`. */
 export interface IndexOptions extends Settings {
   /** Globs for files and folders to leave out. */
@@ -31,6 +44,8 @@ export interface IndexOptions extends Settings {
   defaults?: boolean;
   /** Allows another model, and encodes again every picture that another model or precision encoded. */
   reencode?: boolean;
+  /** Has workers encode the photos, which are still decoded and tagged here. It is not remembered. */
+  queue?: EncodingQueue;
   onProgress?: (progress: IndexProgress) => void;
   onFailure?: (failure: Failure) => void;
   /** What was done until then is kept. */

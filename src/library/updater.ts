@@ -1,16 +1,19 @@
 import type { Catalogue } from "../catalogue/catalogue.js";
-import { mapAhead, Pending } from "../core/concurrency.js";
-import { type ErrorCode, type ErrorRecord, toErrorRecord } from "../core/errors.js";
+import { Gate, mapAhead, Pending } from "../core/concurrency.js";
+import { type ErrorCode, type ErrorRecord, FewtagsError, toErrorRecord } from "../core/errors.js";
 import type { BagEncoder } from "../core/records.js";
 import type { PhotoSource } from "../image/decode.js";
 import { cosine } from "../math/vectors.js";
 import { wholeOf } from "../mil/bag.js";
 import type { Engine } from "../tagger/engine.js";
 import type { Request } from "../tagger/request.js";
-import { judgeSight, type Sight, see } from "../tagger/sight.js";
+import { judgeSight, type Sight } from "../tagger/sight.js";
 import type { ReadyVocabulary } from "../tagger/vocabularies.js";
+import { mapAsReady } from "./as-ready.js";
 import { sharingProgress } from "./progress.js";
+import { seeInTurn } from "./see-in-turn.js";
 import { RELEASE } from "./settings.js";
+import type { RemoteEncoder } from "./types.js";
 
 /** A photo that is new, or may have changed. */
 export interface Change {
@@ -29,6 +32,8 @@ export type Outcome = "encoded" | "reused" | "unsettled" | ErrorRecord;
 /** A model and words at work. `model` and `tagging` are what the catalogue knows them by. */
 export interface Tools {
   encoder: BagEncoder;
+  /** The encoder, when it is not this machine's. */
+  remote?: RemoteEncoder;
   engine: Pick<Engine, "judge" | "threads">;
   words: ReadyVocabulary;
   request: Request;
@@ -43,6 +48,9 @@ export const failedStamp = (stamp: string) => `${stamp} ${RELEASE}`;
 /** Above this cosine, a file's new picture is an edit of its old one. */
 const SAME_SCENE = 0.85;
 const RETAGS_AT_ONCE = 64;
+
+/** How many photos keep this machine busy. */
+const localWidth = ({ engine }: Pick<Tools, "engine">) => 2 * engine.threads + 2;
 
 /** Brings pictures and their tags up to date, whatever their source. Each photo is saved whole or not at all. */
 export class Updater {
@@ -59,7 +67,12 @@ export class Updater {
   async *update(changes: readonly Change[]): AsyncGenerator<[Change, Outcome]> {
     if (changes.length === 0) return;
     const tools = await this.tools();
-    yield* this.#each("encoding", changes, tools, async (change) => [change, await this.#update(change, tools)]);
+    const reading = new Gate(localWidth(tools));
+    const update = async (change: Change): Promise<[Change, Outcome]> => [
+      change,
+      await this.#update(change, tools, reading),
+    ];
+    yield* this.#each("encoding", changes, tools, update);
   }
 
   /** Chooses tags again from stored bags, and yields how many are done. */
@@ -70,7 +83,7 @@ export class Updater {
     const judge = async (id: number) => ({ id, ...(await this.#judge(pictures.get(id) as Sight, tools)) });
     const batch = [];
     let done = 0;
-    for await (const judged of this.#each("retagging", ids, tools, judge)) {
+    for await (const judged of this.#each("retagging", ids, { engine: tools.engine }, judge)) {
       batch.push(judged);
       if (++done < ids.length && batch.length < RETAGS_AT_ONCE) continue;
       const ready = batch.splice(0);
@@ -84,12 +97,17 @@ export class Updater {
   async *#each<In, Out>(
     stage: string,
     items: readonly In[],
-    { engine }: Tools,
+    tools: Pick<Tools, "engine" | "remote">,
     map: (item: In) => Promise<Out>,
   ): AsyncGenerator<Out> {
     const [pending, share] = [new Pending(), sharingProgress(this.catalogue, stage, items.length)];
+    const [{ remote }, start] = [tools, (item: In) => pending.add(map(item))];
+    // In order, one dead worker's photos would leave all the other workers idle until they were found.
+    const results = remote
+      ? mapAsReady(items, () => localWidth(tools) + remote.inFlight, start)
+      : mapAhead(items, localWidth(tools), start);
     try {
-      for await (const result of mapAhead(items, 2 * engine.threads + 2, (item) => pending.add(map(item)))) {
+      for await (const result of results) {
         this.signal?.throwIfAborted();
         share();
         yield result;
@@ -103,19 +121,24 @@ export class Updater {
     return judgeSight(engine, sight, words, request, this.signal);
   }
 
-  async #update(change: Change, tools: Tools): Promise<Outcome> {
-    const opened = await change.open().catch(toErrorRecord);
+  async #update(change: Change, tools: Tools, reading: Gate): Promise<Outcome> {
+    const opened = await reading.run(() => change.open(), this.signal).catch(toErrorRecord);
     if ("code" in opened) return this.#fail(change, opened);
     // Copies wait for each other, so that their picture is encoded once.
     const { fingerprint } = opened;
     while (this.#underWay.has(fingerprint)) await this.#underWay.get(fingerprint);
-    const outcome = this.#enter(change, opened, tools);
+    const outcome = this.#enter(change, opened, tools, reading);
     const forget = () => this.#underWay.delete(fingerprint);
     this.#underWay.set(fingerprint, outcome.then(forget, forget));
     return outcome;
   }
 
-  async #enter(change: Change, opened: Awaited<ReturnType<Change["open"]>>, tools: Tools): Promise<Outcome> {
+  async #enter(
+    change: Change,
+    opened: Awaited<ReturnType<Change["open"]>>,
+    tools: Tools,
+    reading: Gate,
+  ): Promise<Outcome> {
     const { pictures, database } = this.catalogue;
     const { fingerprint } = opened;
     const known = pictures.find(fingerprint);
@@ -124,7 +147,7 @@ export class Updater {
       return "reused";
     }
     const { encoder, model, tagging } = tools;
-    const seen = await see(encoder, opened.photo, this.signal)
+    const seen = await seeInTurn(reading, encoder, opened.photo, this.signal)
       .then(async (sight) => ({ sight, ...(await this.#judge(sight, tools)) }))
       .catch(toErrorRecord);
     // A file that is still being copied is left for the next run.
@@ -157,6 +180,8 @@ export class Updater {
 
   #fail({ source, key, stamp, picture }: Change, error: ErrorRecord): ErrorRecord {
     this.signal?.throwIfAborted();
+    // A closed queue would fail every photo that is left.
+    if (error.code === "CLOSED") throw new FewtagsError(error.code, error.message);
     const isLasting = LASTING.includes(error.code);
     // A photo keeps its tags while it merely cannot be read.
     if (isLasting || picture === null)

@@ -1,0 +1,49 @@
+import { checkOptions } from "../config/options.js";
+import { FewtagsError } from "../core/errors.js";
+import type { EncodingQueue, RemoteEncoder } from "../library/types.js";
+import { visionShape } from "../model/vision-graphs.js";
+import type { Engine } from "../tagger/engine.js";
+import { QueueEncoder } from "./encoder.js";
+import { kindOf, queueName } from "./format.js";
+import { Link } from "./link.js";
+import { QUEUE_OPTIONS, type QueueOptions } from "./options.js";
+
+/** Connects to the Redis at `url`. Give the result to a library's `index` or `watch`, as its `queue`. */
+export async function openQueue(url: string, given: QueueOptions = {}): Promise<Queue> {
+  const options = checkOptions(given, QUEUE_OPTIONS);
+  return new Queue(await Link.open(url, options), options.depth);
+}
+
+/** The way to the workers. It keeps its process alive until it is closed. */
+export class Queue implements EncodingQueue {
+  /** Without its password. */
+  readonly url: string;
+  readonly #link: Link;
+  readonly #depth?: number;
+  readonly #encoders = new Map<string, QueueEncoder>();
+  #closed?: Promise<void>;
+
+  /** @internal */
+  constructor(link: Link, depth?: number) {
+    [this.#link, this.#depth, this.url] = [link, depth, link.shown];
+  }
+
+  /** For the library: an encoder whose bags can stand in for the engine's. */
+  encoderFor(engine: Pick<Engine, "model" | "quality" | "size">): RemoteEncoder {
+    if (this.#closed) throw new FewtagsError("CLOSED", "this queue is closed; open another");
+    const kind = kindOf(engine);
+    const encoder =
+      this.#encoders.get(queueName(kind)) ??
+      new QueueEncoder(this.#link, kind, visionShape(engine.model.vision).width, this.#depth);
+    this.#encoders.set(queueName(kind), encoder);
+    return encoder;
+  }
+
+  /** A run that is still using it rejects, and keeps what it has done. */
+  close(): Promise<void> {
+    this.#closed ??= Promise.all([...this.#encoders.values()].map((encoder) => encoder.close())).then(() =>
+      this.#link.close(),
+    );
+    return this.#closed;
+  }
+}

@@ -1,0 +1,140 @@
+import { setTimeout } from "node:timers/promises";
+import { Worker } from "bullmq";
+import { checkOptions } from "../config/options.js";
+import { FewtagsError } from "../core/errors.js";
+import { Engine } from "../tagger/engine.js";
+import type { MachineOptions } from "../tagger/types.js";
+import { type Kind, kindOf, mismatch, queueName } from "./format.js";
+import { isRefusal, Link } from "./link.js";
+import { DEFAULT_LEASE_SECONDS, WORKER_OPTIONS, type WorkerOptions } from "./options.js";
+import { Processor } from "./processor.js";
+import { type Member, Roster } from "./roster.js";
+
+type Encoder = Pick<Engine, "model" | "quality" | "size" | "threads" | "encode" | "close">;
+
+const RETRY_MS = 1000;
+
+/** When a full or read-only Redis refuses to hand out a job, BullMQ asks again at once, which takes a whole core. */
+class PatientWorker extends Worker {
+  protected override async moveToActive(token: string, name?: string) {
+    return super.moveToActive(token, name).catch(async (error) => {
+      if (isRefusal(error)) await setTimeout(RETRY_MS);
+      throw error;
+    });
+  }
+}
+
+/** Opens the model, and encodes the pixels that indexers put in the queue at `url` until it is closed. */
+export function startWorker(url: string, options: WorkerOptions = {}): Promise<QueueWorker> {
+  return QueueWorker.start(url, options, Engine.open);
+}
+
+/** A machine's share of the encoding. It keeps its process alive. */
+export class QueueWorker {
+  /** The queue's URL without its password. */
+  readonly url: string;
+  /** The jobs that it takes at once. */
+  readonly slots: number;
+  /** Resolves when it has closed. Rejects if it closed itself, because its encoder kept failing. */
+  readonly stopped: Promise<void>;
+  readonly #link: Link;
+  readonly #engine: Encoder;
+  readonly #kind: Kind;
+  readonly #roster: Roster;
+  readonly #processor: Processor;
+  readonly #worker: Worker;
+  #stop: (fault?: FewtagsError) => void = () => {};
+  #refusal?: string;
+
+  private constructor(link: Link, engine: Encoder, leaseMs: number) {
+    [this.#link, this.#engine, this.#kind, this.url] = [link, engine, kindOf(engine), link.shown];
+    // The spare jobs are on their way over the network while the others are encoded.
+    this.slots = Math.ceil(1.25 * engine.threads);
+    this.#roster = new Roster(link, "workers", this.#kind, this.slots, leaseMs);
+    this.#processor = new Processor(link, this.#kind, engine, (fault) => this.#stop(fault));
+    this.#worker = new PatientWorker(queueName(this.#kind), (job) => this.#processor.process(job), {
+      ...link.bullOptions,
+      autorun: false,
+      concurrency: this.slots,
+      lockDuration: leaseMs,
+      stalledInterval: Math.ceil(leaseMs / 4),
+      // The processor decides when to give a job up.
+      maxStalledCount: 1e9,
+      drainDelay: 2,
+      runRetryDelay: RETRY_MS,
+    });
+    this.#worker.on("error", link.report).on("failed", (_, error) => link.report(error));
+    this.stopped = new Promise<FewtagsError | undefined>((resolve) => {
+      this.#stop = resolve;
+    }).then(async (fault) => {
+      await this.#shutDown();
+      if (fault) throw fault;
+    });
+    this.stopped.catch(() => {});
+  }
+
+  /** @internal Tests and benchmarks hand it a stand-in for the model. */
+  static async start(
+    url: string,
+    given: WorkerOptions,
+    openEngine: (options: MachineOptions) => Promise<Encoder>,
+  ): Promise<QueueWorker> {
+    const { lease = DEFAULT_LEASE_SECONDS, ...machine } = checkOptions(given, WORKER_OPTIONS);
+    const link = await Link.open(url, machine);
+    const engine = await openEngine(machine).catch((error) => {
+      link.close();
+      throw error;
+    });
+    const worker = new QueueWorker(link, engine, Math.round(1000 * lease));
+    try {
+      await worker.#begin(machine.signal);
+      return worker;
+    } catch (error) {
+      await worker.close();
+      throw error;
+    }
+  }
+
+  /** How many pictures it has encoded. */
+  get encoded(): number {
+    return this.#processor.encoded;
+  }
+
+  /** Takes no more jobs, finishes those in hand, and frees the model. */
+  close(): Promise<void> {
+    this.#stop();
+    return this.stopped.catch(() => {});
+  }
+
+  async #begin(signal?: AbortSignal): Promise<void> {
+    const refusal = this.#refusalBy((await this.#link.whileUp(() => this.#roster.others())) ?? []);
+    if (refusal) throw new FewtagsError("MODEL_MISMATCH", `this worker is refused at ${this.url}: ${refusal}`);
+    // A worker with too little memory for its model must die now, and not later with a photo to blame.
+    const { size, threads } = this.#engine;
+    const blank = { size, data: new Uint8Array(3 * size * size) };
+    await Promise.all(Array.from({ length: threads }, () => this.#engine.encode(blank, signal)));
+    signal?.throwIfAborted();
+    this.#roster.join((indexers) => {
+      const now = this.#refusalBy(indexers);
+      if (now && now !== this.#refusal) this.#link.notice(`This worker is refused, and gets no jobs: ${now}.`);
+      this.#refusal = now;
+    });
+    this.#worker.run().catch(this.#link.report);
+  }
+
+  /** Undefined if some indexer can use this worker, or none is there yet. */
+  #refusalBy(indexers: readonly Member[]): string | undefined {
+    const reasons = indexers.map(({ kind }) => mismatch(this.#kind, kind));
+    return reasons.every(Boolean) ? reasons[0] : undefined;
+  }
+
+  async #shutDown(): Promise<void> {
+    // BullMQ's close waits for the jobs in hand, which cannot be handed in while Redis is away. Then it is cut short.
+    const closing = this.#worker.close(!this.#link.isUp);
+    await this.#link.whileUp(() => closing);
+    await this.#roster.leave();
+    this.#link.close();
+    await this.#worker.getBackend().close(true);
+    await this.#engine.close();
+  }
+}
