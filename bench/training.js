@@ -19,9 +19,9 @@ export default async function () {
   const engine = await Engine.open();
   await encodePhotos(engine, photos);
   const encode = async ({ path }) => engine.encode((await decodePhoto(path, engine.size)).pixels);
-  await Promise.all(sample.slice(0, 2 * engine.threads).map(encode));
+  await Promise.all(sample.slice(0, engine.inFlight).map(encode));
   let startMs = performance.now();
-  for await (const _ of mapAhead(sample, 2 * engine.threads + 2, encode));
+  for await (const _ of mapAhead(sample, engine.inFlight + 2, encode));
   const encoding = ((performance.now() - startMs) * photos.length) / sample.length / 1000;
   await engine.close();
 

@@ -10,7 +10,7 @@ const LAYERS = [
   ["onnx", "exif", "config"],
   ["image", "metrics"],
   ["model", "datasets"],
-  ["vocabulary"],
+  ["vocabulary", "device"],
   ["mil", "dpp"],
   ["tagger", "draw"],
   ["train"],

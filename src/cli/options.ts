@@ -56,6 +56,7 @@ export function withMachineFlags(command: Command): Command {
       .option("--model <folder>", "a SigLIP model on disk, not the default one")
       .option("--quality <level>", "fast, balanced (default) or thorough")
       .option("--precision <kind>", "int8 (default) or fp32")
+      .option("--device <name>", "cpu (default), auto, cuda, coreml, directml or webgpu")
       .option("--threads <n>", "the most inference threads (default: one a core)", numeric)
       .option("--offline", "never fetch anything")
       .option("--cache-dir <folder>", "where models and word vectors are kept"),

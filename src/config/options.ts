@@ -14,6 +14,7 @@ export const MACHINE_OPTIONS = {
   model: text("the path of a folder"),
   precision: oneOf("int8", "fp32"),
   quality: oneOf("fast", "balanced", "thorough"),
+  device: oneOf("cpu", "auto", "cuda", "coreml", "directml", "webgpu"),
   threads: count,
   offline: flag,
   cacheDir: text("the path of a folder"),

@@ -37,6 +37,9 @@ export type Precision = "int8" | "fp32";
 /** How much work is spent on a photo. */
 export type Quality = "fast" | "balanced" | "thorough";
 
+/** Where the backbone runs. */
+export type Device = "cpu" | "cuda" | "coreml" | "directml" | "webgpu";
+
 export interface Tag {
   /** The same in every language and release. For your own words, the word. */
   id: string;

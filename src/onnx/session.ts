@@ -1,7 +1,15 @@
 import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import type { InferenceSession } from "onnxruntime-node";
 import { elementTypeOf, type Graph, type Tensor, type TensorData } from "./graph.js";
 
 type Runtime = typeof import("onnxruntime-node");
+
+/** Chooses where a session runs. */
+export type ProviderOptions = Pick<
+  InferenceSession.SessionOptions,
+  "executionProviders" | "enableMemPattern" | "executionMode"
+>;
 
 export interface Session {
   /** Blocks its thread until the results are ready. The runtime refuses inputs that lie in shared memory. */
@@ -20,8 +28,16 @@ export function runtimeVersion(): string {
   return require("onnxruntime-node/package.json").version;
 }
 
-/** Opens a graph, or the path of a saved one. */
-export async function openSession(source: Graph | string, threads = 1): Promise<Session> {
+export function runtimeFolder(): string {
+  return dirname(require.resolve("onnxruntime-node/package.json"));
+}
+
+/** Opens a graph, or the path of a saved one. Without `provider`, it runs on the CPU. */
+export async function openSession(
+  source: Graph | string,
+  threads = 1,
+  provider: ProviderOptions = {},
+): Promise<Session> {
   disableTelemetry();
   const runtime: Runtime = require("onnxruntime-node");
   const options = {
@@ -29,6 +45,7 @@ export async function openSession(source: Graph | string, threads = 1): Promise<
     interOpNumThreads: 1,
     logSeverityLevel: 4,
     extra: { session: { intra_op: { allow_spinning: "0" } } },
+    ...provider,
   } as const;
   const session = await (typeof source === "string"
     ? runtime.InferenceSession.create(source, options)

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { cacheFolder } from "../config/folders.js";
 import { Pending } from "../core/concurrency.js";
 import { packagePath } from "../core/files.js";
-import type { BagEncoder, Pixels, Precision, Quality } from "../core/records.js";
+import type { BagEncoder, Device, Pixels, Precision, Quality } from "../core/records.js";
+import type { DeviceBackbone } from "../device/device-backbone.js";
 import { decodePhoto } from "../image/decode.js";
 import { BAG_REGIONS, BAG_VERSION } from "../mil/bag.js";
 import { folderModel } from "../model/folder-model.js";
@@ -24,7 +25,9 @@ export class Engine implements BagEncoder {
   readonly id: string;
   readonly size: number;
   readonly precision: Precision;
-  readonly threads: number;
+  readonly device: Device;
+  /** How many encodes keep it busy, counting those whose photos are still being decoded. */
+  readonly inFlight: number;
   readonly #pool: Pool;
   readonly #vocabularies: Vocabularies;
   readonly #pending = new Pending();
@@ -35,26 +38,30 @@ export class Engine implements BagEncoder {
     readonly cacheDir: string,
     readonly embedder: WordEmbedder,
     readonly lexicon: Lexicon,
-    private readonly setup: VisionSetup,
+    readonly setup: VisionSetup,
     readonly quality: Quality,
-    threads: number | undefined,
+    readonly threads: number,
+    private readonly backbone: DeviceBackbone | undefined,
   ) {
-    this.id = `${model.vision.key.slice(0, 16)}-${setup.arithmetic}-${quality}-bag${BAG_VERSION}`;
+    const arithmetic = backbone ? `${backbone.name}+${setup.arithmetic}` : setup.arithmetic;
+    this.id = `${model.vision.key.slice(0, 16)}-${arithmetic}-${quality}-bag${BAG_VERSION}`;
     this.size = visionShape(model.vision).size;
-    this.precision = setup.arithmetic === "fp32" ? "fp32" : "int8";
-    this.threads = threadCount(this.precision, threads);
+    this.precision = precisionOf(setup);
+    this.device = backbone?.name ?? "cpu";
+    // While a thread works on one photo, the next is being decoded. So it is with a device's batches.
+    this.inFlight = 2 * (threads + (backbone?.batch ?? 0));
     this.#pool = new Pool(this.threads);
     this.#vocabularies = new Vocabularies(model, (senses) => embedder.embed(senses, this.#closing.signal));
   }
 
   static async open(options: MachineOptions = {}): Promise<Engine> {
-    const { offline, onEvent, signal, threads } = options;
+    const { offline, onEvent, signal, device = "cpu" } = options;
     const cacheDir = cacheFolder(options.cacheDir);
     const access = { cacheDir, offline, onEvent, signal };
     const model = await (options.model === undefined ? hubModel(access) : folderModel(options.model, access));
     const setup = await prepareVision(model, options.precision ?? "int8", access);
     if (setup.notice) onEvent?.({ type: "notice", message: setup.notice });
-    const embedder = new WordEmbedder(model, access, threadCount("int8", threads));
+    const embedder = new WordEmbedder(model, access, threadCount("int8", options.threads));
     try {
       const lexicon = await openLexicon(
         model.textKey,
@@ -63,16 +70,26 @@ export class Engine implements BagEncoder {
         signal,
       );
       signal?.throwIfAborted();
-      return new Engine(model, cacheDir, embedder, lexicon, setup, options.quality ?? "balanced", threads);
+      const threads = threadCount(precisionOf(setup), options.threads);
+      const contest = { ...access, tower: model.vision, setup, threads };
+      // Loaded late, so that the CPU's start pays nothing for devices.
+      const backbone =
+        device === "cpu" ? undefined : await (await import("../device/choose.js")).openDevice(device, contest);
+      return new Engine(model, cacheDir, embedder, lexicon, setup, options.quality ?? "balanced", threads, backbone);
     } finally {
       await embedder.release();
     }
   }
 
   encode(pixels: Pixels, signal?: AbortSignal): Promise<Uint8Array> {
-    return this.#pending.add(
-      this.#pool.run((thread) => thread.call("encode", this.setup.graphs, pixels, BAG_REGIONS), signal),
-    );
+    return this.#pending.add(this.#encode(pixels, signal));
+  }
+
+  async #encode(pixels: Pixels, signal?: AbortSignal): Promise<Uint8Array> {
+    const { graphs } = this.setup;
+    if (!this.backbone) return this.#pool.run((thread) => thread.call("encode", graphs, pixels, BAG_REGIONS), signal);
+    const features = await this.backbone.run(pixels, signal);
+    return this.#pool.run((thread) => thread.call("encodeFeatures", graphs, features, BAG_REGIONS), signal);
   }
 
   vocabulary(options: WordOptions, isUntrained = false): Promise<ReadyVocabulary> {
@@ -92,8 +109,12 @@ export class Engine implements BagEncoder {
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#pending.settled();
-    await Promise.all([this.#pool.close(), this.embedder.release()]);
+    await Promise.all([this.#pool.close(), this.embedder.release(), this.backbone?.close()]);
   }
+}
+
+function precisionOf({ arithmetic }: VisionSetup): Precision {
+  return arithmetic === "fp32" ? "fp32" : "int8";
 }
 
 async function prepareVision({ vision }: Model, precision: Precision, options: ModelOptions): Promise<VisionSetup> {

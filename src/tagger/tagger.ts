@@ -38,8 +38,7 @@ function ownCopy<Options extends object>(options: Options, schemas: Record<strin
 }
 
 function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
-  // Twice the threads: while each infers one photo, the next is being decoded.
-  const inFlight = new Gate(2 * engine.threads);
+  const inFlight = new Gate(engine.inFlight);
   const calls = new Pending();
   let closed: Promise<void> | undefined;
 
@@ -59,6 +58,7 @@ function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
 
   return {
     precision: engine.precision,
+    device: engine.device,
     threads: engine.threads,
 
     async tag(photo, given = {}) {

@@ -1,5 +1,5 @@
 import type { ErrorRecord } from "../core/errors.js";
-import type { Listener, Precision, Quality, Tag } from "../core/records.js";
+import type { Device, Listener, Precision, Quality, Tag } from "../core/records.js";
 import type { WordOptions } from "./vocabularies.js";
 
 /** A path, a `file:` URL, or a file's bytes. */
@@ -30,6 +30,8 @@ export interface MachineOptions {
   quality?: Quality;
   /** Default `int8`. */
   precision?: Precision;
+  /** Default `cpu`. `auto` takes a GPU that agrees with the CPU and is faster, and otherwise the CPU. */
+  device?: Device | "auto";
   /** The most inference threads. By default, one for each core that free memory allows. */
   threads?: number;
   /** Forbids fetching. */
@@ -67,8 +69,10 @@ export interface FailedPhoto {
 export type PhotoResult = TaggedPhoto | FailedPhoto;
 
 export interface Tagger {
-  /** The precision in use: `fp32` if int8 failed its check on this processor. */
+  /** The precision in use on the CPU: `fp32` if int8 failed its check on this processor. */
   readonly precision: Precision;
+  /** Where the backbone runs, which for `auto` is what it chose. */
+  readonly device: Device;
   readonly threads: number;
   /** Rejects with a `FewtagsError` if the photo cannot be tagged. */
   tag(photo: Photo, options?: TagOptions): Promise<TaggedPhoto>;

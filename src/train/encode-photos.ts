@@ -27,7 +27,7 @@ export async function encodePhotos(
     );
   const pending = new Pending();
   try {
-    for await (const outcome of mapAhead(photos, 2 * engine.threads + 2, (photo) => pending.add(encode(photo)))) {
+    for await (const outcome of mapAhead(photos, engine.inFlight + 2, (photo) => pending.add(encode(photo)))) {
       if ("bag" in outcome) result.photos.push(outcome);
       else result.failures.push(outcome);
       onPhoto?.();

@@ -1,0 +1,62 @@
+import { type ErrorRecord, toErrorRecord } from "../core/errors.js";
+import type { Pixels } from "../core/records.js";
+import type { Tower } from "../model/tower.js";
+import { VisionEncoder, type VisionGraphs } from "../model/vision-encoder.js";
+import { Graph } from "../onnx/graph.js";
+import { openSession } from "../onnx/session.js";
+import { BatchBackbone } from "./backbone.js";
+import type { Features } from "./features.js";
+import { type Accelerator, PROVIDERS } from "./providers.js";
+import { leastMs } from "./timing.js";
+
+let backbone: BatchBackbone | undefined;
+
+const jobs = {
+  /** Starts the provider on the smallest of graphs, so that a missing GPU costs no conversion. */
+  async start(name: Accelerator): Promise<void> {
+    const graph = new Graph();
+    graph.output("y", graph.op("Sigmoid", [graph.input("x", [1, 4])]));
+    const session = await openSession(graph, 1, PROVIDERS[name].options);
+    await session.run({ x: { data: new Float32Array(4), shape: [1, 4] } });
+    await session.release();
+  },
+
+  async open(name: Accelerator, tower: Tower, cacheDir: string): Promise<void> {
+    backbone = await BatchBackbone.open(tower, cacheDir, PROVIDERS[name], PROVIDERS[name].options);
+  },
+
+  async run(photos: Pixels[]): Promise<Features[]> {
+    if (!backbone) throw new Error("the backbone is not open");
+    return backbone.run(photos);
+  },
+
+  /** What the CPU makes of the provider's graph. */
+  async reference(name: Accelerator, tower: Tower, cacheDir: string, photos: Pixels[]): Promise<Features[]> {
+    const onCpu = await BatchBackbone.open(tower, cacheDir, PROVIDERS[name]);
+    return onCpu.run(photos).finally(() => onCpu.release());
+  },
+
+  /** One thread's time for a photo, with no device. */
+  async cpuMs(graphs: VisionGraphs, photo: Pixels): Promise<number> {
+    const encoder = await VisionEncoder.open(graphs);
+    await encoder.embed(photo);
+    return leastMs(() => encoder.embed(photo)).finally(() => encoder.release());
+  },
+};
+
+export type Jobs = typeof jobs;
+export type Reply = { value: unknown } | { error: ErrorRecord };
+
+process.on("message", async ({ name, args }: { name: keyof Jobs; args: unknown[] }) => {
+  let reply: Reply;
+  try {
+    reply = { value: await Reflect.apply(jobs[name], jobs, args) };
+  } catch (error) {
+    reply = { error: toErrorRecord(error) };
+  }
+  process.send?.(reply);
+});
+// Ctrl-C reaches the whole process group, and the parent may want to finish its photos. This ends when that does.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+// A driver's own threads, or its clean-up, could keep an orphan alive.
+process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
