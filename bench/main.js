@@ -14,6 +14,7 @@ const NAMES = [
   "learn",
   "kills",
   "server",
+  "queue",
 ];
 const [name, folder, ...rest] = process.argv.slice(2);
 if (!NAMES.includes(name) || (!folder && !["dpp", "kills"].includes(name))) {

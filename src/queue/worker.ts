@@ -49,7 +49,7 @@ export class QueueWorker {
   private constructor(link: Link, engine: Encoder, leaseMs: number) {
     [this.#link, this.#engine, this.#kind, this.url] = [link, engine, kindOf(engine), link.shown];
     // The spare jobs are on their way over the network while the others are encoded.
-    this.slots = Math.ceil(1.25 * engine.threads);
+    this.slots = 2 * engine.threads;
     this.#roster = new Roster(link, "workers", this.#kind, this.slots, leaseMs);
     this.#processor = new Processor(link, this.#kind, engine, (fault) => this.#stop(fault));
     this.#worker = new PatientWorker(queueName(this.#kind), (job) => this.#processor.process(job), {

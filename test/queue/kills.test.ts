@@ -32,7 +32,7 @@ test("a killed worker's jobs go to the next", async () => {
   expect(await run).toMatchObject(WHOLE);
   expect(await tagsIn(library)).toEqual(tags);
   // Only those that it held are encoded twice.
-  expect(new Set(first.begun()).size + second.encoded).toBeLessThanOrEqual(COUNT + 5);
+  expect(new Set(first.begun()).size + second.encoded).toBeLessThanOrEqual(COUNT + 4);
   await expect.poll(() => redis.held()).toEqual([]);
 });
 

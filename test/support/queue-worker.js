@@ -18,6 +18,6 @@ await QueueWorker.start(process.argv[2], options, async (machine) => {
     if (id === poison) process.kill(process.pid, "SIGKILL");
     return engine.encode(pixels);
   };
-  return { model, quality, size, threads: 4, inFlight: 4, encode, close: () => engine.close() };
+  return { model, quality, size, threads: 2, inFlight: 4, encode, close: () => engine.close() };
 });
 hasStarted = true;

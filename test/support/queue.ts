@@ -72,7 +72,7 @@ export function startNode(args, env = {}) {
   return Object.assign(run, { ended, kill });
 }
 
-/** A worker in a process of its own, with five slots. `begun` gives the ids of the jobs that it has begun. */
+/** A worker in a process of its own, with four slots. `begun` gives the ids of the jobs that it has begun. */
 export function childWorker(url, options = {}) {
   const script = packagePath("test/support/queue-worker.js");
   const run = startNode([script, url, JSON.stringify({ ...MACHINE, lease: 0.5, ...options })]);
