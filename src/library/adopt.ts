@@ -74,11 +74,11 @@ async function estimate(engine: Engine | undefined, pictures: number): Promise<s
   const advice = "It is safe to stop, and the next run carries on.";
   if (!engine) return `${pictures} pictures will be encoded again. ${advice}`;
   const round = () =>
-    Promise.all(Array.from({ length: engine.threads }, () => see(engine, packagePath("examples/beach.jpg"))));
+    Promise.all(Array.from({ length: engine.inFlight }, () => see(engine, packagePath("examples/beach.jpg"))));
   await round();
   const startMs = performance.now();
   await round();
-  const minutes = ((performance.now() - startMs) * pictures) / engine.threads / 60_000;
+  const minutes = ((performance.now() - startMs) * pictures) / engine.inFlight / 60_000;
   const time = minutes > 90 ? `${(minutes / 60).toFixed(1)} hours` : `${Math.ceil(minutes)} min`;
   return `${pictures} pictures will be encoded again, in about ${time}. ${advice}`;
 }

@@ -33,8 +33,8 @@ export class Context {
 
   engine({ model, precision, quality } = this.settings()): Promise<Engine> {
     const key = JSON.stringify([model, precision, quality]);
-    const { threads, offline, cacheDir, onEvent } = this.options;
-    const machine = { model, precision, quality, threads, offline, cacheDir, onEvent };
+    const { device, threads, offline, cacheDir, onEvent } = this.options;
+    const machine = { model, precision, quality, device, threads, offline, cacheDir, onEvent };
     const engine = this.#engines.get(key) ?? this.openEngine(machine);
     this.#engines.set(key, engine);
     engine.catch(() => this.#engines.delete(key));

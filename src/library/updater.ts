@@ -34,7 +34,7 @@ export interface Tools {
   encoder: BagEncoder;
   /** The encoder, when it is not this machine's. */
   remote?: RemoteEncoder;
-  engine: Pick<Engine, "judge" | "threads">;
+  engine: Pick<Engine, "judge" | "inFlight">;
   words: ReadyVocabulary;
   request: Request;
   model: string;
@@ -50,7 +50,7 @@ const SAME_SCENE = 0.85;
 const RETAGS_AT_ONCE = 64;
 
 /** How many photos keep this machine busy. */
-const localWidth = ({ engine }: Pick<Tools, "engine">) => 2 * engine.threads + 2;
+const localWidth = ({ engine }: Pick<Tools, "engine">) => engine.inFlight + 2;
 
 /** Brings pictures and their tags up to date, whatever their source. Each photo is saved whole or not at all. */
 export class Updater {

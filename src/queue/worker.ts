@@ -10,7 +10,7 @@ import { DEFAULT_LEASE_SECONDS, WORKER_OPTIONS, type WorkerOptions } from "./opt
 import { Processor } from "./processor.js";
 import { type Member, Roster } from "./roster.js";
 
-type Encoder = Pick<Engine, "model" | "quality" | "size" | "threads" | "encode" | "close">;
+type Encoder = Pick<Engine, "model" | "quality" | "size" | "threads" | "inFlight" | "encode" | "close">;
 
 const RETRY_MS = 1000;
 
@@ -48,8 +48,8 @@ export class QueueWorker {
 
   private constructor(link: Link, engine: Encoder, leaseMs: number) {
     [this.#link, this.#engine, this.#kind, this.url] = [link, engine, kindOf(engine), link.shown];
-    // The spare jobs are on their way over the network while the others are encoded.
-    this.slots = 2 * engine.threads;
+    // Half of them are on their way over the network while the others are encoded.
+    this.slots = engine.inFlight;
     this.#roster = new Roster(link, "workers", this.#kind, this.slots, leaseMs);
     this.#processor = new Processor(link, this.#kind, engine, (fault) => this.#stop(fault));
     this.#worker = new PatientWorker(queueName(this.#kind), (job) => this.#processor.process(job), {
