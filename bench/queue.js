@@ -1,4 +1,4 @@
-// npm run bench -- queue FOLDER [workers|saturation], on a Redis of its own. docs/machines.md describes both.
+// npm run bench -- queue FOLDER [workers|transport|indexer]..., on a Redis of its own. See docs/machines.md.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -19,7 +19,7 @@ import { redisServer } from "../test/support/redis-server.js";
 import { median } from "./race.js";
 
 const [ROUNDS, JOBS_A_WORKER] = [5, 30];
-const [DELAY_MS, OFFERED, REAL_BAGS, MOST_SECONDS] = [200, [20, 50, 100, 200, 400, 800, 1600], 20, 8];
+const [DELAY_MS, OFFERED, REAL_BAGS, MOST_SECONDS] = [200, [25, 50, 100, 200, 400, 800, 1600, 3200], 20, 10];
 
 const children = new Set();
 
@@ -61,8 +61,8 @@ async function workers({ url, redis, engine, pictures }) {
     await stopSecond();
   }
   await Promise.all([stopFirst(), queue.close(), jobs.close()]);
-  console.log(`photos a second, median and range of ${ROUNDS}: one worker ${spread(one)}, two ${spread(two)}`);
-  console.log(`two over one: ${spread(two.map((rate, at) => rate / one[at]))}`);
+  console.log(`  photos a second, median and range of ${ROUNDS}: one worker ${spread(one)}, two ${spread(two)}`);
+  console.log(`  two over one: ${spread(two.map((rate, at) => rate / one[at]))}`);
 }
 
 /** The rate between the end of the first tenth of some work and the moment it is stopped, and this process's CPU time. */
@@ -78,55 +78,57 @@ async function steady(total, work) {
   });
   const kept = marks.slice(Math.floor(marks.length / 10));
   const each = (field) => (kept.at(-1)[field] - kept[0][field]) / (kept.length - 1);
-  return `${(1000 / each("ms")).toFixed(0)} a second, ${each("cpuMs").toFixed(1)} ms of CPU each`;
+  return { rate: 1000 / each("ms"), cpuMs: each("cpuMs") };
 }
 
-/** Offers more and more STAND-IN workers to the queue alone, and to a real indexer on FOLDER. */
-async function saturation({ url, redis, engine, pictures, root, paths }) {
+/** Offers `run` more and more STAND-IN workers, until it uses less than half of them. */
+async function saturate({ url, redis, engine, pictures, root }, run) {
   const bags = await Promise.all(pictures.slice(0, REAL_BAGS).map((pixels) => engine.encode(pixels)));
-  const { model, quality, size } = engine;
-  const setup = {
-    model,
-    quality,
-    size,
-    delayMs: DELAY_MS,
-    bags: bags.map((bag) => Buffer.from(bag).toString("base64")),
-  };
-  writeFileSync(join(root, "stand-in.json"), JSON.stringify(setup));
-  console.log(`a STAND-IN encoder gives real bags after ${DELAY_MS} ms`);
+  const [{ model, quality, size }, setup] = [engine, join(root, "stand-in.json")];
+  const stored = bags.map((bag) => Buffer.from(bag).toString("base64"));
+  writeFileSync(setup, JSON.stringify({ model, quality, size, delayMs: DELAY_MS, bags: stored }));
+  for (const offered of OFFERED) {
+    await redis.flushall();
+    const stop = await start("bench/queue-stand-in.js", url, setup, `${(offered * DELAY_MS) / 1000}`);
+    const queue = await openQueue(url);
+    const { rate, cpuMs } = await run(queue);
+    await Promise.all([queue.close(), stop()]);
+    console.log(`  STAND-INS for ${offered} a second: ${rate.toFixed(0)} done, at ${cpuMs.toFixed(1)} ms of CPU each`);
+    if (rate < offered / 2) break;
+  }
+}
 
-  const queueAlone = (queue) =>
-    steady(1e5, async (signal, mark) => {
+/** The queue alone: the pixels are ready, and the bags are dropped. */
+function transport(bench) {
+  const [{ engine, pictures }, jobs] = [bench, range(1e5)];
+  return saturate(bench, (queue) =>
+    steady(jobs.length, async (signal, mark) => {
       const encoder = queue.encoderFor(engine);
       const encode = (at) => {
         const data = Buffer.from(pictures[0].data);
         data.writeUInt32LE(at);
-        return encoder.encode({ size, data }, signal);
+        return encoder.encode({ size: engine.size, data }, signal);
       };
-      for await (const _ of mapAsReady(range(1e5), () => encoder.inFlight, encode)) mark();
-    });
-  const indexer = async (queue) => {
-    const library = await openLibrary({ catalogue: join(mkdtempSync(join(root, "run-")), "catalogue.sqlite") });
-    const folders = [...new Set(paths.map((path) => dirname(path)))];
-    const index = (signal, onProgress) => library.index(folders, { queue, signal, onProgress });
-    return steady(paths.length, index).finally(() => library.close());
-  };
-  for (const offered of OFFERED) {
-    // Beyond this, the indexer's photos would all be in the queue at once.
-    const runs = (4 * offered * DELAY_MS) / 1000 < paths.length / 4 ? { queueAlone, indexer } : { queueAlone };
-    for (const [name, run] of Object.entries(runs)) {
-      await redis.flushall();
-      const threads = `${(offered * DELAY_MS) / 1000}`;
-      const stop = await start("bench/queue-stand-in.js", url, join(root, "stand-in.json"), threads);
-      const queue = await openQueue(url);
-      console.log(`${offered} a second offered, ${name}: ${await run(queue)}`);
-      await Promise.all([queue.close(), stop()]);
-    }
-  }
-  console.log(`Redis at its fullest: ${/used_memory_peak_human:(\S+)/.exec(await redis.info("memory"))[1]}`);
+      for await (const _ of mapAsReady(jobs, () => encoder.inFlight, encode)) mark();
+    }),
+  );
 }
 
-export default async function (paths, part) {
+/** A real indexer, from FOLDER's files to tags in a new catalogue. */
+function indexer(bench) {
+  const { root, paths } = bench;
+  const folders = [...new Set(paths.map((path) => dirname(path)))];
+  return saturate(bench, async (queue) => {
+    const library = await openLibrary({ catalogue: join(mkdtempSync(join(root, "run-")), "catalogue.sqlite") });
+    const index = (signal, onProgress) => library.index(folders, { queue, signal, onProgress });
+    return steady(paths.length, index).finally(() => library.close());
+  });
+}
+
+const PARTS = { workers, transport, indexer };
+
+export default async function (paths, ...parts) {
+  if (!parts.every((part) => part in PARTS)) throw new Error(`the parts are ${Object.keys(PARTS).join(", ")}`);
   const root = mkdtempSync(join(tmpdir(), "fewtags-"));
   const [server, engine] = await Promise.all([redisServer(root), Engine.open({ threads: 1 })]);
   const redis = new Redis(server.url);
@@ -135,8 +137,11 @@ export default async function (paths, part) {
     const pictures = (await Promise.all(decoded)).map(({ pixels }) => pixels);
     if (pictures.length < 2 * JOBS_A_WORKER) throw new Error(`it needs ${2 * JOBS_A_WORKER} different photos`);
     console.log(`Redis ${/redis_version:(\S+)/.exec(await redis.info("server"))[1]}, ${engine.id}`);
-    for (const [name, run] of Object.entries({ workers, saturation }))
-      if ((part ?? name) === name) await run({ url: server.url, redis, engine, pictures, root, paths });
+    for (const [name, run] of Object.entries(PARTS)) {
+      if (parts.length > 0 && !parts.includes(name)) continue;
+      console.log(`${name}:`);
+      await run({ url: server.url, redis, engine, pictures, root, paths });
+    }
   } finally {
     for (const child of children) child.kill("SIGKILL");
     redis.disconnect();

@@ -1,4 +1,5 @@
 import type { Job } from "bullmq";
+import { abortable } from "../core/concurrency.js";
 import { FewtagsError, messageOf } from "../core/errors.js";
 import type { BagEncoder, Pixels } from "../core/records.js";
 import { bagResult, failureResult, isJobId, type Kind, keysOf, pixelBytes, readJob } from "./format.js";
@@ -24,6 +25,8 @@ export class Processor {
     private readonly link: Link,
     private readonly kind: Kind,
     private readonly encoder: Pick<BagEncoder, "encode">,
+    /** A worker whose encoder hangs still renews its locks, so nothing else would take the job from it. */
+    private readonly timeoutMs: number,
     private readonly onBroken: (error: FewtagsError) => void,
   ) {}
 
@@ -69,8 +72,11 @@ export class Processor {
   }
 
   async #encode(pixels: Pixels): Promise<Uint8Array | Error> {
+    const late = new AbortController();
+    const giveUp = () => late.abort(new Error(`the encoder gave no answer in ${this.timeoutMs / 1000} s`));
+    const timer = setTimeout(giveUp, this.timeoutMs);
     try {
-      const bag = await this.encoder.encode(pixels);
+      const bag = await abortable(this.encoder.encode(pixels, late.signal), late.signal);
       this.#errorsInARow = 0;
       this.encoded++;
       return bag;
@@ -80,6 +86,8 @@ export class Processor {
         this.onBroken(new FewtagsError("WORKER_FAILED", message, { cause }));
       }
       return new Error(messageOf(cause), { cause });
+    } finally {
+      clearTimeout(timer);
     }
   }
 

@@ -13,6 +13,8 @@ import { type Member, Roster } from "./roster.js";
 type Encoder = Pick<Engine, "model" | "quality" | "size" | "threads" | "inFlight" | "encode" | "close">;
 
 const RETRY_MS = 1000;
+/** Five minutes, by default. */
+const LEASES_A_JOB = 20;
 
 /** When a full or read-only Redis refuses to hand out a job, BullMQ asks again at once, which takes a whole core. */
 class PatientWorker extends Worker {
@@ -51,7 +53,7 @@ export class QueueWorker {
     // Half of them are on their way over the network while the others are encoded.
     this.slots = engine.inFlight;
     this.#roster = new Roster(link, "workers", this.#kind, this.slots, leaseMs);
-    this.#processor = new Processor(link, this.#kind, engine, (fault) => this.#stop(fault));
+    this.#processor = new Processor(link, this.#kind, engine, LEASES_A_JOB * leaseMs, (fault) => this.#stop(fault));
     this.#worker = new PatientWorker(queueName(this.#kind), (job) => this.#processor.process(job), {
       ...link.bullOptions,
       autorun: false,

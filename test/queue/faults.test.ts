@@ -94,6 +94,13 @@ test("an encoder's error is tried three times, and a worker that has only errors
   await expect(worker.stopped).rejects.toThrow("the worker stopped, since 12 jobs in a row failed: no device");
 });
 
+test("a job whose encoder hangs is tried again", async () => {
+  const { url } = await startRedis();
+  let calls = 0;
+  await testWorker(url, { lease: 0.1, encode: (pixels, real) => (calls++ ? real(pixels) : new Promise(() => {})) });
+  await sameAsLocal((await testQueue(url)).encoderFor(engine), 1);
+});
+
 test("a full Redis is reported, and the work goes on when it has room", async () => {
   const { url, client } = await startRedis();
   const [worker, queue] = [await testWorker(url), await testQueue(url)];
