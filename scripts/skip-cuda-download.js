@@ -1,5 +1,6 @@
 // On Linux x64, onnxruntime-node's install script downloads CUDA libraries, and a failed download fails the whole
 // install. It does nothing when the files are already there, so this puts empty ones in their place first.
+// `fewtags install-cuda` replaces them with the real ones.
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";

@@ -19,6 +19,7 @@ test.each([
   ["tag a.jpg --limit many", /--limit must be a whole number from 1 up, not 'many'/],
   ["tag a.jpg --min-confidence 50", /--min-confidence must be a number from 0 to 1, not 50/],
   ["tag a.jpg --precision fp16", /--precision must be int8 or fp32/],
+  ["tag a.jpg --device gpu", /--device must be cpu or auto or cuda/],
   ["tag a.jpg --tags a --vocabulary b", /--tags or --vocabulary, not both/],
   ["tag a.jpg --tags ,", /no tags/],
   ["tag a.jpg --vocabulary gone.txt", /no such file or folder: gone\.txt/],

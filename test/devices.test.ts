@@ -11,6 +11,8 @@ import { standInDriver } from "./support/stand-in-driver.js";
 import { example, tiny } from "./support/workspace.js";
 
 const machine = ({ cacheDir }) => ({ ...tiny, cacheDir, precision: "fp32", threads: 1 });
+const verdictsIn = ({ cacheDir }) =>
+  readdirSync(cacheDir, { recursive: true }).filter((path) => /device-v.*json$/.test(path));
 
 async function open(driver, device) {
   const notices = [];
@@ -56,6 +58,7 @@ test("auto passes over a slower device, which can still be named", async () => {
 
 test.each([
   ["is absent", /libvulkan\.so\.1 was not found/],
+  ["is software", /times slower than one core/],
   ["crashes", /its process crashed/],
   ["gives NaN", /its output is not finite/],
   ["garbles the last photo", /its output differs from the CPU's by 100%/],
@@ -83,8 +86,7 @@ test("a device that has gone since it passed is found out, and so is a damaged v
   await open(driver, "auto");
   driver.becomes("is absent");
   expect((await open(driver, "auto")).engine.device).toBe("cpu");
-  const records = readdirSync(driver.cacheDir, { recursive: true }).filter((path) => /device-v.*json$/.test(path));
-  for (const record of records) writeFileSync(join(driver.cacheDir, record), '{"error":');
+  for (const record of verdictsIn(driver)) writeFileSync(join(driver.cacheDir, record), '{"error":');
   driver.events();
   expect((await open(driver, "auto")).engine.device).toBe("cpu");
   expect(driver.events()).toContain("started");
@@ -104,6 +106,12 @@ test("a crash in mid-run costs no photo, and a device that keeps crashing fails 
   });
   driver.becomes("works");
   expect(await encode()).toEqual(bag);
+});
+
+test("Ctrl-C during a check is not held against the device", async () => {
+  const driver = standInDriver("is interrupted");
+  await expect(open(driver, "auto")).rejects.toMatchObject({ code: "CLOSED" });
+  expect(verdictsIn(driver)).toEqual([]);
 });
 
 test("a driver that hangs is given up on", async () => {

@@ -25,6 +25,8 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   train: async () => (await import("./train.js")).trainCommand(),
   evaluate: async () => (await import("./evaluate.js")).evaluateCommand(),
   download: async () => (await import("./download.js")).downloadCommand(),
+  doctor: async () => (await import("./doctor.js")).doctorCommand(),
+  "install-cuda": async () => (await import("./install-cuda.js")).installCudaCommand(),
 };
 
 const { description, version } = createRequire(import.meta.url)("../../package.json");

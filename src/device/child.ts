@@ -7,7 +7,7 @@ import { openSession } from "../onnx/session.js";
 import { BatchBackbone } from "./backbone.js";
 import type { Features } from "./features.js";
 import { type Accelerator, PROVIDERS } from "./providers.js";
-import { leastMs } from "./timing.js";
+import { leastMs, productMs } from "./timing.js";
 
 let backbone: BatchBackbone | undefined;
 
@@ -19,6 +19,11 @@ const jobs = {
     const session = await openSession(graph, 1, PROVIDERS[name].options);
     await session.run({ x: { data: new Float32Array(4), shape: [1, 4] } });
     await session.release();
+  },
+
+  /** The time for one product of the size of the model's largest, on a device and on one of the CPU's threads. */
+  async productMs(name: Accelerator): Promise<{ deviceMs: number; cpuMs: number }> {
+    return { deviceMs: await productMs(PROVIDERS[name].options), cpuMs: await productMs() };
   },
 
   async open(name: Accelerator, tower: Tower, cacheDir: string): Promise<void> {
@@ -56,7 +61,5 @@ process.on("message", async ({ name, args }: { name: keyof Jobs; args: unknown[]
   }
   process.send?.(reply);
 });
-// Ctrl-C reaches the whole process group, and the parent may want to finish its photos. This ends when that does.
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 // A driver's own threads, or its clean-up, could keep an orphan alive.
 process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));

@@ -10,7 +10,7 @@ export function openDevice(asked: Accelerator | "auto", contest: Contest): Promi
   return asked === "auto" ? openBest(contest) : openNamed(asked, contest);
 }
 
-export function unavailable(name: Accelerator, { cause, remedy }: Fault): FewtagsError {
+function unavailable(name: Accelerator, { cause, remedy }: Fault): FewtagsError {
   return new FewtagsError("DEVICE_UNAVAILABLE", `cannot use ${name}: ${cause}; ${remedy}`);
 }
 
@@ -18,7 +18,7 @@ async function openNamed(name: Accelerator, contest: Contest): Promise<DeviceBac
   const remembered = await rememberedVerdict(name, contest);
   // Whoever names a device that once failed may have mended it since.
   const mayStand = remembered && !("cause" in remembered) ? remembered : undefined;
-  const { verdict, backbone } = await attempt(name, contest, mayStand, () => true);
+  const { verdict, backbone } = await attempt(name, contest, true, mayStand);
   if (!backbone) throw unavailable(name, verdict as Fault);
   const objection = objectionTo(verdict, contest.threads);
   if (objection) contest.onEvent?.({ type: "notice", message: `Using ${name} as asked, though ${objection}.` });
@@ -27,9 +27,8 @@ async function openNamed(name: Accelerator, contest: Contest): Promise<DeviceBac
 
 async function openBest(contest: Contest): Promise<DeviceBackbone | undefined> {
   const objections: string[] = [];
-  const isWanted = (verdict: Verdict) => !objectionTo(verdict, contest.threads);
   for (const name of ACCELERATORS.filter(isOnThisSystem)) {
-    const { verdict, backbone } = await attempt(name, contest, await rememberedVerdict(name, contest), isWanted);
+    const { verdict, backbone } = await attempt(name, contest, false, await rememberedVerdict(name, contest));
     if (backbone) return backbone;
     objections.push(`${name}: ${objectionTo(verdict, contest.threads)}`);
   }
@@ -38,20 +37,20 @@ async function openBest(contest: Contest): Promise<DeviceBackbone | undefined> {
   return undefined;
 }
 
-/** Opens a device if its verdict allows. Where it is not opened though wanted, the verdict is a fault. */
+/** Opens a device if its verdict allows. A device that `isNamed` is refused only for a fault. */
 async function attempt(
   name: Accelerator,
   contest: Contest,
-  remembered: Verdict | undefined,
-  isWanted: (verdict: Verdict) => boolean,
+  isNamed: boolean,
+  remembered?: Verdict,
 ): Promise<{ verdict: Verdict; backbone?: DeviceBackbone }> {
-  const verdict = obstacleTo(name) ?? remembered ?? (await freshVerdict(name, contest));
-  if ("cause" in verdict || !isWanted(verdict)) return { verdict };
+  const verdict = obstacleTo(name) ?? remembered ?? (await freshVerdict(name, contest, isNamed));
+  if ("cause" in verdict || (!isNamed && objectionTo(verdict, contest.threads))) return { verdict };
   try {
     return { verdict, backbone: await DeviceBackbone.open(name, contest.tower, contest.cacheDir, contest.signal) };
   } catch (error) {
     if (!(error instanceof FewtagsError && error.code === "DEVICE_FAILED")) throw error;
     // The GPU or its driver may have gone since the trial.
-    return remembered ? attempt(name, contest, undefined, isWanted) : { verdict: faultOf(name, error.message, "") };
+    return remembered ? attempt(name, contest, isNamed) : { verdict: faultOf(name, error.message, "") };
   }
 }

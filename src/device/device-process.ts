@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import type { Socket } from "node:net";
-import { FewtagsError, messageOf } from "../core/errors.js";
+import { type ErrorCode, FewtagsError, messageOf } from "../core/errors.js";
 import { packagePath } from "../core/files.js";
 import type { Jobs, Reply } from "./child.js";
 
@@ -33,7 +33,9 @@ export class DeviceProcess {
     this.#child.on("error", (error) => this.#die(`its process failed: ${messageOf(error)}`));
     this.#ended = new Promise((resolve) => {
       this.#child.on("close", (status, signal) => {
-        this.#die(`its process crashed (${signal ?? `status ${status}`})`);
+        // Ctrl-C reaches the whole process group, and is no fault of the device.
+        if (signal === "SIGINT" || signal === "SIGTERM") this.#die("the device's process was interrupted", "CLOSED");
+        else this.#die(`its process crashed (${signal ?? `status ${status}`})`);
         resolve();
       });
     });
@@ -62,8 +64,8 @@ export class DeviceProcess {
     await this.#ended;
   }
 
-  #die(message: string): void {
-    this.#death ??= { error: { code: "DEVICE_FAILED", message } };
+  #die(message: string, code: ErrorCode = "DEVICE_FAILED"): void {
+    this.#death ??= { error: { code, message } };
     this.#child.kill("SIGKILL");
     this.#settle?.(this.#death);
   }

@@ -1,3 +1,6 @@
+import { Graph } from "../onnx/graph.js";
+import { openSession, type ProviderOptions } from "../onnx/session.js";
+
 const MOST_RUNS = 5;
 const ENOUGH_MS = 1000;
 
@@ -11,4 +14,16 @@ export async function leastMs(work: () => Promise<unknown>): Promise<number> {
     times.push(performance.now() - startMs);
   } while (times.length < MOST_RUNS && performance.now() - firstMs < ENOUGH_MS);
   return Math.min(...times);
+}
+
+/** The time for a 196 × 768 × 3072 product in fp32. Without `provider`, on the CPU. */
+export async function productMs(provider?: ProviderOptions): Promise<number> {
+  const [rows, inputs, outputs] = [196, 768, 3072];
+  const graph = new Graph();
+  const weights = graph.constant(new Float32Array(inputs * outputs).fill(1), [inputs, outputs]);
+  graph.output("y", graph.reduce("Sum", graph.op("MatMul", [graph.input("x", [rows, inputs]), weights]), 1));
+  const session = await openSession(graph, 1, provider);
+  const run = () => session.run({ x: { data: new Float32Array(rows * inputs).fill(1), shape: [rows, inputs] } });
+  await run();
+  return leastMs(run).finally(() => session.release());
 }

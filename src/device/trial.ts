@@ -38,6 +38,8 @@ export type Verdict = Measures | Fault;
 /** Leaves room for a GPU that multiplies with 10-bit mantissas, as NVIDIA's do by default. */
 const MOST_ERROR = 0.05;
 const SAMPLES = 3;
+/** For one product. The least time keeps a real GPU from being ruled out by the cost of reaching it. */
+const HOPELESS = { ratio: 5, ms: 50 };
 
 /** What rules a device out without starting it. */
 export function obstacleTo(name: Accelerator): Fault | undefined {
@@ -55,9 +57,16 @@ export function faultInStarting(name: Accelerator, signal?: AbortSignal): Promis
   return inProcess(name, signal, async () => undefined);
 }
 
-/** Runs a full batch on the device, checks each photo of it against the CPU, and times both. */
-export function tryDevice(name: Accelerator, { tower, cacheDir, setup, onEvent, signal }: Contest): Promise<Verdict> {
+/**
+ * Runs a full batch on the device, checks each photo of it against the CPU, and times both. On a software driver
+ * that takes many minutes, so it is done there only for a device that `isNamed`.
+ */
+export function tryDevice(name: Accelerator, contest: Contest, isNamed: boolean): Promise<Verdict> {
+  const { tower, cacheDir, setup, onEvent, signal } = contest;
   return inProcess(name, signal, async (child): Promise<Verdict> => {
+    const hopeless = await faultInPace(name, child);
+    if (hopeless && !isNamed) return hopeless;
+    if (hopeless) onEvent?.({ type: "notice", message: `Expect ${name} to be very slow: ${hopeless.cause}.` });
     onEvent?.({ type: "notice", message: `Checking ${name} against the CPU. The result is remembered.` });
     const { batch } = PROVIDERS[name];
     const samples = await examplePhotos(Math.min(SAMPLES, batch), visionShape(tower).size);
@@ -73,6 +82,13 @@ export function tryDevice(name: Accelerator, { tower, cacheDir, setup, onEvent, 
     }
     return { error, deviceMs: (await leastMs(() => child.call("run", photos))) / batch, cpuMs };
   });
+}
+
+async function faultInPace(name: Accelerator, child: DeviceProcess): Promise<Fault | undefined> {
+  const { deviceMs, cpuMs } = await child.call("productMs", name);
+  if (deviceMs < Math.max(HOPELESS.ms, HOPELESS.ratio * cpuMs)) return undefined;
+  const cause = `it multiplies ${Math.round(deviceMs / cpuMs)} times slower than one core, as a software driver does`;
+  return { cause, remedy: PROVIDERS[name].remedy };
 }
 
 async function inProcess<T>(

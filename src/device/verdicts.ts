@@ -35,8 +35,8 @@ export async function rememberedVerdict(name: Accelerator, contest: Contest): Pr
     .catch(() => undefined);
 }
 
-export async function freshVerdict(name: Accelerator, contest: Contest): Promise<Verdict> {
-  const verdict = await tryDevice(name, contest);
+export async function freshVerdict(name: Accelerator, contest: Contest, isNamed: boolean): Promise<Verdict> {
+  const verdict = await tryDevice(name, contest, isNamed);
   // A cache that cannot be written costs only another trial.
   await writeWhole(await pathOf(name, contest), JSON.stringify(verdict)).catch(() => {});
   return verdict;

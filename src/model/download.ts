@@ -31,8 +31,7 @@ const SILENCE_MS = 120_000;
 
 /** Saves a part at `path`, which appears only once it is whole and checked. Safe to run in several processes. */
 export async function download(part: RemotePart, path: string, options: DownloadOptions = {}): Promise<void> {
-  const proxies = { httpProxy: proxyIn("HTTP_PROXY"), httpsProxy: proxyIn("HTTPS_PROXY") };
-  const dispatcher = new EnvHttpProxyAgent({ ...proxies, headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
+  const dispatcher = proxyDispatcher();
   const lost = new AbortController();
   const signal = AbortSignal.any([lost.signal, ...(options.signal ? [options.signal] : [])]);
   const unlock = await waitForLock(path, (error) => lost.abort(error), options).catch((cause) => {
@@ -56,6 +55,12 @@ export async function download(part: RemotePart, path: string, options: Download
     await dispatcher.destroy();
     if (!lost.signal.aborted) await unlock();
   }
+}
+
+/** Honours the proxy variables, and gives up on a silent server. */
+export function proxyDispatcher(): Dispatcher {
+  const proxies = { httpProxy: proxyIn("HTTP_PROXY"), httpsProxy: proxyIn("HTTPS_PROXY") };
+  return new EnvHttpProxyAgent({ ...proxies, headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
 }
 
 async function waitForLock(path: string, onCompromised: (error: Error) => void, { onEvent, signal }: DownloadOptions) {

@@ -14,7 +14,10 @@ const HANDICAP_MS = 500;
 function onDevice(session) {
   const run = session.run.bind(session);
   session.run = async (feeds) => {
-    const outputs = await run(feeds);
+    // This is the product by which a device's pace is first judged.
+    const isProduct = feeds.x?.dims[0] > 1;
+    if (isProduct && behaves("is software")) sleep(2 * HANDICAP_MS);
+    const outputs = isProduct ? {} : await run(feeds);
     if (!feeds.tiles) return outputs;
     note(`batch of ${outputs.affinity.dims[0]}`);
     if (behaves("crashes")) crash();
@@ -22,6 +25,7 @@ function onDevice(session) {
       writeFileSync(control, "works");
       crash();
     }
+    if (behaves("is interrupted")) process.kill(process.pid, "SIGINT");
     if (behaves("hangs")) sleep(Number.POSITIVE_INFINITY);
     if (behaves("is slow")) sleep(2 * HANDICAP_MS);
     if (behaves("gives NaN")) outputs.logits.data[0] = Number.NaN;
@@ -34,6 +38,7 @@ function onDevice(session) {
 function onCpu(session) {
   const run = session.run.bind(session);
   session.run = (feeds) => {
+    if (feeds.x) return {};
     if (behaves("is fast") && feeds.masks) sleep(HANDICAP_MS);
     return run(feeds);
   };

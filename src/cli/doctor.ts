@@ -1,0 +1,39 @@
+import { Command } from "commander";
+import { type Diagnosis, diagnose } from "../tagger/diagnosis.js";
+import { optionsOf, withMachineFlags } from "./options.js";
+import { counted, print, SOME_FAILED, table } from "./output.js";
+import { showingEvents } from "./progress.js";
+
+export function doctorCommand(): Command {
+  const command = new Command("doctor")
+    .description("report the processor, model and devices in use, and why")
+    .option("--json", "print JSON");
+  return withMachineFlags(command).action(run);
+}
+
+async function run({ json }: { json?: boolean }, command: Command): Promise<void> {
+  const options = await optionsOf(command);
+  const diagnosis = await showingEvents((onEvent) => diagnose({ ...options, onEvent }));
+  if (diagnosis.devices.some(({ name, status }) => name === options.device && status === "unusable")) {
+    process.exitCode = SOME_FAILED;
+  }
+  await print(json ? `${JSON.stringify(diagnosis)}\n` : describe(diagnosis));
+}
+
+function describe({ system, processor, model, arithmetic, threads, cache, devices }: Diagnosis): string {
+  const gigabytes = (bytes: number) => `${(bytes / 1e9).toFixed(1)} GB`;
+  const summary = table([
+    ["System", `${system.platform}, Node ${system.node}, ONNX Runtime ${system.onnxRuntime}`],
+    ["Processor", `${processor.name}, ${counted(processor.cores, "core")}, ${gigabytes(processor.memoryBytes)}`],
+    ["Arithmetic", arithmetic ? `${arithmetic.name}: ${arithmetic.reason}` : "not known until the model is here"],
+    ["Threads", `${threads.count}: ${threads.reason}`],
+    ["Model", model ? `${model.name} (${model.id}), ${model.quality}` : 'not fetched yet; run "fewtags download"'],
+    ["Cache", `${cache.path}, ${gigabytes(cache.bytes)}`],
+  ]);
+  const rows = devices.map(({ name, status, reason, remedy }) => [
+    name,
+    status,
+    remedy ? `${reason}; ${remedy}` : reason,
+  ]);
+  return `${summary}\n${table(rows)}`;
+}

@@ -1,0 +1,29 @@
+import { Command } from "commander";
+import { cudaFolder } from "../device/cuda-files.js";
+import type { InstallOptions } from "../device/install-cuda.js";
+import { optionsOf, withConfigFlag } from "./options.js";
+import { print, printable, SOME_FAILED, warn } from "./output.js";
+import { showingEvents } from "./progress.js";
+
+export function installCudaCommand(): Command {
+  const command = new Command("install-cuda")
+    .description("fetch ONNX Runtime's CUDA provider, which --device cuda needs")
+    .option("--from <source>", "another NuGet feed's index.json, or the package's .nupkg file")
+    .option("--force", "replace the libraries if they are there already")
+    .option("--offline", "never fetch anything");
+  return withConfigFlag(command).action(run);
+}
+
+async function run({ from, force }: InstallOptions, command: Command): Promise<void> {
+  const { offline } = await optionsOf(command);
+  const { installCuda } = await import("../device/install-cuda.js");
+  const { faultInStarting } = await import("../device/trial.js");
+  const folder = cudaFolder();
+  const isNew = await showingEvents((onEvent) => installCuda(folder, { from, force, offline, onEvent }));
+  await print(`The CUDA provider is ${isNew ? "now" : "already"} in ${printable(folder)}\n`);
+  const fault = await faultInStarting("cuda");
+  if (fault) {
+    process.exitCode = SOME_FAILED;
+    warn(`It does not start yet: ${fault.cause}; ${fault.remedy}.`);
+  } else await print('It starts. "fewtags doctor" checks it against the CPU, and --device cuda uses it.\n');
+}

@@ -1,0 +1,76 @@
+import { lstat, readdir } from "node:fs/promises";
+import { availableParallelism, cpus, totalmem } from "node:os";
+import { join } from "node:path";
+import { cacheFolder } from "../config/folders.js";
+import { FewtagsError } from "../core/errors.js";
+import type { Precision, Quality } from "../core/records.js";
+import { type DeviceReport, surveyDevices } from "../device/survey.js";
+import type { Arithmetic, VisionSetup } from "../model/vision-setup.js";
+import { runtimeVersion } from "../onnx/session.js";
+import { Engine } from "./engine.js";
+import { threadCount } from "./pool.js";
+import type { MachineOptions } from "./types.js";
+
+/** What some options come to on this machine. `model` and `arithmetic` are null until the model is fetched. */
+export interface Diagnosis {
+  system: { platform: string; node: string; onnxRuntime: string };
+  processor: { name: string; cores: number; memoryBytes: number };
+  model: { name: string; id: string; path: string; quality: Quality } | null;
+  arithmetic: { name: Arithmetic; reason: string } | null;
+  threads: { count: number; reason: string };
+  cache: { path: string; bytes: number };
+  devices: DeviceReport[];
+}
+
+/** Converts the model if need be and tries every device again, but fetches nothing. */
+export async function diagnose(options: MachineOptions): Promise<Diagnosis> {
+  const { precision = "int8", device = "cpu", onEvent } = options;
+  const engine = await Engine.open({ ...options, device: "cpu", offline: true }).catch((error) => {
+    if (options.model === undefined && error instanceof FewtagsError && error.code === "OFFLINE") return undefined;
+    throw error;
+  });
+  await engine?.close();
+  const cacheDir = cacheFolder(options.cacheDir);
+  const threads = engine?.threads ?? threadCount(precision, options.threads);
+  const contest = engine && { tower: engine.model.vision, setup: engine.setup, cacheDir, threads, onEvent };
+  const devices = await surveyDevices(device, contest);
+  return {
+    system: {
+      platform: `${process.platform}/${process.arch}`,
+      node: process.versions.node,
+      onnxRuntime: runtimeVersion(),
+    },
+    processor: { name: cpus()[0]?.model.trim() ?? "unknown", cores: availableParallelism(), memoryBytes: totalmem() },
+    model: engine ? modelIn(engine) : null,
+    arithmetic: engine ? { name: engine.setup.arithmetic, reason: whyArithmetic(engine.setup, precision) } : null,
+    threads: { count: threads, reason: whyThreads(threads, options.threads) },
+    cache: { path: cacheDir, bytes: await bytesIn(cacheDir) },
+    devices,
+  };
+}
+
+function modelIn({ model: { name, vision }, quality }: Engine): Diagnosis["model"] {
+  return { name, id: vision.id.slice(0, 8), path: vision.file.path, quality };
+}
+
+function whyArithmetic({ arithmetic, notice }: VisionSetup, asked: Precision): string {
+  if (notice) return notice;
+  if (asked === "fp32") return "it was asked for";
+  if (arithmetic === "int8") return "it agrees with fp32 on this processor";
+  return "int8 with 7-bit weights, since 8-bit products saturate on this processor, as on x86 without VNNI";
+}
+
+function whyThreads(count: number, bound: number | undefined): string {
+  if (count === bound) return "as many as were asked for";
+  return count === availableParallelism() ? "one for each core" : "as many as free memory allows";
+}
+
+/** Another run may be adding and removing files meanwhile. */
+async function bytesIn(folder: string): Promise<number> {
+  let bytes = 0;
+  for (const name of await readdir(folder, { recursive: true }).catch(() => [])) {
+    const entry = await lstat(join(folder, name)).catch(() => undefined);
+    if (entry?.isFile()) bytes += entry.size;
+  }
+  return bytes;
+}
