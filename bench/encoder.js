@@ -16,7 +16,7 @@ export default async function (paths, count = 60) {
     const { graphs, arithmetic } = await knownVisionSetup(engine.model.vision, precision, cacheFolder());
     size = engine.size;
     await engine.close();
-    const encoder = await VisionEncoder.open(graphs);
+    const encoder = new VisionEncoder(graphs);
     contestants[arithmetic] = async ({ pixels }) => embeddings[precision].push(await encoder.embed(pixels));
   }
   await race(await Promise.all(paths.slice(0, count).map((path) => decodePhoto(path, size))), contestants);

@@ -28,12 +28,12 @@ const textFiles = await engine.model.text();
 /** For each of the reference's pooled outputs, the cosine with ours on each photo. */
 async function agreement(precision) {
   const { graphs } = await knownVisionSetup(engine.model.vision, precision, engine.cacheDir);
-  const encoder = await VisionEncoder.open(graphs);
+  const encoder = new VisionEncoder(graphs);
   onTestFinished(() => encoder.release());
   const cosines = Object.fromEntries(Object.keys(POOLED).map((name) => [name, []]));
   for (const image of reference.images) {
-    const { pool } = await encoder.features((await decodePhoto(fixture(image.file), 224)).pixels);
-    const pooled = await pool(masksFor(Object.values(POOLED), 196));
+    const features = await encoder.features((await decodePhoto(fixture(image.file), 224)).pixels);
+    const pooled = await encoder.pool(features, masksFor(Object.values(POOLED), 196));
     for (const [row, name] of Object.keys(POOLED).entries())
       cosines[name].push(cosine(rowOf(pooled, row, 768), image[name]));
   }

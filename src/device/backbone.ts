@@ -1,9 +1,9 @@
 import type { Pixels } from "../core/records.js";
+import type { Features } from "../model/backbone.js";
 import type { Tower } from "../model/tower.js";
 import { visionShape } from "../model/vision-graphs.js";
 import { cacheGraph } from "../onnx/graph-cache.js";
 import { openSession, type ProviderOptions, type Session } from "../onnx/session.js";
-import type { Features } from "./features.js";
 import { deviceGraph, graphPath, writeTiles } from "./graph.js";
 import type { Dialect } from "./providers.js";
 

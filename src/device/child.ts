@@ -1,11 +1,11 @@
 import { type ErrorRecord, toErrorRecord } from "../core/errors.js";
 import type { Pixels } from "../core/records.js";
+import type { Features } from "../model/backbone.js";
 import type { Tower } from "../model/tower.js";
 import { VisionEncoder, type VisionGraphs } from "../model/vision-encoder.js";
 import { Graph } from "../onnx/graph.js";
 import { openSession } from "../onnx/session.js";
 import { BatchBackbone } from "./backbone.js";
-import type { Features } from "./features.js";
 import { type Accelerator, PROVIDERS } from "./providers.js";
 import { leastMs, productMs } from "./timing.js";
 
@@ -43,7 +43,7 @@ const jobs = {
 
   /** One thread's time for a photo, with no device. */
   async cpuMs(graphs: VisionGraphs, photo: Pixels): Promise<number> {
-    const encoder = await VisionEncoder.open(graphs);
+    const encoder = new VisionEncoder(graphs);
     await encoder.embed(photo);
     return leastMs(() => encoder.embed(photo)).finally(() => encoder.release());
   },

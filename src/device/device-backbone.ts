@@ -1,12 +1,12 @@
 import { abortable } from "../core/concurrency.js";
 import { FewtagsError, messageOf } from "../core/errors.js";
 import type { Pixels } from "../core/records.js";
+import type { Features } from "../model/backbone.js";
 import type { Tower } from "../model/tower.js";
 import { visionShape } from "../model/vision-graphs.js";
 import { Batcher } from "./batcher.js";
 import { causeIn } from "./causes.js";
 import { DeviceProcess } from "./device-process.js";
-import type { Features } from "./features.js";
 import { type Accelerator, PROVIDERS } from "./providers.js";
 
 /** The backbone on a device. It takes photos singly, and runs them in batches in a process of its own. */

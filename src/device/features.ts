@@ -1,14 +1,4 @@
-import type { Tensor } from "../onnx/graph.js";
-
-/** What the backbone gives for one photo. */
-export interface Features {
-  /** [patches, heads]: the pooling head's attention to each patch. */
-  logits: Tensor;
-  /** [patches, width]. */
-  values: Tensor;
-  /** [patches, patches]: the cosines of the values. */
-  affinity: Tensor;
-}
+import type { Features } from "../model/backbone.js";
 
 /** The largest of ‖actual − expected‖ / ‖expected‖ over the three outputs. Infinite for a NaN or a wrong size. */
 export function relativeError(actual: Features, expected: Features): number {

@@ -23,13 +23,13 @@ describe.each([{ grid: 5 }, { seed: 2, width: 32, heads: 2, depth: 3, patch: 2, 
       const patches = weights.grid ** 2;
       const sets = [range(patches), [4], [0, 1, 5, 8]];
       const { graphs, arithmetic } = await setUpVision(model.vision, precision, cacheDir, samples);
-      const encoder = await VisionEncoder.open(graphs);
-      const { affinity, pool } = await encoder.features(photo);
-      const pooled = await pool(masksFor(sets, patches));
+      const encoder = new VisionEncoder(graphs);
+      const features = await encoder.features(photo);
+      const pooled = await encoder.pool(features, masksFor(sets, patches));
       await encoder.release();
       const truth = plainVision(weights, photo);
       const pairs = sets.map((members, row) => [rowOf(pooled, row, weights.width), truth.pool(members)]);
-      return { arithmetic, affinity, pairs, values: truth.values };
+      return { arithmetic, affinity: features.affinity.data, pairs, values: truth.values };
     }
 
     test("fp32 gives the plain forward pass for the photo, its regions and its patches' affinity", async () => {

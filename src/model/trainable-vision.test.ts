@@ -5,9 +5,10 @@ import { writeTinyModel } from "../../test/support/tiny-model.js";
 import { scratch } from "../../test/support/workspace.js";
 import { dot, range } from "../math/vectors.js";
 import { openSession } from "../onnx/session.js";
+import { pixelTensor } from "./backbone.js";
 import { folderModel } from "./folder-model.js";
 import { trainableVision } from "./trainable-vision.js";
-import { pixelTensor, VisionEncoder } from "./vision-encoder.js";
+import { VisionEncoder } from "./vision-encoder.js";
 import { stemGraph } from "./vision-graphs.js";
 import { setUpVision } from "./vision-setup.js";
 
@@ -32,10 +33,10 @@ describe.each([1, 2])("with %i of 2 blocks", (blocks) => {
   }
 
   test("the instances are the ordinary encoder's", async () => {
-    const encoder = await VisionEncoder.open((await setUpVision(vision, "fp32", cacheDir, [])).graphs);
+    const encoder = new VisionEncoder((await setUpVision(vision, "fp32", cacheDir, [])).graphs);
     onTestFinished(() => encoder.release());
     const expected = await Promise.all(
-      photos.map(async (photo, at) => (await encoder.features(photo)).pool(masks[at])),
+      photos.map(async (photo, at) => encoder.pool(await encoder.features(photo), masks[at])),
     );
     const { outputs } = await (await open()).run();
     expect(largestDifference(outputs.instances.data, matrixOf(expected))).toBeLessThan(1e-5);

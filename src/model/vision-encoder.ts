@@ -1,54 +1,41 @@
 import type { Pixels } from "../core/records.js";
-import type { Tensor } from "../onnx/graph.js";
 import { openSession, type Session } from "../onnx/session.js";
+import { Backbone, type Features, type Schedule } from "./backbone.js";
 
 /** The paths of a converted vision tower. */
 export interface VisionGraphs {
-  backbone: string;
+  /** Its stages, in order. */
+  backbone: string[];
   pooling: string;
 }
 
-/** One backbone pass over a photo. */
-export interface PatchFeatures {
-  /** [patches, patches]: how alike two patches are, as a cosine. */
-  affinity: Float32Array;
-  /** Embeds sets of patches. `masks` is [sets, patches], 1 for a member; the result is [sets, dim], unit-length. */
-  pool(masks: Float32Array): Promise<Float32Array>;
-}
-
-/** Runs one photo at a time, since 8-bit scales shared across a batch would let photos affect each other. */
+/** The two halves of a vision tower. Each is opened when it is first used, since a device may run the backbone. */
 export class VisionEncoder {
-  private constructor(
-    private readonly backbone: Session,
-    private readonly pooling: Session,
-  ) {}
+  #backbone?: Promise<Backbone>;
+  #pooling?: Promise<Session>;
 
-  static async open(graphs: VisionGraphs): Promise<VisionEncoder> {
-    return new VisionEncoder(await openSession(graphs.backbone), await openSession(graphs.pooling));
+  constructor(private readonly graphs: VisionGraphs) {}
+
+  async features(pixels: Pixels, schedule?: Schedule): Promise<Features> {
+    this.#backbone ??= Backbone.open(this.graphs.backbone);
+    return (await this.#backbone).run(pixels, schedule);
   }
 
-  async features(pixels: Pixels): Promise<PatchFeatures> {
-    const { logits, values, affinity } = await this.backbone.run({ pixels: pixelTensor(pixels) });
-    const patches = values.shape[0];
-    const pool = async (data: Float32Array) => {
-      const masks = { data, shape: [data.length / patches, patches] };
-      return (await this.pooling.run({ logits, values, masks })).embeddings.data;
-    };
-    return { affinity: affinity.data, pool };
+  /** Embeds sets of patches. `masks` is [sets, patches], 1 for a member; the result is [sets, dim], unit-length. */
+  async pool({ logits, values }: Omit<Features, "affinity">, masks: Float32Array): Promise<Float32Array> {
+    this.#pooling ??= openSession(this.graphs.pooling);
+    const [patches] = values.shape;
+    const shape = [masks.length / patches, patches];
+    return (await (await this.#pooling).run({ logits, values, masks: { data: masks, shape } })).embeddings.data;
   }
 
   /** The embedding of the whole photo. */
-  async embed(pixels: Pixels): Promise<Float32Array> {
-    const { affinity, pool } = await this.features(pixels);
-    return pool(new Float32Array(Math.sqrt(affinity.length)).fill(1));
+  async embed(pixels: Pixels, schedule?: Schedule): Promise<Float32Array> {
+    const features = await this.features(pixels, schedule);
+    return this.pool(features, new Float32Array(features.values.shape[0]).fill(1));
   }
 
   async release(): Promise<void> {
-    await this.backbone.release();
-    await this.pooling.release();
+    await Promise.allSettled([this.#backbone, this.#pooling].map(async (held) => (await held)?.release()));
   }
-}
-
-export function pixelTensor({ size, data }: Pixels): Tensor<Uint8Array> {
-  return { data, shape: [size, size, 3] };
 }

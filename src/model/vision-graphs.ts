@@ -1,7 +1,7 @@
 import { dot, rowOf } from "../math/vectors.js";
 import { Graph, type Value } from "../onnx/graph.js";
 import { type Dense, floatProduct, layerNorm, type Product } from "../onnx/products.js";
-import { addBlocks, addMlp, denseOf, normOf, shapeOf, type Tower, weightsOf } from "./tower.js";
+import { addBlocks, addMlp, addSteps, denseOf, depthOf, normOf, shapeOf, type Tower, weightsOf } from "./tower.js";
 
 export interface VisionShape {
   /** Pixels along each side of the input. */
@@ -18,16 +18,26 @@ export function visionShape(tower: Tower): VisionShape {
 }
 
 /**
- * From `pixels` [size, size, 3] to what the pooling head needs of each patch: its attention `logits`
- * [patches, heads] and `values` [patches, width]. `affinity` [patches, patches] holds the cosines of the values.
+ * The backbone from step `from` up to step `to`; see `Steps`. By default, all of it.
+ *
+ * The first stage takes `pixels` [size, size, 3]. A later one takes `tokens` [tokens, width] and their `sizes`, the
+ * number of patches that each stands for, and attends to a token as it would to that many copies.
+ *
+ * The last stage gives what the pooling head needs of each token: its attention `logits` [tokens, heads] and `values`
+ * [tokens, width], and `affinity` [tokens, tokens], the cosines of the values. An earlier one gives its `states`
+ * [tokens, width] and their dot `products`.
  */
-export function backboneGraph(tower: Tower, product: Product): Graph {
+export function backboneGraph(tower: Tower, product: Product, from = 0, to = 2 * depthOf(tower)): Graph {
   const graph = new Graph();
-  const tokens = layerNorm(
-    graph,
-    addBlocks(graph, addPatches(graph, tower), tower, product),
-    normOf(tower, "post_layernorm"),
-  );
+  const input = from === 0 ? addPatches(graph, tower) : graph.input("tokens", ["tokens", visionShape(tower).width]);
+  const bias = from === 0 ? undefined : addSizeBias(graph);
+  const states = addSteps(graph, input, tower, product, { from, to, sequences: [1, -1], bias });
+  if (to < 2 * depthOf(tower)) {
+    graph.output("states", states);
+    graph.output("products", graph.op("Gemm", [states, states], { transB: 1 }));
+    return graph;
+  }
+  const tokens = layerNorm(graph, states, normOf(tower, "post_layernorm"));
   const layers = poolingLayers(tower);
   const values = product(graph, tokens, layers.values);
   graph.output("logits", floatProduct(graph, tokens, layers.probe));
@@ -35,6 +45,13 @@ export function backboneGraph(tower: Tower, product: Product): Graph {
   const directions = graph.unit(values);
   graph.output("affinity", graph.op("Gemm", [directions, directions], { transB: 1 }));
   return graph;
+}
+
+function addSizeBias(graph: Graph): Value {
+  const sizes = graph.input("sizes", ["tokens"]);
+  const count = graph.op("Shape", [sizes]);
+  const shape = graph.op("Concat", [graph.integers(1, 1), count, count], { axis: 0 });
+  return graph.op("Expand", [graph.op("Log", [sizes]), shape]);
 }
 
 /** From `pixels` to the `tokens` [patches, width] after the first `depth` blocks. */
@@ -92,12 +109,12 @@ function probeLayer(tower: Tower, weight: Float32Array, bias: Float32Array) {
  * Gives unit-length `embeddings` [instances, width]; a mask of every patch gives the model's own photo embedding.
  */
 export function poolingGraph(tower: Tower, product: Product): Graph {
-  const { grid, width } = visionShape(tower);
-  const patches = grid * grid;
+  const { width } = visionShape(tower);
   const graph = new Graph();
-  const logits = graph.reshape(graph.transpose(graph.input("logits", [patches, tower.heads]), 1, 0), -1, 1, patches);
-  const values = graph.reshape(graph.input("values", [patches, width]), patches, tower.heads, -1);
-  const outside = graph.op("Sub", [graph.input("masks", ["instances", patches]), graph.scalar(1)]);
+  const byPatch = graph.input("logits", ["patches", tower.heads]);
+  const logits = graph.reshape(graph.transpose(byPatch, 1, 0), tower.heads, 1, -1);
+  const values = graph.reshape(graph.input("values", ["patches", width]), -1, tower.heads, width / tower.heads);
+  const outside = graph.op("Sub", [graph.input("masks", ["instances", "patches"]), graph.scalar(1)]);
   const attention = graph.op("Softmax", [graph.op("Add", [logits, graph.op("Mul", [outside, graph.scalar(1e9)])])]);
   const byHead = graph.op("MatMul", [attention, graph.transpose(values, 1, 0, 2)]);
   const pooled = graph.reshape(graph.transpose(byHead, 1, 0, 2), -1, width);

@@ -31,7 +31,7 @@ test.each([
   expect(await knownVisionSetup(vision, "int8", cacheDir)).toBeUndefined();
   const setup = await setUpVision(vision, "int8", cacheDir, samples);
   expect(setup).toEqual({ arithmetic, notice, graphs: expect.anything() });
-  expect(setup.graphs.backbone).toContain(arithmetic);
+  for (const stage of setup.graphs.backbone) expect(stage).toContain(arithmetic);
   expect(await knownVisionSetup(vision, "int8", cacheDir)).toEqual(setup);
 });
 

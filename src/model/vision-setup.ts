@@ -11,8 +11,10 @@ import { cacheGraph, isCached } from "../onnx/graph-cache.js";
 import { floatProduct, int8Product, observedProduct, type Product } from "../onnx/products.js";
 import { productsSaturate } from "../onnx/saturation.js";
 import { openSession, runtimeVersion } from "../onnx/session.js";
-import type { Tower } from "./tower.js";
-import { pixelTensor, VisionEncoder, type VisionGraphs } from "./vision-encoder.js";
+import { pixelTensor } from "./backbone.js";
+import { MERGE_DEPTHS } from "./schedules.js";
+import { depthOf, type Tower } from "./tower.js";
+import { VisionEncoder, type VisionGraphs } from "./vision-encoder.js";
 import { backboneGraph, poolingGraph, visionShape } from "./vision-graphs.js";
 
 /** `int7` is the int8 path with 7-bit weights, which cannot saturate on x86 processors that lack VNNI. */
@@ -26,7 +28,7 @@ export interface VisionSetup {
 }
 
 /** Raise this when the graphs or their calibration change, so that cached ones are rebuilt. */
-const GRAPH_VERSION = 1;
+const GRAPH_VERSION = 2;
 const WEIGHT_LIMITS = { int8: 127, int7: 63 };
 const LEAST_COSINE = 0.98;
 /** The name, among the calibration's maxima, of the fp32 embedding of the first sample. */
@@ -41,8 +43,19 @@ function recordOf(tower: Tower, precision: Precision, cacheDir: string): string 
   return join(folderOf(tower, cacheDir), `${precision}-on-${machine}.json`);
 }
 
-function graphsOf(folder: string, arithmetic: Arithmetic): VisionGraphs {
-  return { backbone: join(folder, `${arithmetic}-backbone.onnx`), pooling: join(folder, `${arithmetic}-pooling.onnx`) };
+/** The steps at which the backbone's stages begin and end. fp32 is the plain model, so it is one stage. */
+function boundsOf(tower: Tower, arithmetic: Arithmetic): number[] {
+  const depth = depthOf(tower);
+  const cuts = arithmetic === "fp32" ? [] : MERGE_DEPTHS.map((share) => 2 * Math.floor(share * depth) + 1);
+  return [0, ...new Set(cuts), 2 * depth];
+}
+
+function graphsOf(tower: Tower, folder: string, arithmetic: Arithmetic): VisionGraphs {
+  const starts = boundsOf(tower, arithmetic).slice(0, -1);
+  return {
+    backbone: starts.map((step) => join(folder, `${arithmetic}-backbone-${step}.onnx`)),
+    pooling: join(folder, `${arithmetic}-pooling.onnx`),
+  };
 }
 
 /** What `setUpVision` found on this processor, if it has run and its graphs are still there. */
@@ -50,8 +63,9 @@ export async function knownVisionSetup(tower: Tower, precision: Precision, cache
   const record = recordOf(tower, precision, cacheDir);
   if (!(await exists(record))) return undefined;
   const found: Omit<VisionSetup, "graphs"> = JSON.parse(await readFile(record, "utf8"));
-  const graphs = graphsOf(folderOf(tower, cacheDir), found.arithmetic);
-  return (await isCached(graphs.backbone)) && (await isCached(graphs.pooling)) ? { ...found, graphs } : undefined;
+  const graphs = graphsOf(tower, folderOf(tower, cacheDir), found.arithmetic);
+  const present = await Promise.all([...graphs.backbone, graphs.pooling].map(isCached));
+  return present.every(Boolean) ? { ...found, graphs } : undefined;
 }
 
 /**
@@ -67,8 +81,10 @@ export async function setUpVision(
 ): Promise<VisionSetup> {
   const folder = folderOf(tower, cacheDir);
   const convert = async (arithmetic: Arithmetic, product: Product) => {
-    const graphs = graphsOf(folder, arithmetic);
-    await cacheGraph(graphs.backbone, () => backboneGraph(tower, product));
+    const [graphs, bounds] = [graphsOf(tower, folder, arithmetic), boundsOf(tower, arithmetic)];
+    for (const [stage, path] of graphs.backbone.entries()) {
+      await cacheGraph(path, () => backboneGraph(tower, product, bounds[stage], bounds[stage + 1]));
+    }
     await cacheGraph(graphs.pooling, () => poolingGraph(tower, product));
     return graphs;
   };
@@ -88,7 +104,7 @@ export async function setUpVision(
     const ladder: (keyof typeof WEIGHT_LIMITS)[] = (await productsSaturate()) ? ["int7"] : ["int8", "int7"];
     for (const arithmetic of ladder) {
       const graphs = await convert(arithmetic, int8Product(maxima, WEIGHT_LIMITS[arithmetic]));
-      const encoder = await VisionEncoder.open(graphs);
+      const encoder = new VisionEncoder(graphs);
       const agreement = cosine(await encoder.embed(samples[0]), maxima[REFERENCE]);
       await encoder.release();
       if (agreement >= leastCosine) return settle(arithmetic, graphs, miss);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { largestDifference, matrixOf, unitRows } from "../../test/support/numbers.js";
+import { gelu } from "../../test/support/plain-siglip.js";
 import { cosine, dot, range, rowOf } from "../math/vectors.js";
 import { Graph } from "./graph.js";
 import { floatProduct, int8Product, observedProduct } from "./products.js";
@@ -45,6 +46,11 @@ test.each([
   ["ordinary rows", layerOf(weights), ordinary],
   ["one loud channel", layerOf(scaleChannel(weights, 1 / 300)), scaleChannel(ordinary, 300)],
   ["uneven rows", layerOf(weights, { unevenRows: true }), ordinary.map((row, i) => row.map((x) => x * 10 ** i))],
+  [
+    "rows from a GELU",
+    layerOf(weights, { followsGelu: true }),
+    ordinary.map((row, i) => row.map((x) => gelu(x * 3 ** (i + 1)))),
+  ],
   ["a channel that was silent in calibration", layerOf(weights), ordinary, scaleChannel(ordinary, 0)],
 ])("the integer product follows the exact one for %s", async (_, layer, rows, samples = rows) => {
   const results = await quantised(layer, rows, samples);

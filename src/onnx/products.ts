@@ -16,6 +16,8 @@ export interface Dense {
   norm?: Norm;
   /** Set when some rows of the input are far larger than others, so that one 8-bit scale cannot serve them all. */
   unevenRows?: boolean;
+  /** Set when the input comes from a GELU: its rows are uneven too, and nothing in them is far below 0. */
+  followsGelu?: boolean;
 }
 
 /** Adds a dense layer to a graph, in some precision. `x` is [rows, inputs]. */
@@ -38,16 +40,35 @@ export const observedProduct: Product = (graph, x, layer) => {
   return floatProduct(graph, input, { ...layer, norm: undefined });
 };
 
+/** A GELU gives nothing below minus this, so a few codes cover all that is negative. */
+const GELU_DEPTH = 0.171;
+const GELU_ZERO = 16;
+
 /**
  * Eight-bit products. `maxima` comes from `observedProduct`. Weights lie within ±`weightLimit`: 127, or 63 for
  * processors whose 16-bit partial sums would saturate.
  */
 export function int8Product(maxima: Record<string, Float32Array>, weightLimit: number): Product {
   return (graph, x, layer) => {
-    const smoothing = smoothingOf(layer, maxima[layer.name]);
+    const inputs = layer.weight.length / layer.bias.length;
+    // After a GELU, smoothing would cost a pass over the widest tensor, and unsettle its known floor.
+    const smoothing = layer.followsGelu ? new Float32Array(inputs).fill(1) : smoothingOf(layer, maxima[layer.name]);
     const { codes, scales } = quantiseWeights(layer, smoothing, weightLimit);
-    const [matrix, columnScales] = [graph.constant(codes, [smoothing.length, scales.length]), graph.constant(scales)];
+    const [matrix, columnScales] = [graph.constant(codes, [inputs, scales.length]), graph.constant(scales)];
     const bias = graph.constant(layer.bias);
+    const byRows = (input: Value, rowScales: Value, zeroCode: number) => {
+      const flatScales = graph.reshape(rowScales, -1);
+      const zero = graph.constant(Uint8Array.of(zeroCode), []);
+      const zeros = graph.op("Expand", [zero, graph.op("Shape", [flatScales])]);
+      const rows = graph.op("QuantizeLinear", [input, flatScales, zeros], { axis: 0 });
+      const product = graph.op("MatMulIntegerToFloat", [rows, matrix, graph.scalar(1), columnScales, zero]);
+      return graph.op("Add", [graph.op("Mul", [product, rowScales]), bias]);
+    };
+    if (layer.followsGelu) {
+      const steps = graph.op("Mul", [graph.reduce("Max", x, 1), graph.scalar(1 / (255 - GELU_ZERO))]);
+      return byRows(x, graph.op("Max", [steps, graph.scalar(GELU_DEPTH / GELU_ZERO)]), GELU_ZERO);
+    }
+
     const divided = (values: Float32Array) => values.map((value, c) => value / smoothing[c]);
     const smooth = layer.norm
       ? layerNorm(graph, x, { weight: divided(layer.norm.weight), bias: divided(layer.norm.bias) })
@@ -56,12 +77,7 @@ export function int8Product(maxima: Record<string, Float32Array>, weightLimit: n
 
     const extremes = [graph.reduce("Max", smooth, 1), graph.op("Neg", [graph.reduce("Min", smooth, 1)])];
     const rowScales = graph.op("Mul", [graph.op("Max", [...extremes, graph.scalar(1e-12)]), graph.scalar(1 / 127)]);
-    const flatScales = graph.reshape(rowScales, -1);
-    const zero = graph.constant(Uint8Array.of(128), []);
-    const zeros = graph.op("Expand", [zero, graph.op("Shape", [flatScales])]);
-    const rows = graph.op("QuantizeLinear", [smooth, flatScales, zeros], { axis: 0 });
-    const product = graph.op("MatMulIntegerToFloat", [rows, matrix, graph.scalar(1), columnScales, zero]);
-    return graph.op("Add", [graph.op("Mul", [product, rowScales]), bias]);
+    return byRows(smooth, rowScales, 128);
   };
 }
 

@@ -6,13 +6,14 @@ import { packagePath } from "../core/files.js";
 import type { BagEncoder, Device, Pixels, Precision, Quality } from "../core/records.js";
 import type { DeviceBackbone } from "../device/device-backbone.js";
 import { decodePhoto } from "../image/decode.js";
-import { BAG_REGIONS, BAG_VERSION } from "../mil/bag.js";
+import { BAG_VERSION } from "../mil/bag.js";
 import { folderModel } from "../model/folder-model.js";
 import { hubModel } from "../model/hub-model.js";
 import type { Model, ModelOptions } from "../model/model.js";
 import { visionShape } from "../model/vision-graphs.js";
 import { knownVisionSetup, type VisionSetup } from "../model/vision-setup.js";
 import { type Lexicon, openLexicon } from "./lexicon.js";
+import { ENCODING_VERSION, PhotoEncoder } from "./photo-encoder.js";
 import { Pool, threadCount } from "./pool.js";
 import type { Judgement, Request } from "./request.js";
 import { inThread, type Thread } from "./thread.js";
@@ -29,6 +30,7 @@ export class Engine implements BagEncoder {
   /** How many encodes keep it busy, counting those whose photos are still being decoded. */
   readonly inFlight: number;
   readonly #pool: Pool;
+  readonly #encoder: PhotoEncoder;
   readonly #vocabularies: Vocabularies;
   readonly #pending = new Pending();
   readonly #closing = new AbortController();
@@ -44,13 +46,14 @@ export class Engine implements BagEncoder {
     private readonly backbone: DeviceBackbone | undefined,
   ) {
     const arithmetic = backbone ? `${backbone.name}+${setup.arithmetic}` : setup.arithmetic;
-    this.id = `${model.vision.key.slice(0, 16)}-${arithmetic}-${quality}-bag${BAG_VERSION}`;
-    this.size = visionShape(model.vision).size;
+    this.id = `${model.vision.key.slice(0, 16)}-${arithmetic}-${quality}${ENCODING_VERSION}-bag${BAG_VERSION}`;
     this.precision = precisionOf(setup);
     this.device = backbone?.name ?? "cpu";
     // While a thread works on one photo, the next is being decoded. So it is with a device's batches.
     this.inFlight = 2 * (threads + (backbone?.batch ?? 0));
     this.#pool = new Pool(this.threads);
+    this.#encoder = new PhotoEncoder(setup.graphs, visionShape(model.vision), quality, this.#pool, backbone);
+    this.size = this.#encoder.size;
     this.#vocabularies = new Vocabularies(model, (senses) => embedder.embed(senses, this.#closing.signal));
   }
 
@@ -82,14 +85,7 @@ export class Engine implements BagEncoder {
   }
 
   encode(pixels: Pixels, signal?: AbortSignal): Promise<Uint8Array> {
-    return this.#pending.add(this.#encode(pixels, signal));
-  }
-
-  async #encode(pixels: Pixels, signal?: AbortSignal): Promise<Uint8Array> {
-    const { graphs } = this.setup;
-    if (!this.backbone) return this.#pool.run((thread) => thread.call("encode", graphs, pixels, BAG_REGIONS), signal);
-    const features = await this.backbone.run(pixels, signal);
-    return this.#pool.run((thread) => thread.call("encodeFeatures", graphs, features, BAG_REGIONS), signal);
+    return this.#pending.add(this.#encoder.encode(pixels, signal));
   }
 
   vocabulary(options: WordOptions, isUntrained = false): Promise<ReadyVocabulary> {

@@ -1,16 +1,15 @@
 import { parentPort } from "node:worker_threads";
 import { toErrorRecord } from "../core/errors.js";
 import type { Pixels } from "../core/records.js";
-import type { Features } from "../device/features.js";
 import { meanRow, normalise } from "../math/vectors.js";
 import { backgroundOf, writeBackground } from "../mil/background.js";
-import { parseBag, serialiseBag } from "../mil/bag.js";
-import { findRegions, masksOf } from "../mil/regions.js";
+import { BAG_REGIONS, parseBag, serialiseBag } from "../mil/bag.js";
+import { makeBag } from "../mil/regions.js";
+import type { Features, Schedule } from "../model/backbone.js";
 import type { TextFiles } from "../model/model.js";
 import type { TextEncoder } from "../model/text-encoder.js";
-import { type PatchFeatures, VisionEncoder, type VisionGraphs } from "../model/vision-encoder.js";
+import { VisionEncoder, type VisionGraphs } from "../model/vision-encoder.js";
 import { setUpVision } from "../model/vision-setup.js";
-import { openSession, type Session } from "../onnx/session.js";
 import { Judges } from "./judges.js";
 import type { Lexicon } from "./lexicon.js";
 import type { Request } from "./request.js";
@@ -19,35 +18,24 @@ import type { ReadyVocabulary } from "./vocabularies.js";
 
 // A thread serves one engine, so each of these is opened by the first job that needs it, and kept.
 let vision: VisionEncoder | undefined;
-let pooling: Session | undefined;
 let text: TextEncoder | undefined;
 let judges: Judges | undefined;
 
-async function bagOf({ affinity, pool }: PatchFeatures, mostRegions: number): Promise<Uint8Array> {
-  const grid = Math.sqrt(Math.sqrt(affinity.length));
-  const regions = Math.min(mostRegions, grid * grid);
-  const owners = findRegions(affinity, grid, regions);
-  const instances = await pool(masksOf(owners, regions));
-  return serialiseBag({ grid, dim: instances.length / (1 + regions), regions, instances, owners });
+function visionOf(graphs: VisionGraphs): VisionEncoder {
+  vision ??= new VisionEncoder(graphs);
+  return vision;
 }
 
 const jobs = {
   setUpVision,
 
-  async encode(graphs: VisionGraphs, pixels: Pixels, mostRegions: number): Promise<Uint8Array> {
-    vision ??= await VisionEncoder.open(graphs);
-    return bagOf(await vision.features(pixels), mostRegions);
+  async encode(graphs: VisionGraphs, pixels: Pixels, schedule: Schedule): Promise<Uint8Array> {
+    return jobs.encodeFeatures(graphs, await visionOf(graphs).features(pixels, schedule));
   },
 
   /** The rest of `encode`, for a photo whose backbone ran on a device. */
-  async encodeFeatures(graphs: VisionGraphs, { logits, values, affinity }: Features, mostRegions: number) {
-    pooling ??= await openSession(graphs.pooling);
-    const [session, patches] = [pooling, values.shape[0]];
-    const pool = async (data: Float32Array) => {
-      const masks = { data, shape: [data.length / patches, patches] };
-      return (await session.run({ logits, values, masks })).embeddings.data;
-    };
-    return bagOf({ affinity: affinity.data, pool }, mostRegions);
+  async encodeFeatures(graphs: VisionGraphs, features: Features): Promise<Uint8Array> {
+    return serialiseBag(await makeBag(visionOf(graphs), features, BAG_REGIONS));
   },
 
   async embedPrompts(files: TextFiles, cacheDir: string, threads: number, prompts: string[]): Promise<Float32Array> {
@@ -71,7 +59,7 @@ const jobs = {
   },
 
   async release(): Promise<void> {
-    for (const held of [vision, pooling, text, judges]) await held?.release();
+    for (const held of [vision, text, judges]) await held?.release();
   },
 };
 

@@ -2,7 +2,7 @@
 import { dot, normalise, range } from "../../src/math/vectors.js";
 
 const plus = (a, b) => a.map((value, i) => value + b[i]);
-const gelu = (x) => 0.5 * x * (1 + Math.tanh(Math.sqrt(2 / Math.PI) * (x + 0.044715 * x ** 3)));
+export const gelu = (x) => 0.5 * x * (1 + Math.tanh(Math.sqrt(2 / Math.PI) * (x + 0.044715 * x ** 3)));
 
 function layersOf({ tensors, width, heads, depth }, tower) {
   const data = (name) => tensors[`${tower}.${name}`].data;

@@ -35,7 +35,7 @@ export async function writeTinyModel(folder, overrides = {}) {
   return { ...sizes, folder, tensors };
 }
 
-function tinyTensors({ seed, width, hidden, depth, patch, grid, textLength }) {
+function tinyTensors({ seed, width, hidden, depth, patch, grid, textLength, hasPositions = true }) {
   const random = seededRandom(seed);
   const tensors = {};
   const size = (shape) => shape.reduce((a, b) => a * b);
@@ -55,7 +55,7 @@ function tinyTensors({ seed, width, hidden, depth, patch, grid, textLength }) {
     dense(`${name}.fc2.`, width, hidden);
   };
   const encoder = (tower, positions) => {
-    add(`${tower}.embeddings.position_embedding.weight`, [positions, width], 0.3);
+    add(`${tower}.embeddings.position_embedding.weight`, [positions, width], hasPositions ? 0.3 : 0);
     for (let block = 0; block < depth; block++) {
       const at = `${tower}.encoder.layers.${block}`;
       for (const part of ["q", "k", "v", "out"]) dense(`${at}.self_attn.${part}_proj.`, width, width);

@@ -1,0 +1,56 @@
+import type { Pixels } from "../core/records.js";
+import { range } from "../math/vectors.js";
+import type { Tensor } from "../onnx/graph.js";
+import { openSession, type Session } from "../onnx/session.js";
+import { mergeTokens, spreadPairs, spreadRows, type Tokens } from "./token-merging.js";
+
+/** What the backbone gives for one picture. */
+export interface Features {
+  /** [patches, heads]: the pooling head's attention to each patch. */
+  logits: Tensor;
+  /** [patches, width]. */
+  values: Tensor;
+  /** [patches, patches]: the cosines of the values. */
+  affinity: Tensor;
+}
+
+/** The most tokens that go on after each stage. Past its end, none are merged. */
+export type Schedule = readonly number[];
+
+/** Runs one picture at a time, since 8-bit scales shared across a batch would let photos affect each other. */
+export class Backbone {
+  private constructor(private readonly stages: Session[]) {}
+
+  /** `paths` are those of the stages of `backboneGraph`, in order. */
+  static async open(paths: readonly string[]): Promise<Backbone> {
+    const stages = [];
+    for (const path of paths) stages.push(await openSession(path));
+    return new Backbone(stages);
+  }
+
+  async run(pixels: Pixels, schedule: Schedule = []): Promise<Features> {
+    const [first, ...later] = this.stages;
+    let result = await first.run({ pixels: pixelTensor(pixels) });
+    const [patches] = (result.states ?? result.values).shape;
+    let left: Omit<Tokens, "states"> = { sizes: new Float32Array(patches).fill(1), owners: range(patches) };
+    for (const [index, stage] of later.entries()) {
+      const count = Math.min(schedule[index] ?? patches, left.sizes.length);
+      const merged = mergeTokens({ ...left, states: result.states }, result.products.data, count);
+      result = await stage.run({ tokens: merged.states, sizes: { data: merged.sizes, shape: [count] } });
+      left = merged;
+    }
+    return {
+      logits: spreadRows(result.logits, left.owners),
+      values: spreadRows(result.values, left.owners),
+      affinity: spreadPairs(result.affinity, left.owners),
+    };
+  }
+
+  async release(): Promise<void> {
+    for (const stage of this.stages) await stage.release();
+  }
+}
+
+export function pixelTensor({ size, data }: Pixels): Tensor<Uint8Array> {
+  return { data, shape: [size, size, 3] };
+}
