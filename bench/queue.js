@@ -1,4 +1,4 @@
-// npm run bench -- queue FOLDER [workers|transport|indexer]..., on a Redis of its own. See docs/machines.md.
+// npm run bench -- queue FOLDER [workers|transport|indexer|large]..., on a Redis of its own. See docs/machines.md.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -7,6 +7,7 @@ import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
+import sharp from "sharp";
 import { packagePath } from "../dist/core/files.js";
 import { decodePhoto } from "../dist/image/decode.js";
 import { mapAsReady } from "../dist/library/as-ready.js";
@@ -18,7 +19,7 @@ import { Engine } from "../dist/tagger/engine.js";
 import { redisServer } from "../test/support/redis-server.js";
 import { median } from "./race.js";
 
-const [ROUNDS, JOBS_A_WORKER] = [5, 30];
+const [ROUNDS, JOBS_A_WORKER, LARGE_PHOTOS] = [9, 40, 300];
 const [DELAY_MS, OFFERED, REAL_BAGS, MOST_SECONDS] = [200, [25, 50, 100, 200, 400, 800, 1600, 3200], 20, 10];
 
 const children = new Set();
@@ -42,27 +43,42 @@ function spread(values) {
   return `${median(values).toFixed(2)} (${Math.min(...values).toFixed(2)} to ${Math.max(...values).toFixed(2)})`;
 }
 
-/** One and two real one-thread workers, in turn. The clock starts when a paused queue that holds every job resumes. */
-async function workers({ url, redis, engine, pictures }) {
-  const queue = await openQueue(url, { depth: 2 * JOBS_A_WORKER });
+/** Real one-thread workers, in a database of their own. The clock starts when a paused queue that holds every job resumes. */
+async function crew({ url, engine, pictures }, count) {
+  const [own, given] = [`${url}/${count}`, pictures.slice(0, count * JOBS_A_WORKER)];
+  const [queue, redis] = [await openQueue(own, { depth: given.length }), new Redis(own)];
   const jobs = new Queue(queueName(kindOf(engine)), { connection: redis, prefix: PREFIX });
-  const worker = () => start("dist/cli/main.js", "worker", "--queue", url, "--threads", "1");
-  const drain = async (count) => {
+  const worker = () => start("dist/cli/main.js", "worker", "--queue", own, "--threads", "1");
+  const stops = await Promise.all(range(count).map(worker));
+  const rate = async () => {
     await jobs.pause();
-    const bags = Promise.all(pictures.slice(0, count).map((pixels) => queue.encoderFor(engine).encode(pixels)));
-    while ((await jobs.count()) < count) await setTimeout(20);
-    return rateOf(count, () => jobs.resume().then(() => bags));
+    const bags = Promise.all(given.map((pixels) => queue.encoderFor(engine).encode(pixels)));
+    while ((await jobs.count()) < given.length) await setTimeout(20);
+    return rateOf(given.length, () => jobs.resume().then(() => bags));
   };
-  const [stopFirst, one, two] = [await worker(), [], []];
-  for (const _ of range(ROUNDS)) {
-    one.push(await drain(JOBS_A_WORKER));
-    const stopSecond = await worker();
-    two.push(await drain(2 * JOBS_A_WORKER));
-    await stopSecond();
+  const close = () => Promise.all([...stops.map((stop) => stop()), queue.close(), jobs.close()]);
+  return { rate, close: () => close().finally(() => redis.disconnect()) };
+}
+
+/** The same work with no queue, which shows what the machine itself gains from a second core. */
+async function threads({ pictures }, count) {
+  const [engine, given] = [await Engine.open({ threads: count }), pictures.slice(0, count * JOBS_A_WORKER)];
+  const rate = () => rateOf(given.length, () => Promise.all(given.map((pixels) => engine.encode(pixels))));
+  return { rate, close: () => engine.close() };
+}
+
+/** One and two of each, in turn, after a round to warm up. */
+async function workers(bench) {
+  const contestants = await Promise.all([crew, threads].flatMap((open) => [1, 2].map((count) => open(bench, count))));
+  const rates = contestants.map(() => []);
+  for (const _ of range(1 + ROUNDS)) for (const [at, { rate }] of contestants.entries()) rates[at].push(await rate());
+  await Promise.all(contestants.map(({ close }) => close()));
+  console.log(`  photos a second, median and range of ${ROUNDS} rounds`);
+  for (const name of ["workers", "threads with no queue"]) {
+    const [one, two] = rates.splice(0, 2).map((all) => all.slice(1));
+    const ratios = two.map((rate, at) => rate / one[at]);
+    console.log(`  ${name}: one ${spread(one)}, two ${spread(two)}, two over one ${spread(ratios)}`);
   }
-  await Promise.all([stopFirst(), queue.close(), jobs.close()]);
-  console.log(`  photos a second, median and range of ${ROUNDS}: one worker ${spread(one)}, two ${spread(two)}`);
-  console.log(`  two over one: ${spread(two.map((rate, at) => rate / one[at]))}`);
 }
 
 /** The rate between the end of the first tenth of some work and the moment it is stopped, and this process's CPU time. */
@@ -125,7 +141,22 @@ function indexer(bench) {
   });
 }
 
-const PARTS = { workers, transport, indexer };
+/** The same for 12 MP JPEGs. Each photo is mirrored to fill the frame, since an enlarged one would be too smooth. */
+async function large(bench) {
+  const folder = mkdtempSync(join(bench.root, "large-"));
+  const paths = bench.paths.slice(0, LARGE_PHOTOS).map((_, at) => join(folder, `${at}.jpg`));
+  const fill = (path, at) =>
+    sharp(bench.paths[at])
+      .resize(640, 480)
+      .extend({ right: 4000 - 640, bottom: 3000 - 480, extendWith: "mirror" })
+      .jpeg({ quality: 90, optimiseCoding: false })
+      .toFile(path);
+  const files = await Promise.all(paths.map(fill));
+  console.log(`  the median file has ${(median(files.map(({ size }) => size)) / 1e6).toFixed(1)} MB`);
+  await indexer({ ...bench, paths });
+}
+
+const PARTS = { workers, transport, indexer, large };
 
 export default async function (paths, ...parts) {
   if (!parts.every((part) => part in PARTS)) throw new Error(`the parts are ${Object.keys(PARTS).join(", ")}`);
