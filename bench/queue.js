@@ -19,7 +19,7 @@ import { Engine } from "../dist/tagger/engine.js";
 import { redisServer } from "../test/support/redis-server.js";
 import { median } from "./race.js";
 
-const [ROUNDS, JOBS_A_WORKER, LARGE_PHOTOS] = [9, 40, 300];
+const [ROUNDS, JOBS_A_WORKER, LARGE_PHOTOS] = [7, 40, 300];
 const [DELAY_MS, OFFERED, REAL_BAGS, MOST_SECONDS] = [200, [25, 50, 100, 200, 400, 800, 1600, 3200], 20, 10];
 
 const children = new Set();

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { FewtagsError, messageOf } from "../core/errors.js";
 import type { Pixels } from "../core/records.js";
@@ -65,14 +66,12 @@ export const jobDataOf = ({ version, size }: Kind) => ({ version, size });
 export const pixelBytes = ({ size }: Kind) => 3 * size * size;
 
 export function readJob(kind: Kind, id: string, data: unknown, bytes: Uint8Array): Pixels {
-  const { version, size } = kind;
   const refuse = (reason: string) => new FewtagsError("INVALID_JOB", `it refused the job: ${reason}`);
-  if (!z.strictObject({ version: z.literal(version), size: z.literal(size) }).safeParse(data).success)
-    throw refuse(`its data is not ${JSON.stringify(jobDataOf(kind))}`);
+  if (!isDeepStrictEqual(data, jobDataOf(kind))) throw refuse(`its data is not ${JSON.stringify(jobDataOf(kind))}`);
   if (bytes.length !== pixelBytes(kind)) throw refuse(`its pixels are not ${pixelBytes(kind)} bytes`);
   if (jobIdOf(bytes) !== id) throw refuse("its pixels do not match their checksum");
   // A copy, since sending a view to a thread would send the whole of the socket's buffer.
-  return { size, data: new Uint8Array(bytes) };
+  return { size: kind.size, data: new Uint8Array(bytes) };
 }
 
 export function bagResult(bag: Uint8Array): Buffer {

@@ -34,10 +34,10 @@ export class Processor {
   async process(job: Job): Promise<void> {
     const { id } = job;
     if (!isJobId(id)) return this.link.notice("A job was refused, since its id is no checksum.");
-    const keys = keysOf(this.kind, id);
+    const [{ redis }, keys] = [this.link, keysOf(this.kind, id)];
     // One byte too many is enough to refuse pixels that are too long, without fetching them.
-    const reading = this.link.redis.multi().getrangeBuffer(keys.pixels, 0, pixelBytes(this.kind)).get(keys.strikes);
-    const [bytes, strikes] = repliesOf(await reading.exec()) as [Buffer, string | null];
+    const reading = redis.getrangeBuffer(keys.pixels, 0, pixelBytes(this.kind));
+    const [bytes, strikes] = await Promise.all([reading, redis.get(keys.strikes)]);
     // It has been done already, or its indexer is long gone.
     if (bytes.length === 0) return;
     const fail = async (reason: string) => {
@@ -93,6 +93,8 @@ export class Processor {
 
   async #finish(id: string, result: Buffer): Promise<void> {
     const keys = keysOf(this.kind, id);
-    repliesOf(await this.link.redis.multi().del(keys.pixels).set(keys.result, result, "EX", RESULT_SECONDS).exec());
+    // A script that begins by deleting also runs on a full server, which this gives room.
+    const swap = "redis.call('DEL', KEYS[1]) redis.call('SET', KEYS[2], ARGV[1], 'EX', ARGV[2])";
+    await this.link.redis.eval(swap, 2, keys.pixels, keys.result, result, RESULT_SECONDS);
   }
 }

@@ -4,8 +4,12 @@ import { inspect } from "node:util";
 import { Queue } from "bullmq";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { range } from "../../src/math/vectors.js";
+import { serialiseBag } from "../../src/mil/bag.js";
+import { QueueEncoder } from "../../src/queue/encoder.js";
 import { jobDataOf, jobIdOf, keysOf, kindOf, pixelBytes, queueName } from "../../src/queue/format.js";
 import { openQueue } from "../../src/queue/index.js";
+import { Link } from "../../src/queue/link.js";
+import { QueueWorker } from "../../src/queue/worker.js";
 import { Engine } from "../../src/tagger/engine.js";
 import { MACHINE, startRedis, testQueue, testWorker } from "../support/queue.js";
 import { freePort } from "../support/redis-server.js";
@@ -26,6 +30,23 @@ test("the same pixels, asked for at once, are one job", async () => {
   await Promise.all([1, 1, 2, 1].map((seed) => sameAsLocal(encoder, seed)));
   expect(worker.encoded).toBe(2);
   await expect(encoder.encode({ size: 2, data: new Uint8Array(12) })).rejects.toMatchObject({ code: "INVALID_JOB" });
+});
+
+test("the pixels have the engine's size, and a large bag comes back whole", async () => {
+  const { url } = await startRedis();
+  const [size, regions, dim] = [512, 255, 1536];
+  const instances = new Float32Array((1 + regions) * dim).map((_, at) => Math.sin(at));
+  const bag = serialiseBag({ grid: 32, dim, regions, instances, owners: new Uint8Array(32 ** 2) });
+  const [like, seen] = [{ model: engine.model, quality: "thorough", size, threads: 1, inFlight: 2 }, []];
+  const encode = async (pixels) => seen.push(pixels) && bag;
+  const worker = await QueueWorker.start(url, {}, async () => ({ ...like, encode, close() {} }));
+  const link = await Link.open(url, {});
+  const encoder = new QueueEncoder(link, kindOf(like), dim);
+  onTestFinished(() => Promise.all([worker.close(), encoder.close()]).then(() => link.close()));
+  const data = new Uint8Array(3 * size ** 2).map((_, at) => at % 251);
+  expect(bag.length).toBeGreaterThan(200_000);
+  expect(Buffer.compare(await encoder.encode({ size, data }), bag)).toBe(0);
+  expect([seen.at(-1).size, Buffer.compare(seen.at(-1).data, data)]).toEqual([size, 0]);
 });
 
 test("the depth follows the workers, within the bounds of count, bytes and Redis's memory", async () => {
@@ -109,6 +130,14 @@ test("a full Redis is reported, and the work goes on when it has room", async ()
   for (const { notices } of [queue, worker]) await expect.poll(() => notices.join()).toMatch(/refused a command.*OOM/);
   await client.config("SET", "maxmemory", "0");
   await encoding;
+});
+
+test("a worker hands in its result to a Redis that has filled meanwhile", async () => {
+  const { url, client } = await startRedis();
+  const encode = (pixels, real) => client.config("SET", "maxmemory", "1").then(() => real(pixels));
+  const worker = await testWorker(url, { encode });
+  await sameAsLocal((await testQueue(url)).encoderFor(engine), 1);
+  expect(worker.encoded).toBe(1);
 });
 
 test("a queue and a worker with a job in hand close while Redis is away", async () => {
