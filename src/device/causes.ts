@@ -16,11 +16,14 @@ export function causeIn(message: string): string {
   return point.trim().replace(/\.$/, "").slice(0, MOST_CHARACTERS);
 }
 
-/** `log` is what the provider printed, which alone names a library that could not be loaded. */
+/** `log` is what the provider printed, which alone names a library that could not be loaded or a driver's lack. */
 export function faultOf(name: Accelerator, message: string, log: string): Fault {
   const missing = /(lib[\w.+-]+\.so[\d.]*): cannot open shared object file/.exec(`${message}\n${log}`)?.[1];
-  if (!missing) return { cause: causeIn(message), remedy: PROVIDERS[name].remedy };
-  return { cause: `${missing} was not found`, remedy: remedyFor(missing) ?? PROVIDERS[name].remedy };
+  const { remedy } = PROVIDERS[name];
+  if (missing) return { cause: `${missing} was not found`, remedy: remedyFor(missing) ?? remedy };
+  // WebGPU also prints this of a driver that it passes over for a better one.
+  const lack = /No supported adapters/.test(message) && /Warning: (.+)\s+- While initializing adapter/.exec(log)?.[1];
+  return { cause: lack ? `it refuses the graphics driver: ${causeIn(lack)}` : causeIn(message), remedy };
 }
 
 function remedyFor(library: string): string | undefined {
