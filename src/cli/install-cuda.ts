@@ -9,17 +9,18 @@ export function installCudaCommand(): Command {
   const command = new Command("install-cuda")
     .description("fetch ONNX Runtime's CUDA provider, which --device cuda needs")
     .option("--from <source>", "another NuGet feed's index.json, or the package's .nupkg file")
+    .option("--sha256 <hex>", "refuse a package with any other SHA-256")
     .option("--force", "replace the libraries if they are there already")
     .option("--offline", "never fetch anything");
   return withConfigFlag(command).action(run);
 }
 
-async function run({ from, force }: InstallOptions, command: Command): Promise<void> {
+async function run({ from, sha256, force }: InstallOptions, command: Command): Promise<void> {
   const { offline } = await optionsOf(command);
   const { installCuda } = await import("../device/install-cuda.js");
   const { faultInStarting } = await import("../device/trial.js");
   const folder = cudaFolder();
-  const isNew = await showingEvents((onEvent) => installCuda(folder, { from, force, offline, onEvent }));
+  const isNew = await showingEvents((onEvent) => installCuda(folder, { from, sha256, force, offline, onEvent }));
   await print(`The CUDA provider is ${isNew ? "now" : "already"} in ${printable(folder)}\n`);
   const fault = await faultInStarting("cuda");
   if (fault) {

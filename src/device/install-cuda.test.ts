@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -60,6 +61,19 @@ test("offline, no server is asked, and a file still serves", async () => {
   await expect(installCuda(folder, { from, offline: true })).rejects.toMatchObject({ code: "OFFLINE" });
   await installCuda(folder, { from: join(scratch({ "gpu.nupkg": nupkg() }), "gpu.nupkg"), offline: true });
   expect([hasCudaLibraries(folder), requests]).toEqual([true, []]);
+});
+
+test("a SHA-256 that is given must be the package's", async () => {
+  const bytes = nupkg();
+  const { from, requests } = await serveFeed((response) => response.end(bytes));
+  const folder = placeholders();
+  const install = (sha256) => installCuda(folder, { from, sha256 });
+  for (const malformed of ["", "abc"])
+    await expect(install(malformed)).rejects.toMatchObject({ code: "INVALID_OPTION" });
+  expect(requests).toEqual([]);
+  await expect(install("0".repeat(64))).rejects.toMatchObject({ code: "CHECKSUM_MISMATCH" });
+  expect(contentOf(folder)).toEqual(["", ""]);
+  expect(await install(createHash("sha256").update(bytes).digest("hex").toUpperCase())).toBe(true);
 });
 
 function damaged() {

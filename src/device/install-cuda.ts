@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { access, constants, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { FewtagsError, messageOf, readError } from "../core/errors.js";
@@ -10,6 +11,8 @@ import { isOnThisSystem, PROVIDERS } from "./providers.js";
 export interface InstallOptions {
   /** The address of another NuGet feed's index, or the path of the package itself. */
   from?: string;
+  /** What the package's SHA-256 must be, in hexadecimal. */
+  sha256?: string;
   /** Replaces libraries that are already there. */
   force?: boolean;
   offline?: boolean;
@@ -21,15 +24,28 @@ export async function installCuda(folder: string, options: InstallOptions = {}):
   if (!isOnThisSystem("cuda")) {
     throw new FewtagsError("DEVICE_UNAVAILABLE", `cuda runs only on ${PROVIDERS.cuda.systemNames}; use --device auto`);
   }
+  const { sha256 } = options;
+  if (sha256 !== undefined && !/^[\da-f]{64}$/i.test(sha256)) {
+    throw new FewtagsError("INVALID_OPTION", `--sha256 must be 64 hexadecimal digits, not '${sha256}'`);
+  }
   if (hasCudaLibraries(folder) && !options.force) return false;
   await access(folder, constants.W_OK).catch((cause) => {
     const message = `cannot write in ${folder}: ${messageOf(cause)}; run this as the user who installed fewtags`;
     throw new FewtagsError("FILE_UNWRITABLE", message, { cause });
   });
   const wanted = cudaPackage();
-  const libraries = librariesIn(await packageBytes(wanted, options), wanted, CUDA_LIBRARIES);
+  const bytes = await packageBytes(wanted, options);
+  if (sha256) checkDigest(bytes, sha256.toLowerCase());
+  const libraries = librariesIn(bytes, wanted, CUDA_LIBRARIES);
   for (const [at, name] of CUDA_LIBRARIES.entries()) await writeWhole(join(folder, name), libraries[at]);
   return true;
+}
+
+function checkDigest(bytes: Buffer, expected: string): void {
+  const found = createHash("sha256").update(bytes).digest("hex");
+  if (found === expected) return;
+  const message = `the package's SHA-256 is ${found}, not ${expected}, so nothing was installed`;
+  throw new FewtagsError("CHECKSUM_MISMATCH", message);
 }
 
 async function packageBytes(wanted: CudaPackage, { from = wanted.feed, offline, onEvent }: InstallOptions) {
