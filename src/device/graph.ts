@@ -7,7 +7,7 @@ import { floatProduct, layerNorm } from "../onnx/products.js";
 import type { Dialect } from "./providers.js";
 
 /** Raise this when the graph changes, so that cached ones and their verdicts are made again. */
-const GRAPH_VERSION = 1;
+const GRAPH_VERSION = 2;
 
 export function deviceFolder(tower: Tower, cacheDir: string): string {
   return join(cacheDir, "graphs", `device-v${GRAPH_VERSION}-${tower.key.slice(0, 16)}`);

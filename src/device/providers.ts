@@ -56,10 +56,11 @@ export const PROVIDERS: Record<Accelerator, Provider> = {
     systemNames: "Windows",
     remedy: "it needs a DirectX 12 GPU; update the graphics driver",
   },
-  // A small batch, since this is often an integrated GPU that also draws the screen.
+  // A small batch, since this is often an integrated GPU that also draws the screen. Its fused attention
+  // is wrong on some drivers, by 6% on Mesa's lavapipe, where the standard operators are right.
   webgpu: {
     options: { executionProviders: ["webgpu"] },
-    operators: "fused",
+    operators: "standard",
     batch: 4,
     isFixed: false,
     systems: /^(linux\/x64$|darwin\/|win32\/)/,

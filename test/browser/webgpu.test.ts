@@ -14,7 +14,7 @@ test("the real WebGPU provider gives each photo of a batch the plain forward pas
   vi.stubEnv("VK_ICD_FILENAMES", DRIVER);
   onTestFinished(() => void vi.unstubAllEnvs());
   const cacheDir = scratch();
-  const weights = await writeTinyModel(scratch(), { grid: 5 });
+  const weights = await writeTinyModel(scratch(), { grid: 6 });
   const backbone = await DeviceBackbone.open(
     "webgpu",
     (await folderModel(weights.folder, { cacheDir })).vision,
@@ -24,6 +24,6 @@ test("the real WebGPU provider gives each photo of a batch the plain forward pas
   const photos = range(backbone.batch).map((seed) => noisePixels(seed, weights.grid * weights.patch));
   const results = await Promise.all(photos.map((pixels) => backbone.run(pixels)));
   for (const [place, { values }] of results.entries()) {
-    expect(largestDifference(values.data, plainVision(weights, photos[place]).values.flat())).toBeLessThan(1e-2);
+    expect(largestDifference(values.data, plainVision(weights, photos[place]).values.flat())).toBeLessThan(1e-3);
   }
 });
