@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { DeviceProcess } from "../src/device/device-process.js";
@@ -8,15 +8,21 @@ import { parseBag } from "../src/mil/bag.js";
 import { Engine } from "../src/tagger/engine.js";
 import { largestDifference, noisePixels } from "./support/numbers.js";
 import { standInDriver } from "./support/stand-in-driver.js";
+import { TINY } from "./support/tiny-model.js";
 import { example, tiny } from "./support/workspace.js";
 
 const machine = ({ cacheDir }) => ({ ...tiny, cacheDir, precision: "fp32", threads: 1 });
 const verdictsIn = ({ cacheDir }) =>
   readdirSync(cacheDir, { recursive: true }).filter((path) => /device-v.*json$/.test(path));
 
-async function open(driver, device) {
+async function open(driver, device, options) {
   const notices = [];
-  const engine = await Engine.open({ ...machine(driver), device, onEvent: ({ message }) => notices.push(message) });
+  const engine = await Engine.open({
+    ...machine(driver),
+    ...options,
+    device,
+    onEvent: ({ message }) => notices.push(message),
+  });
   onTestFinished(() => engine.close());
   return { engine, notices: notices.join("\n") };
 }
@@ -46,6 +52,19 @@ test("auto takes a faster device, and checks it only once", async () => {
   expect(tagger.device).not.toBe("cpu");
   expect((await tagger.tag(example("bus"))).tags).not.toEqual([]);
   expect(driver.events()).toEqual(["opened", expect.stringMatching(/^batch/)]);
+});
+
+test("the CPU is timed with the merging of each quality, and the device is checked against no merging", async () => {
+  const driver = standInDriver("works");
+  const fewestTokens = async (quality) => {
+    await open(driver, "webgpu", { precision: "int8", quality });
+    return Math.min(...driver.events().flatMap((event) => /^(\d+) tokens/.exec(event)?.[1] ?? []));
+  };
+  const [balanced, fast] = [await fewestTokens("balanced"), await fewestTokens("fast")];
+  expect(balanced).toBeLessThan(TINY.grid ** 2);
+  expect(fast).toBeLessThan(balanced);
+  const errors = verdictsIn(driver).map((record) => JSON.parse(readFileSync(join(driver.cacheDir, record))).error);
+  expect(errors).toEqual([expect.closeTo(0, 4), expect.closeTo(0, 4)]);
 });
 
 test("auto passes over a slower device, which can still be named", async () => {

@@ -1,6 +1,6 @@
 import { type ErrorRecord, toErrorRecord } from "../core/errors.js";
 import type { Pixels } from "../core/records.js";
-import type { Features } from "../model/backbone.js";
+import type { Features, Schedule } from "../model/backbone.js";
 import type { Tower } from "../model/tower.js";
 import { VisionEncoder, type VisionGraphs } from "../model/vision-encoder.js";
 import { Graph } from "../onnx/graph.js";
@@ -35,17 +35,17 @@ const jobs = {
     return backbone.run(photos);
   },
 
-  /** What the CPU makes of the provider's graph. */
+  /** What the CPU makes of the provider's graph, in fp32 and with no token merged. */
   async reference(name: Accelerator, tower: Tower, cacheDir: string, photos: Pixels[]): Promise<Features[]> {
     const onCpu = await BatchBackbone.open(tower, cacheDir, PROVIDERS[name]);
     return onCpu.run(photos).finally(() => onCpu.release());
   },
 
-  /** One thread's time for a photo, with no device. */
-  async cpuMs(graphs: VisionGraphs, photo: Pixels): Promise<number> {
+  /** One thread's time for the work that a device would take from it. */
+  async cpuMs(graphs: VisionGraphs, schedule: Schedule, photo: Pixels): Promise<number> {
     const encoder = new VisionEncoder(graphs);
-    await encoder.embed(photo);
-    return leastMs(() => encoder.embed(photo)).finally(() => encoder.release());
+    await encoder.features(photo, schedule);
+    return leastMs(() => encoder.features(photo, schedule)).finally(() => encoder.release());
   },
 };
 

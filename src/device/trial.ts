@@ -4,6 +4,7 @@ import { FewtagsError } from "../core/errors.js";
 import { packagePath } from "../core/files.js";
 import type { Listener, Pixels } from "../core/records.js";
 import { decodePhoto } from "../image/decode.js";
+import type { Schedule } from "../model/backbone.js";
 import type { Tower } from "../model/tower.js";
 import { visionShape } from "../model/vision-graphs.js";
 import type { VisionSetup } from "../model/vision-setup.js";
@@ -19,6 +20,8 @@ export interface Contest {
   tower: Tower;
   cacheDir: string;
   setup: VisionSetup;
+  /** How the CPU merges tokens. That bears on its time alone: a device merges none, nor does its reference. */
+  schedule: Schedule;
   threads: number;
   onEvent?: Listener;
   signal?: AbortSignal;
@@ -62,7 +65,7 @@ export function faultInStarting(name: Accelerator, signal?: AbortSignal): Promis
  * that takes many minutes, so it is done there only for a device that `isNamed`.
  */
 export function tryDevice(name: Accelerator, contest: Contest, isNamed: boolean): Promise<Verdict> {
-  const { tower, cacheDir, setup, onEvent, signal } = contest;
+  const { tower, cacheDir, setup, schedule, onEvent, signal } = contest;
   return inProcess(name, signal, async (child): Promise<Verdict> => {
     const hopeless = await faultInPace(name, child);
     if (hopeless && !isNamed) return hopeless;
@@ -72,7 +75,7 @@ export function tryDevice(name: Accelerator, contest: Contest, isNamed: boolean)
     const samples = await examplePhotos(Math.min(SAMPLES, batch), visionShape(tower).size);
     const photos = Array.from({ length: batch }, (_, place) => samples[place % samples.length]);
     const expected = await child.call("reference", name, tower, cacheDir, samples);
-    const cpuMs = await child.call("cpuMs", setup.graphs, samples[0]);
+    const cpuMs = await child.call("cpuMs", setup.graphs, schedule, samples[0]);
     await child.call("open", name, tower, cacheDir);
     const actual = await child.call("run", photos);
     const error = Math.max(...actual.map((each, place) => relativeError(each, expected[place % samples.length])));

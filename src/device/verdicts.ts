@@ -17,14 +17,22 @@ const VERDICT = z.union([
 const GPU_FILES = ["/dev/nvidiactl", "/dev/dri", "/dev/dxg"];
 const DRIVER_VARIABLES = ["CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"];
 
-/** A verdict holds for one model, processor, system and runtime, and for what can cheaply be known of the drivers. */
-async function pathOf(name: Accelerator, { tower, cacheDir, setup }: Contest): Promise<string> {
+/** A verdict holds for one model, schedule, processor, system and runtime, and for what is cheaply known of the drivers. */
+async function pathOf(name: Accelerator, { tower, cacheDir, setup, schedule }: Contest): Promise<string> {
   const drivers = [
     await Promise.all(GPU_FILES.map(exists)),
     await readFile("/proc/driver/nvidia/version", "utf8").catch(() => ""),
     DRIVER_VARIABLES.map((variable) => process.env[variable]),
   ];
-  const machine = digestOf([arch(), cpus()[0]?.model, release(), runtimeVersion(), setup.arithmetic, drivers]);
+  const machine = digestOf([
+    arch(),
+    cpus()[0]?.model,
+    release(),
+    runtimeVersion(),
+    setup.arithmetic,
+    schedule,
+    drivers,
+  ]);
   return join(deviceFolder(tower, cacheDir), `${name}-on-${machine}.json`);
 }
 

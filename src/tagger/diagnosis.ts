@@ -7,6 +7,7 @@ import type { Precision, Quality } from "../core/records.js";
 import { type DeviceReport, surveyDevices } from "../device/survey.js";
 import type { Arithmetic, VisionSetup } from "../model/vision-setup.js";
 import { runtimeVersion } from "../onnx/session.js";
+import { contestAt } from "./contest.js";
 import { Engine } from "./engine.js";
 import { threadCount } from "./pool.js";
 import type { MachineOptions } from "./types.js";
@@ -32,7 +33,9 @@ export async function diagnose(options: MachineOptions): Promise<Diagnosis> {
   await engine?.close();
   const cacheDir = cacheFolder(options.cacheDir);
   const threads = engine?.threads ?? threadCount(precision, options.threads);
-  const contest = engine && { tower: engine.model.vision, setup: engine.setup, cacheDir, threads, onEvent };
+  const contest =
+    engine &&
+    contestAt(engine.quality, { tower: engine.model.vision, setup: engine.setup, cacheDir, threads, onEvent });
   const devices = await surveyDevices(device, contest);
   return {
     system: {

@@ -12,6 +12,7 @@ import { hubModel } from "../model/hub-model.js";
 import type { Model, ModelOptions } from "../model/model.js";
 import { visionShape } from "../model/vision-graphs.js";
 import { knownVisionSetup, type VisionSetup } from "../model/vision-setup.js";
+import { contestAt } from "./contest.js";
 import { type Lexicon, openLexicon } from "./lexicon.js";
 import { ENCODING_VERSION, PhotoEncoder } from "./photo-encoder.js";
 import { Pool, threadCount } from "./pool.js";
@@ -74,7 +75,7 @@ export class Engine implements BagEncoder {
       );
       signal?.throwIfAborted();
       const threads = threadCount(precisionOf(setup), options.threads);
-      const contest = { ...access, tower: model.vision, setup, threads };
+      const contest = contestAt(options.quality ?? "balanced", { ...access, tower: model.vision, setup, threads });
       // Loaded late, so that the CPU's start pays nothing for devices.
       const backbone =
         device === "cpu" ? undefined : await (await import("../device/choose.js")).openDevice(device, contest);

@@ -39,7 +39,8 @@ function onCpu(session) {
   const run = session.run.bind(session);
   session.run = (feeds) => {
     if (feeds.x) return {};
-    if (behaves("is fast") && feeds.masks) sleep(HANDICAP_MS);
+    if (feeds.tokens) note(`${feeds.tokens.dims[0]} tokens on the CPU`);
+    if (behaves("is fast") && feeds.pixels) sleep(HANDICAP_MS);
     return run(feeds);
   };
   return session;
