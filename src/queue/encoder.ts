@@ -48,7 +48,7 @@ export class QueueEncoder implements RemoteEncoder {
     private readonly depth?: number,
   ) {
     // Workers differ in their arithmetic, so none is named.
-    this.id = `${kind.model}-queue-${kind.quality}-bag${kind.bag}`;
+    this.id = `${kind.model}-queue-${kind.quality}${kind.encoding}-bag${kind.bag}`;
     this.size = kind.size;
     this.#postbox = new Postbox(link, kind, (id) => this.#advance(this.#tasks.get(id)));
     this.#attendance = new Attendance(kind, link.shown, (message) => link.notice(message));

@@ -2,7 +2,15 @@ import { expect, test } from "vitest";
 import { serialiseBag } from "../mil/bag.js";
 import { bagResult, failureResult, mismatch, queueName, readResult } from "./format.js";
 
-const KIND = { version: 1, model: "0123456789abcdef", modelName: "a", quality: "balanced", size: 224, bag: 1 };
+const KIND = {
+  version: 1,
+  model: "0123456789abcdef",
+  modelName: "a",
+  quality: "balanced",
+  encoding: 1,
+  size: 224,
+  bag: 1,
+};
 const bagOf = (...instances) =>
   serialiseBag({ grid: 1, dim: 2, regions: 1, instances: Float32Array.from(instances), owners: Uint8Array.of(0) });
 
@@ -11,6 +19,7 @@ test("each difference that shapes a bag has another queue and a reason, and a mo
     [{ model: "f".repeat(16) }, "the same --model"],
     [{ quality: "fast" }, "--quality fast"],
     [{ version: 2 }, "job format 2"],
+    [{ encoding: 2 }, "encoding 2"],
     [{ size: 512 }, "512 px"],
     [{ bag: 2 }, "bag 2"],
   ];

@@ -5,6 +5,7 @@ import { FewtagsError, messageOf } from "../core/errors.js";
 import type { Pixels } from "../core/records.js";
 import { BAG_VERSION, parseBag } from "../mil/bag.js";
 import type { Engine } from "../tagger/engine.js";
+import { ENCODING_VERSION } from "../tagger/photo-encoder.js";
 
 /*
  * What passes through Redis. Each kind of work has a BullMQ queue of its own, so a job never reaches a worker that
@@ -29,6 +30,8 @@ export const KIND = z.object({
   /** Only for messages. */
   modelName: z.string().max(200),
   quality: z.string().max(32),
+  /** What a quality does may change between releases. */
+  encoding: z.int(),
   size: z.int(),
   bag: z.int(),
 });
@@ -36,11 +39,11 @@ export type Kind = z.infer<typeof KIND>;
 
 export function kindOf({ model, quality, size }: Pick<Engine, "model" | "quality" | "size">): Kind {
   const named = { model: model.vision.key.slice(0, 16), modelName: model.name.slice(-200) };
-  return { version: JOB_VERSION, ...named, quality, size, bag: BAG_VERSION };
+  return { version: JOB_VERSION, ...named, quality, encoding: ENCODING_VERSION, size, bag: BAG_VERSION };
 }
 
-export function queueName({ version, model, quality, size, bag }: Kind): string {
-  return `v${version}-${model}-${quality}-${size}-bag${bag}`;
+export function queueName({ version, model, quality, encoding, size, bag }: Kind): string {
+  return `v${version}-${model}-${quality}${encoding}-${size}-bag${bag}`;
 }
 
 /** How a worker differs from an indexer, and what to do about it. Undefined if it fits. */
@@ -51,7 +54,7 @@ export function mismatch(worker: Kind, indexer: Kind): string | undefined {
   if (worker.quality !== indexer.quality)
     return `${differ(({ quality }) => `--quality ${quality}`)}; give both the same`;
   if (queueName(worker) !== queueName(indexer))
-    return `${differ(({ version, bag, size }) => `job format ${version} (bag ${bag}, ${size} px)`)}; run one release of fewtags on both`;
+    return `${differ(({ version, encoding, bag, size }) => `job format ${version} (encoding ${encoding}, bag ${bag}, ${size} px)`)}; run one release of fewtags on both`;
   return undefined;
 }
 
