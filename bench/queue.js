@@ -19,7 +19,7 @@ import { Engine } from "../dist/tagger/engine.js";
 import { redisServer } from "../test/support/redis-server.js";
 import { median } from "./race.js";
 
-const [ROUNDS, JOBS_A_WORKER, LARGE_PHOTOS] = [7, 40, 300];
+const [ROUNDS, JOBS_A_WORKER, LARGE_PHOTOS] = [5, 40, 300];
 const [DELAY_MS, OFFERED, REAL_BAGS, MOST_SECONDS] = [200, [25, 50, 100, 200, 400, 800, 1600, 3200], 20, 10];
 
 const children = new Set();
@@ -71,7 +71,10 @@ async function threads({ pictures }, count) {
 async function workers(bench) {
   const contestants = await Promise.all([crew, threads].flatMap((open) => [1, 2].map((count) => open(bench, count))));
   const rates = contestants.map(() => []);
-  for (const _ of range(1 + ROUNDS)) for (const [at, { rate }] of contestants.entries()) rates[at].push(await rate());
+  for (const round of range(1 + ROUNDS)) {
+    for (const [at, { rate }] of contestants.entries()) rates[at].push(await rate());
+    console.log(`  ${round ? `round ${round}` : "warm-up"}: ${rates.map((all) => all.at(-1).toFixed(2)).join(", ")}`);
+  }
   await Promise.all(contestants.map(({ close }) => close()));
   console.log(`  photos a second, median and range of ${ROUNDS} rounds`);
   for (const name of ["workers", "threads with no queue"]) {
