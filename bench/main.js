@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { findPhotos } from "../dist/image/find.js";
 
 const NAMES = [
+  "speed",
   "encoder",
   "vocabulary",
   "memory",

@@ -33,10 +33,16 @@ export async function openRateMeter() {
   const products = [];
   for (const [rows, inputs, outputs] of SHAPES) {
     const graph = new Graph();
-    const weights = graph.constant(new Int8Array(inputs * outputs).map((_, at) => (at % 101) - 50), [inputs, outputs]);
+    const weights = graph.constant(
+      new Int8Array(inputs * outputs).map((_, at) => (at % 101) - 50),
+      [inputs, outputs],
+    );
     const sums = graph.op("MatMulInteger", [graph.input("x", [rows, inputs], "uint8"), weights]);
     // One number comes back, so that copying the result is not counted.
-    graph.output("y", graph.op("Cast", [graph.op("Slice", [sums, graph.integers(0, 0), graph.integers(1, 1)])], { to: 1 }));
+    graph.output(
+      "y",
+      graph.op("Cast", [graph.op("Slice", [sums, graph.integers(0, 0), graph.integers(1, 1)])], { to: 1 }),
+    );
     const x = { data: new Uint8Array(rows * inputs).map((_, at) => at), shape: [rows, inputs] };
     products.push({ session: await openSession(graph), x, operations: rows * inputs * outputs });
   }

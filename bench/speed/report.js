@@ -3,7 +3,9 @@ import { median } from "../race.js";
 
 /** The median, with the least and the greatest. */
 export function spread(values, digits = 2) {
-  const [least, middle, most] = [Math.min(...values), median(values), Math.max(...values)].map((x) => x.toFixed(digits));
+  const [least, middle, most] = [Math.min(...values), median(values), Math.max(...values)].map((x) =>
+    x.toFixed(digits),
+  );
   return `${middle} (${least}-${most})`;
 }
 

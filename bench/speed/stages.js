@@ -60,14 +60,18 @@ export async function stages(paths) {
   };
   const row = (name, cellOf) => [name, ...paces.map(cellOf)];
   const doneBy = (schedule) => operationsOf(tower, 1 + BAG_REGIONS, schedule);
-  showTable(`Median ms a photo on one thread, in ${engine.setup.arithmetic}, over ${rates.length} photos`, row("", ({ name }) => name), [
-    ...Object.keys(paces[0].photos[0]).map((stage) =>
-      row(stage, ({ photos }) => median(photos.map((times) => times[stage])).toFixed(1)),
-    ),
-    row("billions of multiply-adds done", ({ schedule }) => (doneBy(schedule) / 1e9).toFixed(1)),
-    row("encoder's share of the limit, by the model's", ({ photos }) => shareOf(photos, doneBy([]))),
-    row("and by those done", ({ photos, schedule }) => shareOf(photos, doneBy(schedule))),
-  ]);
+  showTable(
+    `Median ms a photo on one thread, in ${engine.setup.arithmetic}, over ${rates.length} photos`,
+    row("", ({ name }) => name),
+    [
+      ...Object.keys(paces[0].photos[0]).map((stage) =>
+        row(stage, ({ photos }) => median(photos.map((times) => times[stage])).toFixed(1)),
+      ),
+      row("billions of multiply-adds done", ({ schedule }) => (doneBy(schedule) / 1e9).toFixed(1)),
+      row("encoder's share of the limit, by the model's", ({ photos }) => shareOf(photos, doneBy([]))),
+      row("and by those done", ({ photos, schedule }) => shareOf(photos, doneBy(schedule))),
+    ],
+  );
   const billions = rates.map((rate) => rate / 1e6);
   const limitMs = doneBy([]) / median(rates);
   console.log(`int8: ${spread(billions, 0)} billion multiply-adds a second, so the limit is ${limitMs.toFixed(1)} ms`);

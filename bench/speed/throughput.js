@@ -59,7 +59,13 @@ export async function throughput(title, commands, photos, rounds) {
     name,
     rates: ratesOf(name),
     peakBytes: rounds.at(-1).peakBytes,
-    mAP: truth[0] && 100 * meanAveragePrecision(rounds.flatMap(({ scores }) => scores), truth),
+    mAP:
+      truth[0] &&
+      100 *
+        meanAveragePrecision(
+          rounds.flatMap(({ scores }) => scores),
+          truth,
+        ),
   }));
   showTable(
     `${title}: ${rounds} rounds, ${photos.length} photos in all`,
