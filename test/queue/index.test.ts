@@ -27,6 +27,15 @@ test("workers give the tags of a local run, each photo is encoded once, and noth
   expect((await library.status()).settings).toEqual({});
 });
 
+test.each(["fast", "thorough"])("--quality %s gives the tags of a local run", async (quality) => {
+  const [folder, { url }] = await Promise.all([photoFolder("a.jpg", "b.jpg"), startRedis()]);
+  const [local, remote] = await Promise.all([tinyLibrary({ quality }), tinyLibrary({ quality })]);
+  const [worker, queue] = await Promise.all([testWorker(url, { quality }), testQueue(url)]);
+  await Promise.all([local.index([folder]), remote.index([folder], { queue })]);
+  expect(await tagsIn(remote)).toEqual(await tagsIn(local));
+  expect(worker.encoded).toBe(2);
+});
+
 test("with no worker it says so, queues no more than its depth, and goes on when one comes", async () => {
   const [{ folder, tags }, redis, library] = await Promise.all([photosAndTags(), startRedis(), tinyLibrary()]);
   const queue = await testQueue(redis.url, { depth: 5 });
