@@ -62,9 +62,10 @@ function load({ source, options, codes }: Input, failOn: SharpOptions["failOn"])
 
 async function render(input: Input, target: Target, failOn: SharpOptions["failOn"]): Promise<Picture> {
   const image = load({ ...input, options: { autoOrient: true, ...input.options } }, failOn).resize(target);
-  const { data, info } = await image.toColourspace("srgb").ensureAlpha().raw().toBuffer({ resolveWithObject: true });
+  if (input.codes) image.ensureAlpha();
+  const { data, info } = await image.toColourspace("srgb").raw().toBuffer({ resolveWithObject: true });
   if (input.codes) convertToSrgb(data, input.codes);
-  return { width: info.width, height: info.height, data: flatten(data) };
+  return { width: info.width, height: info.height, data: info.channels === 3 ? data : flatten(data) };
 }
 
 /** RGBA to RGB, on white unless what is visible is itself nearly white. */

@@ -22,6 +22,10 @@ export function rowOf<T extends Floats>(matrix: T, row: number, width: number): 
   return matrix.subarray(row * width, (row + 1) * width) as T;
 }
 
+export function addScaled(sum: Float32Array, vector: Float32Array, scale: number): void {
+  for (let i = 0; i < sum.length; i++) sum[i] += scale * vector[i];
+}
+
 export function meanRow(matrix: Floats, width: number): Float32Array {
   const sum = new Float64Array(width);
   for (let start = 0; start < matrix.length; start += width) {

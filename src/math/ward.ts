@@ -1,3 +1,5 @@
+import { range } from "./vectors.js";
+
 /** Two items that may be merged. */
 export type Border = readonly [number, number];
 
@@ -14,30 +16,34 @@ export function wardGroups(
 ): number[] {
   const items = weights.length;
   // means[a, b] is the dot product of group a's mean with group b's.
-  const means = Float64Array.from(products);
-  const sizes = Float64Array.from(weights);
-  const owners = Array.from(sizes, (_, item) => item);
+  const means = new Float64Array(products);
+  const sizes = new Float64Array(weights);
+  const owners = range(items);
   const costOf = (a: number, b: number) => {
+    if (a === b) return Number.POSITIVE_INFINITY;
     const distance = means[a * items + a] + means[b * items + b] - 2 * means[a * items + b];
     return (distance * sizes[a] * sizes[b]) / (sizes[a] + sizes[b]);
   };
-  let open = borders.map(([a, b]) => ({ a, b, cost: costOf(a, b) }));
+  const [firsts, seconds] = [0, 1].map((end) => new Int32Array(borders.map((border) => border[end])));
+  const costs = new Float64Array(borders.map(([a, b]) => costOf(a, b)));
   for (let groups = items; groups > count; groups--) {
-    open = open.filter(({ a, b }) => a !== b);
-    const { a: kept, b: merged } = open.reduce((least, border) => (border.cost < least.cost ? border : least));
+    let cheapest = 0;
+    for (let at = 1; at < costs.length; at++) if (costs[at] < costs[cheapest]) cheapest = at;
+    const [kept, merged] = [firsts[cheapest], seconds[cheapest]];
     const share = sizes[merged] / (sizes[kept] + sizes[merged]);
     for (let other = 0; other < items; other++) {
       means[kept * items + other] += share * (means[merged * items + other] - means[kept * items + other]);
-    }
-    for (let other = 0; other < items; other++) {
-      means[other * items + kept] += share * (means[other * items + merged] - means[other * items + kept]);
       if (owners[other] === merged) owners[other] = kept;
     }
+    means[kept * items + kept] += share * (means[kept * items + merged] - means[kept * items + kept]);
+    for (let other = 0; other < items; other++) {
+      if (owners[other] === other) means[other * items + kept] = means[kept * items + other];
+    }
     sizes[kept] += sizes[merged];
-    for (const border of open) {
-      border.a = owners[border.a];
-      border.b = owners[border.b];
-      if (border.a === kept || border.b === kept) border.cost = costOf(border.a, border.b);
+    for (let at = 0; at < costs.length; at++) {
+      if (firsts[at] === merged) firsts[at] = kept;
+      if (seconds[at] === merged) seconds[at] = kept;
+      if (firsts[at] === kept || seconds[at] === kept) costs[at] = costOf(firsts[at], seconds[at]);
     }
   }
   const numbers = new Map([...new Set(owners)].map((owner, number) => [owner, number]));

@@ -1,6 +1,6 @@
 import { FewtagsError } from "../core/errors.js";
 import type { Bag } from "../core/records.js";
-import { dot, largestMagnitude, meanRow, rowOf } from "../math/vectors.js";
+import { addScaled, dot, largestMagnitude, meanRow, rowOf } from "../math/vectors.js";
 
 /*
  * The stored bag, little-endian; 25,808 bytes for the default model.
@@ -41,12 +41,11 @@ export function serialiseBag({ grid, dim, regions, instances, owners }: Bag): Ui
   const centreAt = at;
   at = writeNibbles(bytes, at, meanRow(instances.subarray(dim), dim));
   addNibbles(bytes, centreAt, centre);
+  const difference = new Float32Array(dim);
   for (let region = 1; region <= regions; region++) {
-    at = writeNibbles(
-      bytes,
-      at,
-      rowOf(instances, region, dim).map((value, i) => value - centre[i]),
-    );
+    difference.set(rowOf(instances, region, dim));
+    addScaled(difference, centre, -1);
+    at = writeNibbles(bytes, at, difference);
   }
   return bytes;
 }

@@ -1,3 +1,4 @@
+import { addScaled, rowOf } from "../math/vectors.js";
 import { type Border, gridBorders, wardGroups } from "../math/ward.js";
 import type { Tensor } from "../onnx/graph.js";
 
@@ -24,8 +25,9 @@ export function mergeTokens({ states, sizes, owners }: Tokens, products: Float32
   for (const [token, group] of groups.entries()) joined[group] += sizes[token];
   const means = new Float32Array(count * width);
   for (const [token, group] of groups.entries()) {
-    const share = sizes[token] / joined[group];
-    for (let i = 0; i < width; i++) means[group * width + i] += share * states.data[token * width + i];
+    const [mean, state] = [rowOf(means, group, width), rowOf(states.data, token, width)];
+    if (sizes[token] === joined[group]) mean.set(state);
+    else addScaled(mean, state, sizes[token] / joined[group]);
   }
   return { states: { data: means, shape: [count, width] }, sizes: joined, owners: owners.map((at) => groups[at]) };
 }
