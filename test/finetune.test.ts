@@ -28,6 +28,7 @@ async function changedIn(model) {
 test.each([
   ["--finetune-blocks 1 --precision int8", ["1"]],
   ["--finetune-blocks 2 --bag-size 1", ["0", "1"]],
+  ["--finetune-blocks 1 --quality thorough", ["1"]],
 ])("%s changes only blocks %j, and gives a model that opens in int8 with its head", async (flags, blocks) => {
   const out = join(scratch(), "tuned");
   const rest = `${flags} --epochs 8 --finetune-epochs 1 --json`.split(" ");

@@ -7,12 +7,14 @@ export type Border = readonly [number, number];
  * Groups items into `count` connected groups by Ward's method: it keeps merging the two bordering groups whose union
  * adds least to the squared distance of items from their group's mean. `products` [items, items] holds the dot
  * products of the items' features, and `weights` how much each counts. Groups are numbered by their first items.
+ * A `sizePower` below 1 departs from Ward: large groups grow more readily, so more small ones are left alone.
  */
 export function wardGroups(
   products: Float32Array,
   weights: ArrayLike<number>,
   borders: readonly Border[],
   count: number,
+  sizePower = 1,
 ): number[] {
   const items = weights.length;
   // means[a, b] is the dot product of group a's mean with group b's.
@@ -22,7 +24,7 @@ export function wardGroups(
   const costOf = (a: number, b: number) => {
     if (a === b) return Number.POSITIVE_INFINITY;
     const distance = means[a * items + a] + means[b * items + b] - 2 * means[a * items + b];
-    return (distance * sizes[a] * sizes[b]) / (sizes[a] + sizes[b]);
+    return distance * ((sizes[a] * sizes[b]) / (sizes[a] + sizes[b])) ** sizePower;
   };
   const [firsts, seconds] = [0, 1].map((end) => new Int32Array(borders.map((border) => border[end])));
   const costs = new Float64Array(borders.map(([a, b]) => costOf(a, b)));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { locate, patchScores } from "./boxes.js";
+import { locate } from "./boxes.js";
 
 const GRID = 14;
 
@@ -53,8 +53,13 @@ test("what fills the photo has no box", () => {
   expect(locate(patchesWith([[1, 0, 13, 14, 9]])).box).toBeNull();
 });
 
-test("a patch has its region's score, less what the region shares with the whole photo", () => {
-  const instances = Float32Array.of(1, 0, 0, 1, 0.5, Math.sqrt(0.75));
-  const bag = { grid: 2, dim: 2, regions: 2, instances, owners: Uint8Array.of(1, 0, 0, 1) };
-  expect([...patchScores(bag, [4, 3, 7])]).toEqual([5, 3, 3, 5]);
+test("a thin leak from a block moves its box by little", () => {
+  const leak = [7, 6, 6, 1, 6.5];
+  const [x, , width] = locate(patchesWith([[2, 4, 5, 5, 9], leak])).box;
+  expect((x + width) * GRID).toBeLessThan(9);
+});
+
+test("a word that scores the same everywhere has a box that is a number", () => {
+  expect(locate(new Float32Array(1)).box).toBeNull();
+  expect(locate(new Float32Array(GRID * GRID)).box?.every(Number.isFinite) ?? true).toBe(true);
 });

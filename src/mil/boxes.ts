@@ -1,5 +1,5 @@
-import type { Bag, Box } from "../core/records.js";
-import { dot, rowOf } from "../math/vectors.js";
+import type { Box } from "../core/records.js";
+import { dot, range } from "../math/vectors.js";
 
 export interface Location {
   /** Null when it covers over 90% of the photo. */
@@ -10,35 +10,25 @@ export interface Location {
 
 const CELLS_PER_PATCH = 4;
 /** The Gaussian's deviation, in patches. */
-const BLUR = 0.5;
+const BLUR = 0.45;
 /** Beyond this many patches, its weights are too small to change a 32-bit sum. */
 const BLUR_REACH = 3;
-/** A box holds the cells that score this far up from the least to the peak. */
-const CUT = 0.63;
+/** A thing is the cells around the peak that score this far up from the least to the peak. */
+const CUT = 0.57;
+/** A cell's weight rises from nothing at the cut, and is full this much further up. */
+const RAMP = 0.2;
+/** A box reaches this many deviations from the weighted cells' centre. An even block's edges lie at √3. */
+const REACH = 1.85;
 /** An expanse such as sky is broken up by what stands before it, so its box holds every cell above a lower cut. */
 const EXPANSE_CUT = 0.55;
 /** What the middle of an edge loses to the centre: subjects tend to be central, and edge patches are noisy. */
-const EDGE_PENALTY = 0.6;
+const EDGE_PENALTY = 0.5;
 const WHOLE_PHOTO_SHARE = 0.9;
 
-/** Each region's cosine with the whole photo, which all of a bag's tags need. */
-const echoes = new WeakMap<Bag, Float64Array>();
 /** By the grid's size: [cells, patches] along one axis. */
 const blurs = new Map<number, Float32Array>();
 
-/**
- * A word's score for each patch, from its scores for the bag's instances. Every region has attended to the whole
- * photo and echoes it, so the part of its score that lies along the whole photo's embedding is taken away.
- */
-export function patchScores(bag: Bag, scores: ArrayLike<number>): Float32Array {
-  const { owners, regions, instances, dim } = bag;
-  const whole = rowOf(instances, 0, dim);
-  const echo = echoes.get(bag) ?? new Float64Array(regions).map((_, at) => dot(whole, rowOf(instances, 1 + at, dim)));
-  echoes.set(bag, echo);
-  return new Float32Array(owners.length).map((_, at) => scores[1 + owners[at]] - scores[0] * echo[owners[at]]);
-}
-
-/** Smooths the patches' scores on a finer grid, and bounds the connected cells around the peak that score near it. */
+/** Smooths the patches' scores on a finer grid, and fits a box to the cells around the peak that score near it. */
 export function locate(patches: Float32Array, isExpanse = false): Location {
   const grid = Math.sqrt(patches.length);
   const side = grid * CELLS_PER_PATCH;
@@ -53,8 +43,12 @@ export function locate(patches: Float32Array, isExpanse = false): Location {
     if (heat[cell] > heat[peak]) peak = cell;
     if (heat[cell] < least) least = heat[cell];
   }
-  const cut = least + (isExpanse ? EXPANSE_CUT : CUT) * (heat[peak] - least);
-  const { left, top, right, bottom } = boundsOf(heat, cut, isExpanse ? undefined : peak);
+  const heights = heat.map((value) => (heat[peak] > least ? (value - least) / (heat[peak] - least) : 1));
+  const cells = isExpanse ? cellsAbove(heights, EXPANSE_CUT) : cellsAround(heights, peak);
+  const weights = cells.map((cell) => Math.min(RAMP, heights[cell] - CUT));
+  const [[left, right], [top, bottom]] = [(cell: number) => cell % side, (cell: number) => (cell / side) | 0].map(
+    (placeOf) => spanOf(cells.map(placeOf), isExpanse ? undefined : weights, side),
+  );
   // Sizes are rounded down, so that rounding never takes a box past the edge.
   const fraction = (cells: number) => Math.floor((cells / side) * 1e4) / 1e4;
   const box: Box = [fraction(left), fraction(top), fraction(right - left), fraction(bottom - top)];
@@ -64,32 +58,38 @@ export function locate(patches: Float32Array, isExpanse = false): Location {
   };
 }
 
-/** The bounds of a square grid's cells that reach `cut`: those connected to `seed`, or all if there is none. */
-function boundsOf(heat: Float32Array, cut: number, seed?: number) {
-  const side = Math.sqrt(heat.length) | 0;
-  const isTaken = new Uint8Array(heat.length);
-  const waiting: number[] = [];
+function cellsAbove(heights: Float32Array, cut: number): number[] {
+  return range(heights.length).filter((cell) => heights[cell] >= cut);
+}
+
+/** The cells of a square grid that reach the cut and are connected to `seed`. */
+function cellsAround(heights: Float32Array, seed: number): number[] {
+  const side = Math.sqrt(heights.length) | 0;
+  const isTaken = new Uint8Array(heights.length);
+  const cells: number[] = [];
   const visit = (cell: number) => {
-    if (isTaken[cell] || !(heat[cell] >= cut || cell === seed)) return;
+    if (isTaken[cell] || !(heights[cell] >= CUT)) return;
     isTaken[cell] = 1;
-    waiting.push(cell);
+    cells.push(cell);
   };
-  if (seed === undefined) for (let cell = 0; cell < heat.length; cell++) visit(cell);
-  else visit(seed);
-  const bounds = { left: side, top: side, right: 0, bottom: 0 };
-  for (const cell of waiting) {
-    const x = cell % side;
-    const y = (cell - x) / side;
-    bounds.left = Math.min(bounds.left, x);
-    bounds.top = Math.min(bounds.top, y);
-    bounds.right = Math.max(bounds.right, x + 1);
-    bounds.bottom = Math.max(bounds.bottom, y + 1);
-    if (x > 0) visit(cell - 1);
-    if (x < side - 1) visit(cell + 1);
-    if (y > 0) visit(cell - side);
-    if (y < side - 1) visit(cell + side);
+  visit(seed);
+  for (const cell of cells) {
+    if (cell % side > 0) visit(cell - 1);
+    if (cell % side < side - 1) visit(cell + 1);
+    if (cell >= side) visit(cell - side);
+    if (cell < heights.length - side) visit(cell + side);
   }
-  return bounds;
+  return cells;
+}
+
+/** Where some cells start and end along one axis. With weights, it goes by their spread, so a thin leak adds little. */
+function spanOf(places: number[], weights: number[] | undefined, side: number): [number, number] {
+  if (!weights) return [places.reduce((a, b) => Math.min(a, b)), places.reduce((a, b) => Math.max(a, b)) + 1];
+  const meanOf = (values: number[]) => dot(values, weights) / weights.reduce((sum, weight) => sum + weight);
+  const centre = meanOf(places);
+  // A twelfth is the variance within a cell.
+  const reach = REACH * Math.sqrt(meanOf(places.map((place) => (place - centre) ** 2)) + 1 / 12);
+  return [Math.max(0, centre + 0.5 - reach), Math.min(side, centre + 0.5 + reach)];
 }
 
 /** Resamples a square grid with a Gaussian, one axis at a time. */

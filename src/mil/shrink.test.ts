@@ -27,3 +27,9 @@ test.each([
   expect([small.regions, small.owners.join("")]).toEqual([size - 1, owners]);
   expect(largestDifference(small.instances, matrixOf([whole, ...regions]))).toBeLessThan(1e-6);
 });
+
+test("on a coarser grid, the regions are those under the cells' centres", () => {
+  const fine = { ...bag, grid: 4, owners: Uint8Array.from("0000000011221122", Number) };
+  expect(shrinkBag(fine, 3, 2)).toEqual(shrinkBag(bag, 3));
+  expect(shrinkBag(fine, 64, 2).owners).toEqual(bag.owners);
+});

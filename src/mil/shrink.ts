@@ -2,12 +2,17 @@ import type { Bag } from "../core/records.js";
 import { dot, normalise, range, rowOf } from "../math/vectors.js";
 import { findRegions } from "./regions.js";
 
-/** A bag of at most `size` instances, the whole photo among them: neighbouring regions are merged, and averaged by area. */
-export function shrinkBag(bag: Bag, size: number): Bag {
-  const { grid, dim } = bag;
-  const regions = size - 1;
-  if (regions >= bag.regions) return bag;
-  const instances = new Float32Array(size * dim);
+/**
+ * A bag of at most `size` instances, the whole photo among them: neighbouring regions are merged, and averaged by area.
+ * On another `grid`, each cell starts in the region that lies under its centre.
+ */
+export function shrinkBag(full: Bag, size: number, grid = full.grid): Bag {
+  if (size > full.regions && grid === full.grid) return full;
+  const under = (cell: number) => Math.floor(((cell + 0.5) * full.grid) / grid);
+  const ownerAt = (cell: number) => full.owners[under(Math.floor(cell / grid)) * full.grid + under(cell % grid)];
+  const bag = { ...full, grid, owners: Uint8Array.from(range(grid * grid), ownerAt) };
+  const [dim, regions] = [bag.dim, Math.min(size - 1, bag.regions, grid * grid)];
+  const instances = new Float32Array((1 + regions) * dim);
   instances.set(rowOf(bag.instances, 0, dim));
   if (regions === 0) return { grid, dim, regions, instances, owners: new Uint8Array(bag.owners.length) };
 

@@ -1,6 +1,8 @@
-import { addScaled, range, rowOf } from "../math/vectors.js";
+import type { Box } from "../core/records.js";
+import { addScaled, normalise, range, rowOf } from "../math/vectors.js";
 import type { Features } from "../model/backbone.js";
 import type { Tensor } from "../onnx/graph.js";
+import { multiply } from "../onnx/multiply.js";
 
 /** A square of a grid that lies over the photo, in cells. */
 export interface Window {
@@ -19,6 +21,9 @@ export interface View {
 const FEATHER = 2 / 7;
 /** The whole photo's view is the coarsest, so it counts for this much of a closer one. */
 const WHOLE_WEIGHT = 0.5;
+/** A second look takes in this many times the side of its box, within these shares of the photo's side. */
+const MARGIN = 1.5;
+const [CLOSEST, WIDEST] = [0.29, 0.46];
 
 /** The side of the grid on which each tile has a cell for each of the model's patches. */
 export function fineGrid(patchGrid: number): number {
@@ -31,8 +36,24 @@ export function tilesOf(patchGrid: number): Window[] {
   return starts.flatMap((top) => starts.map((left) => ({ left, top, side: patchGrid })));
 }
 
+/** A window around each box, in order, but for those that are large or already lie in an earlier window. */
+export function windowsAround(boxes: readonly Box[], grid: number): Window[] {
+  const windows: Window[] = [];
+  for (const box of boxes) {
+    const [x, y, width, height] = box.map((share) => share * grid);
+    const side = Math.ceil(Math.max(CLOSEST * grid, MARGIN * width, MARGIN * height));
+    const isSeen = windows.some(
+      ({ left, top, side }) => x >= left && y >= top && x + width <= left + side && y + height <= top + side,
+    );
+    if (side > WIDEST * grid || isSeen) continue;
+    const startFor = (middle: number) => Math.max(0, Math.min(grid - side, Math.round(middle - side / 2)));
+    windows.push({ left: startFor(x + width / 2), top: startFor(y + height / 2), side });
+  }
+  return windows;
+}
+
 /** Gives each cell the weighted mean of the patches that cover it. Together, the views must cover the grid. */
-export function fuseViews(views: readonly View[], grid: number): View["features"] {
+export async function fuseViews(views: readonly View[], grid: number): Promise<Features> {
   const shares = views.flatMap(({ window, features }) =>
     coverOf(window, Math.sqrt(features.values.shape[0]), grid).map((share) => ({ ...share, features })),
   );
@@ -46,7 +67,12 @@ export function fuseViews(views: readonly View[], grid: number): View["features"
     }
     return { data, shape: [grid * grid, width] };
   };
-  return { logits: fuse("logits"), values: fuse("values") };
+  const values = fuse("values");
+  const [rows, columns] = values.shape;
+  const directions = { rows, columns, data: values.data.slice() };
+  for (const cell of range(rows)) normalise(rowOf(directions.data, cell, columns));
+  const { data } = await multiply(directions, directions, "b");
+  return { logits: fuse("logits"), values, affinity: { data, shape: [rows, rows] } };
 }
 
 /** How much each of a window's patches counts in each cell that it overlaps. */

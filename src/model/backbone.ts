@@ -17,15 +17,21 @@ export interface Features {
 /** The most tokens that go on after each stage. Past its end, none are merged. */
 export type Schedule = readonly number[];
 
+/** A token of n patches is attended to as n to this power would be. At 1, large dull tokens draw too much. */
+const COPIES_POWER = 0.7;
+
 /** Runs one picture at a time, since 8-bit scales shared across a batch would let photos affect each other. */
 export class Backbone {
-  private constructor(private readonly stages: Session[]) {}
+  private constructor(
+    private readonly stages: Session[],
+    private readonly copiesPower: number,
+  ) {}
 
   /** `paths` are those of the stages of `backboneGraph`, in order. */
-  static async open(paths: readonly string[]): Promise<Backbone> {
+  static async open(paths: readonly string[], copiesPower = COPIES_POWER): Promise<Backbone> {
     const stages = [];
     for (const path of paths) stages.push(await openSession(path));
-    return new Backbone(stages);
+    return new Backbone(stages, copiesPower);
   }
 
   async run(pixels: Pixels, schedule: Schedule = []): Promise<Features> {
@@ -36,7 +42,8 @@ export class Backbone {
     for (const [index, stage] of later.entries()) {
       const count = Math.min(schedule[index] ?? patches, left.sizes.length);
       const merged = mergeTokens({ ...left, states: result.states }, result.products.data, count);
-      result = await stage.run({ tokens: merged.states, sizes: { data: merged.sizes, shape: [count] } });
+      const copies = merged.sizes.map((size) => size ** this.copiesPower);
+      result = await stage.run({ tokens: merged.states, sizes: { data: copies, shape: [count] } });
       left = merged;
     }
     return {

@@ -1,12 +1,12 @@
 import type { Schedule } from "./backbone.js";
 
 /** Tokens are merged after the attention of the blocks this far down the tower. */
-export const MERGE_DEPTHS = [1, 3, 5, 7, 9].map((block) => (block + 0.5) / 12);
+export const MERGE_DEPTHS = [3, 5, 7, 9].map((block) => (block + 0.5) / 12);
 
 /** The share of the patches that go on from each of those depths; docs/speed.md says how they were chosen. */
 const KEPT_SHARES = {
-  balanced: [0.94, 0.83, 0.7, 0.58, 0.45],
-  fast: [0.76, 0.56, 0.43, 0.36, 0.33],
+  balanced: [0.85, 0.67, 0.55, 0.46],
+  fast: [0.56, 0.42, 0.35, 0.32],
 };
 
 /** No fewer than `least` tokens are kept, so that each region of a bag can have its own. */

@@ -12,6 +12,9 @@ export interface Tokens {
   owners: number[];
 }
 
+/** Half-way between Ward's method, which evens out sizes and loses small things, and taking no heed of size. */
+const SIZE_POWER = 0.5;
+
 /**
  * Joins tokens that are alike until `count` are left, each the mean of its patches. A token may join a neighbour, or
  * its nearest twin anywhere. `products` holds the dot products of the states. Sky and walls become a few large tokens,
@@ -19,7 +22,7 @@ export interface Tokens {
  */
 export function mergeTokens({ states, sizes, owners }: Tokens, products: Float32Array, count: number): Tokens {
   const borders = gridBorders(Math.sqrt(owners.length)).map(([a, b]) => [owners[a], owners[b]] as const);
-  const groups = wardGroups(products, sizes, [...borders, ...nearestPairs(products, sizes.length)], count);
+  const groups = wardGroups(products, sizes, [...borders, ...nearestPairs(products, sizes.length)], count, SIZE_POWER);
   const width = states.shape[1];
   const joined = new Float32Array(count);
   for (const [token, group] of groups.entries()) joined[group] += sizes[token];

@@ -29,7 +29,8 @@ export function visionShape(tower: Tower): VisionShape {
  */
 export function backboneGraph(tower: Tower, product: Product, from = 0, to = 2 * depthOf(tower)): Graph {
   const graph = new Graph();
-  const input = from === 0 ? addPatches(graph, tower) : graph.input("tokens", ["tokens", visionShape(tower).width]);
+  const input =
+    from === 0 ? addPatches(graph, tower, product) : graph.input("tokens", ["tokens", visionShape(tower).width]);
   const bias = from === 0 ? undefined : addSizeBias(graph);
   const states = addSteps(graph, input, tower, product, { from, to, sequences: [1, -1], bias });
   if (to < 2 * depthOf(tower)) {
@@ -57,22 +58,23 @@ function addSizeBias(graph: Graph): Value {
 /** From `pixels` to the `tokens` [patches, width] after the first `depth` blocks. */
 export function stemGraph(tower: Tower, depth: number): Graph {
   const graph = new Graph();
-  graph.output("tokens", addBlocks(graph, addPatches(graph, tower), tower, floatProduct, depth));
+  graph.output("tokens", addBlocks(graph, addPatches(graph, tower, floatProduct), tower, floatProduct, depth));
   return graph;
 }
 
-function addPatches(graph: Graph, tower: Tower): Value {
+function addPatches(graph: Graph, tower: Tower, product: Product): Value {
   const { size, grid, width } = visionShape(tower);
   const patch = size / grid;
-  const bytes = graph.op("Cast", [graph.input("pixels", [size, size, 3], "uint8")], { to: 1 });
-  const scaled = graph.op("Sub", [graph.op("Div", [bytes, graph.scalar(127.5)]), graph.scalar(1)]);
-  // The patch convolution is a product over (channel, row, column).
-  const tiles = graph.transpose(graph.reshape(scaled, grid, patch, grid, patch, 3), 0, 2, 4, 1, 3);
-  const embedded = floatProduct(
-    graph,
-    graph.reshape(tiles, grid * grid, -1),
-    denseOf(tower, "embeddings.patch_embedding"),
-  );
+  const rows = graph.reshape(graph.input("pixels", [size, size, 3], "uint8"), grid, patch, grid, 3 * patch);
+  const patches = graph.reshape(graph.transpose(rows, 0, 2, 1, 3), grid * grid, -1);
+  const layer = denseOf(tower, "embeddings.patch_embedding");
+  // The patch convolution is a product over (channel, row, column), and pixels come as (row, column, channel).
+  const inputs = 3 * patch * patch;
+  const weight = layer.weight.map((_, at) => {
+    const input = at % inputs;
+    return layer.weight[at - input + (input % 3) * patch * patch + Math.floor(input / 3)];
+  });
+  const embedded = product(graph, patches, { ...layer, weight, takesPixels: true });
   const positions = graph.constant(weightsOf(tower, "embeddings.position_embedding.weight"), [grid * grid, width]);
   return graph.op("Add", [embedded, positions]);
 }

@@ -28,7 +28,7 @@ export interface VisionSetup {
 }
 
 /** Raise this when the graphs or their calibration change, so that cached ones are rebuilt. */
-const GRAPH_VERSION = 2;
+const GRAPH_VERSION = 3;
 const WEIGHT_LIMITS = { int8: 127, int7: 63 };
 const LEAST_COSINE = 0.98;
 /** The name, among the calibration's maxima, of the fp32 embedding of the first sample. */

@@ -1,3 +1,4 @@
+import { largestMagnitude, mean, rowOf } from "../math/vectors.js";
 import type { Graph, Value } from "./graph.js";
 
 export interface Norm {
@@ -18,6 +19,8 @@ export interface Dense {
   unevenRows?: boolean;
   /** Set when the input comes from a GELU: its rows are uneven too, and nothing in them is far below 0. */
   followsGelu?: boolean;
+  /** Set when the input is bytes of RGB, which stand for −1 to 1. */
+  takesPixels?: boolean;
 }
 
 /** Adds a dense layer to a graph, in some precision. `x` is [rows, inputs]. */
@@ -28,13 +31,17 @@ export function layerNorm(graph: Graph, x: Value, norm: Norm | undefined): Value
   return graph.op("LayerNormalization", [x, graph.constant(norm.weight), graph.constant(norm.bias)], { epsilon: 1e-6 });
 }
 
-export const floatProduct: Product = (graph, x, { weight, bias, norm }) => {
+export const floatProduct: Product = (graph, input, { weight, bias, norm, takesPixels }) => {
+  const x = takesPixels
+    ? graph.op("Sub", [graph.op("Div", [graph.op("Cast", [input], { to: 1 }), graph.scalar(127.5)]), graph.scalar(1)])
+    : input;
   const matrix = graph.constant(weight, [bias.length, weight.length / bias.length]);
   return graph.op("Gemm", [layerNorm(graph, x, norm), matrix, graph.constant(bias)], { transB: 1 });
 };
 
 /** A float product that also outputs the largest magnitude of each input channel, under the layer's name. */
 export const observedProduct: Product = (graph, x, layer) => {
+  if (layer.takesPixels) return floatProduct(graph, x, layer);
   const input = layerNorm(graph, x, layer.norm);
   graph.output(layer.name, graph.reduce("Max", graph.op("Abs", [input]), 0));
   return floatProduct(graph, input, { ...layer, norm: undefined });
@@ -50,6 +57,7 @@ const GELU_ZERO = 16;
  */
 export function int8Product(maxima: Record<string, Float32Array>, weightLimit: number): Product {
   return (graph, x, layer) => {
+    if (layer.takesPixels) return pixelProduct(graph, x, layer, weightLimit);
     const inputs = layer.weight.length / layer.bias.length;
     // After a GELU, smoothing would cost a pass over the widest tensor, and unsettle its known floor.
     const smoothing = layer.followsGelu ? new Float32Array(inputs).fill(1) : smoothingOf(layer, maxima[layer.name]);
@@ -79,6 +87,26 @@ export function int8Product(maxima: Record<string, Float32Array>, weightLimit: n
     const rowScales = graph.op("Mul", [graph.op("Max", [...extremes, graph.scalar(1e-12)]), graph.scalar(1 / 127)]);
     return byRows(smooth, rowScales, 128);
   };
+}
+
+/** Pixels are whole numbers already. Each weight's rounding error is passed to its neighbour, whose pixel is alike. */
+function pixelProduct(graph: Graph, pixels: Value, { weight, bias }: Dense, limit: number): Value {
+  const [inputs, outputs] = [weight.length / bias.length, bias.length];
+  const codes = new Int8Array(weight.length);
+  const scales = bias.map((_, output) => largestMagnitude(rowOf(weight, output, inputs)) / (limit - 1) || 1);
+  // Codes are taken from 128, which is half a level above the middle.
+  const shifted = bias.map((value, output) => value + (inputs * mean(rowOf(weight, output, inputs))) / 255);
+  for (let output = 0; output < outputs; output++) {
+    const owed = [0, 0, 0];
+    for (let input = 0; input < inputs; input++) {
+      const exact = weight[output * inputs + input] / scales[output] + owed[input % 3];
+      codes[input * outputs + output] = Math.round(exact);
+      owed[input % 3] = exact - Math.round(exact);
+    }
+  }
+  const [matrix, zero] = [graph.constant(codes, [inputs, outputs]), graph.constant(Uint8Array.of(128), [])];
+  const rest = [graph.scalar(1 / 127.5), graph.constant(scales), zero, "", graph.constant(shifted)];
+  return graph.op("MatMulIntegerToFloat", [pixels, matrix, ...rest]);
 }
 
 /** SmoothQuant with α = ½: channel c of the input is divided by √(max|x_c| / max|w_c|). */

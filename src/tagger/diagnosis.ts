@@ -5,10 +5,11 @@ import { cacheFolder } from "../config/folders.js";
 import { FewtagsError } from "../core/errors.js";
 import type { Precision, Quality } from "../core/records.js";
 import { type DeviceReport, surveyDevices } from "../device/survey.js";
+import { visionShape } from "../model/vision-graphs.js";
 import type { Arithmetic, VisionSetup } from "../model/vision-setup.js";
 import { runtimeVersion } from "../onnx/session.js";
-import { contestAt } from "./contest.js";
 import { Engine } from "./engine.js";
+import { scheduleAt } from "./photo-encoder.js";
 import { threadCount } from "./pool.js";
 import type { MachineOptions } from "./types.js";
 
@@ -33,9 +34,14 @@ export async function diagnose(options: MachineOptions): Promise<Diagnosis> {
   await engine?.close();
   const cacheDir = cacheFolder(options.cacheDir);
   const threads = engine?.threads ?? threadCount(precision, options.threads);
-  const contest =
-    engine &&
-    contestAt(engine.quality, { tower: engine.model.vision, setup: engine.setup, cacheDir, threads, onEvent });
+  const contest = engine && {
+    tower: engine.model.vision,
+    setup: engine.setup,
+    schedule: scheduleAt(engine.quality, visionShape(engine.model.vision)),
+    cacheDir,
+    threads,
+    onEvent,
+  };
   const devices = await surveyDevices(device, contest);
   return {
     system: {

@@ -12,15 +12,16 @@ import { hubModel } from "../model/hub-model.js";
 import type { Model, ModelOptions } from "../model/model.js";
 import { visionShape } from "../model/vision-graphs.js";
 import { knownVisionSetup, type VisionSetup } from "../model/vision-setup.js";
-import { contestAt } from "./contest.js";
 import { type Lexicon, openLexicon } from "./lexicon.js";
-import { ENCODING_VERSION, PhotoEncoder } from "./photo-encoder.js";
+import { ENCODING_VERSION, PhotoEncoder, scheduleAt } from "./photo-encoder.js";
 import { Pool, threadCount } from "./pool.js";
 import type { Judgement, Request } from "./request.js";
 import { inThread, type Thread } from "./thread.js";
 import type { MachineOptions } from "./types.js";
 import { type ReadyVocabulary, Vocabularies, type WordOptions } from "./vocabularies.js";
 import { WordEmbedder } from "./word-embedder.js";
+
+const CANDIDATES: Request = { limit: 10, minConfidence: 0.2, select: "diverse" };
 
 /** A model at work in threads: pixels to bags, and bags to tags. What the tagger and the commands are built on. */
 export class Engine implements BagEncoder {
@@ -53,13 +54,22 @@ export class Engine implements BagEncoder {
     // While a thread works on one photo, the next is being decoded. So it is with a device's batches.
     this.inFlight = 2 * (threads + (backbone?.batch ?? 0));
     this.#pool = new Pool(this.threads);
-    this.#encoder = new PhotoEncoder(setup.graphs, visionShape(model.vision), quality, this.#pool, backbone);
+    this.#encoder = new PhotoEncoder(quality, visionShape(model.vision), {
+      graphs: setup.graphs,
+      pool: this.#pool,
+      device: backbone,
+      candidatesIn: async (bag, signal) => {
+        // Always the built-in words, so that a bag serves whatever words it is later judged for.
+        const { tags } = await this.judge(bag, await this.vocabulary({}, true), CANDIDATES, signal);
+        return tags.flatMap(({ box }) => (box ? [box] : []));
+      },
+    });
     this.size = this.#encoder.size;
     this.#vocabularies = new Vocabularies(model, (senses) => embedder.embed(senses, this.#closing.signal));
   }
 
   static async open(options: MachineOptions = {}): Promise<Engine> {
-    const { offline, onEvent, signal, device = "cpu" } = options;
+    const { offline, onEvent, signal, device = "cpu", quality = "balanced" } = options;
     const cacheDir = cacheFolder(options.cacheDir);
     const access = { cacheDir, offline, onEvent, signal };
     const model = await (options.model === undefined ? hubModel(access) : folderModel(options.model, access));
@@ -75,11 +85,12 @@ export class Engine implements BagEncoder {
       );
       signal?.throwIfAborted();
       const threads = threadCount(precisionOf(setup), options.threads);
-      const contest = contestAt(options.quality ?? "balanced", { ...access, tower: model.vision, setup, threads });
+      const schedule = scheduleAt(quality, visionShape(model.vision));
+      const contest = { ...access, tower: model.vision, setup, threads, schedule };
       // Loaded late, so that the CPU's start pays nothing for devices.
       const backbone =
         device === "cpu" ? undefined : await (await import("../device/choose.js")).openDevice(device, contest);
-      return new Engine(model, cacheDir, embedder, lexicon, setup, options.quality ?? "balanced", threads, backbone);
+      return new Engine(model, cacheDir, embedder, lexicon, setup, quality, threads, backbone);
     } finally {
       await embedder.release();
     }

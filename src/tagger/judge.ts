@@ -1,7 +1,8 @@
 import type { Bag, Tag } from "../core/records.js";
 import { dot, rankDescending, rowOf, sigmoid } from "../math/vectors.js";
 import type { Background } from "../mil/background.js";
-import { locate, patchScores } from "../mil/boxes.js";
+import { locate } from "../mil/boxes.js";
+import { type HeatMap, heatMapOf } from "../mil/heat.js";
 import type { Hierarchy } from "../vocabulary/hierarchy.js";
 import type { Entry } from "../vocabulary/vocabulary.js";
 import type { Candidate } from "./candidate.js";
@@ -18,6 +19,7 @@ const EXPLAINED_ROWS = 25;
 /** A reading, with evidence passed up the vocabulary's declared hierarchy too. Indexed by entry. */
 interface Findings {
   reading: Reading;
+  heatMap: HeatMap;
   logits: Float64Array;
   /** The entry that each logit came from: itself or a descendant. */
   sources: Int32Array;
@@ -53,7 +55,7 @@ export class Judge {
     for (const [index, { logit }] of trained) logits[index] = logit;
     this.head?.probes.apply(reading, logits, trained);
     passUpwards(this.#declared, logits, sources);
-    const findings = { reading, logits, sources, trained };
+    const findings = { reading, heatMap: await heatMapOf(bag), logits, sources, trained };
     const { chosen, verdicts } = this.#choose(findings, request);
     return {
       tags: chosen.map(({ index }) => this.#tag(findings, index)),
@@ -97,10 +99,10 @@ export class Judge {
     return redraw(choice, this.hierarchy, this.#pathWeights, request.seed ?? 0);
   }
 
-  #locate({ reading, sources, trained }: Findings, index: number) {
+  #locate({ reading, heatMap, sources, trained }: Findings, index: number) {
     const source = sources[index];
-    const scores = trained.get(source)?.scores() ?? reading.scoresOf(reading.sources[this.entries[source].sense]);
-    const patches = patchScores(reading.bag, scores);
+    const scores = trained.get(source)?.scores() ?? reading.scoresOf(this.entries[source].sense);
+    const patches = heatMap(scores);
     const { scene, expanse } = this.senses.traits[this.entries[index].sense];
     const { box, peak } = locate(patches, expanse);
     return { box: scene ? null : box, peak, patches };

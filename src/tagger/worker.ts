@@ -5,6 +5,7 @@ import { meanRow, normalise } from "../math/vectors.js";
 import { backgroundOf, writeBackground } from "../mil/background.js";
 import { BAG_REGIONS, parseBag, serialiseBag } from "../mil/bag.js";
 import { makeBag } from "../mil/regions.js";
+import { fuseViews, type View } from "../mil/views.js";
 import type { Features, Schedule } from "../model/backbone.js";
 import type { TextFiles } from "../model/model.js";
 import type { TextEncoder } from "../model/text-encoder.js";
@@ -36,6 +37,15 @@ const jobs = {
   /** The rest of `encode`, for a photo whose backbone ran on a device. */
   async encodeFeatures(graphs: VisionGraphs, features: Features): Promise<Uint8Array> {
     return serialiseBag(await makeBag(visionOf(graphs), features, BAG_REGIONS));
+  },
+
+  async features(graphs: VisionGraphs, pixels: Pixels, schedule: Schedule): Promise<View["features"]> {
+    const { logits, values } = await visionOf(graphs).features(pixels, schedule);
+    return { logits, values };
+  },
+
+  async encodeViews(graphs: VisionGraphs, views: View[], grid: number, regions: number): Promise<Uint8Array> {
+    return serialiseBag(await makeBag(visionOf(graphs), await fuseViews(views, grid), regions));
   },
 
   async embedPrompts(files: TextFiles, cacheDir: string, threads: number, prompts: string[]): Promise<Float32Array> {

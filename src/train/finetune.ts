@@ -49,7 +49,7 @@ export async function finetune(job: Finetuning, onStep?: StepListener): Promise<
   await mkdir(job.cacheDir, { recursive: true });
   const folder = await mkdtemp(join(job.cacheDir, "finetuning-"));
   const { grid, width } = visionShape(vision);
-  const size = Math.min(recipe.bagSize, 1 + parseBag(job.train[0].bag).regions);
+  const size = Math.min(recipe.bagSize, 1 + parseBag(job.train[0].bag).regions, 1 + grid * grid);
   const { tape, trained, frozen } = trainableVision(vision, blocks, size);
   const [backbone, net] = [
     await tape.open(recipe.threads),
@@ -140,7 +140,7 @@ async function savedStems(
       const { pixels } = await decodePhoto(photo.path, visionShape(vision).size);
       const path: string = join(folder, String(saved.length));
       await writeFile(path, bytesOf((await stem.run({ pixels: pixelTensor(pixels) })).tokens.data));
-      const bag = shrinkBag(parseBag(photo.bag), recipe.bagSize);
+      const bag = shrinkBag(parseBag(photo.bag), recipe.bagSize, visionShape(vision).grid);
       saved.push({ path, owners: bag.owners, bonuses: areaBonuses(bag), tags: photo.tags });
       onPhoto(saved.length, train.length + validation.length);
     }
