@@ -26,6 +26,16 @@ export function addScaled(sum: Float32Array, vector: Float32Array, scale: number
   for (let i = 0; i < sum.length; i++) sum[i] += scale * vector[i];
 }
 
+export function concatenate(parts: readonly Float32Array[]): Float32Array {
+  const joined = new Float32Array(parts.reduce((length, part) => length + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    joined.set(part, at);
+    at += part.length;
+  }
+  return joined;
+}
+
 export function meanRow(matrix: Floats, width: number): Float32Array {
   const sum = new Float64Array(width);
   for (let start = 0; start < matrix.length; start += width) {

@@ -1,3 +1,4 @@
+import { discard } from "../core/discard.js";
 import { range } from "./vectors.js";
 
 /** Two items that may be merged. */
@@ -18,9 +19,9 @@ export function wardGroups(
 ): number[] {
   const items = weights.length;
   // means[a, b] is the dot product of group a's mean with group b's.
-  const means = new Float64Array(products);
+  const means = products.slice();
   const sizes = new Float64Array(weights);
-  const owners = range(items);
+  const owners = Int32Array.from(range(items));
   const costOf = (a: number, b: number) => {
     if (a === b) return Number.POSITIVE_INFINITY;
     const distance = means[a * items + a] + means[b * items + b] - 2 * means[a * items + b];
@@ -31,7 +32,8 @@ export function wardGroups(
   for (let groups = items; groups > count; groups--) {
     let cheapest = 0;
     for (let at = 1; at < costs.length; at++) if (costs[at] < costs[cheapest]) cheapest = at;
-    const [kept, merged] = [firsts[cheapest], seconds[cheapest]];
+    const kept = firsts[cheapest];
+    const merged = seconds[cheapest];
     const share = sizes[merged] / (sizes[kept] + sizes[merged]);
     for (let other = 0; other < items; other++) {
       means[kept * items + other] += share * (means[merged * items + other] - means[kept * items + other]);
@@ -48,8 +50,9 @@ export function wardGroups(
       if (firsts[at] === kept || seconds[at] === kept) costs[at] = costOf(firsts[at], seconds[at]);
     }
   }
+  discard(means);
   const numbers = new Map([...new Set(owners)].map((owner, number) => [owner, number]));
-  return owners.map((owner) => numbers.get(owner) ?? 0);
+  return Array.from(owners, (owner) => numbers.get(owner) ?? 0);
 }
 
 /** Each pair of cells of a square grid that lie side by side or one above the other. */

@@ -8,7 +8,7 @@ export interface Location {
   peak: [number, number];
 }
 
-const CELLS_PER_PATCH = 4;
+const CELLS_PER_PATCH = 3;
 /** The Gaussian's deviation, in patches. */
 const BLUR = 0.45;
 /** Beyond this many patches, its weights are too small to change a 32-bit sum. */

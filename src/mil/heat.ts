@@ -23,17 +23,22 @@ export async function heatMapOf({ owners, regions, instances, dim }: Bag): Promi
   // Likeness is the cosine about the photo's mean, since what all regions share tells none apart.
   const withMean = new Float32Array(rows.map((row) => dot(row, areas)));
   const ofMean = dot(withMean, areas);
-  const centred = (a: number, b: number) => rows[a][b] - withMean[a] - withMean[b] + ofMean;
-  const lengths = withMean.map((_, region) => Math.sqrt(Math.max(centred(region, region), 1e-4)));
-  const says = rows.map((_, a) => {
-    const row = areas.map((area, b) => area * Math.exp(centred(a, b) / (lengths[a] * lengths[b] * LIKENESS_SCALE)));
-    const total = row.reduce((sum, say) => sum + say);
-    return row.map((say) => say / total);
-  });
+  const scales = withMean.map((own, at) => 1 / Math.sqrt(Math.max(rows[at][at] - 2 * own + ofMean, 1e-4)));
+  const says = new Float32Array(regions * regions);
+  for (let a = 0; a < regions; a++) {
+    for (let b = 0; b <= a; b++) {
+      const likeness = (rows[a][b] - withMean[a] - withMean[b] + ofMean) * scales[a] * scales[b];
+      const say = Math.exp(likeness / LIKENESS_SCALE);
+      says[a * regions + b] = say * areas[b];
+      says[b * regions + a] = say * areas[a];
+    }
+  }
+  const sumsOf = (values: Float32Array) => values.map((_, region) => dot(rowOf(says, region, regions), values));
+  const totals = sumsOf(new Float32Array(regions).fill(1));
 
   return (scores) => {
     const own = areas.map((_, region) => scores[1 + region] - scores[0] * cosines[1 + region]);
-    const shared = says.map((row) => dot(row, own));
-    return new Float32Array(owners.length).map((_, patch) => shared[owners[patch]]);
+    const sums = sumsOf(own);
+    return new Float32Array(owners.length).map((_, patch) => sums[owners[patch]] / totals[owners[patch]]);
   };
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { largestDifference } from "../../test/support/numbers.js";
 import { cosine, range, rowOf } from "../math/vectors.js";
 import { fineGrid, fuseViews, tilesOf, windowsAround } from "./views.js";
 
@@ -12,7 +13,7 @@ function viewOf(window, featuresAt) {
     featuresAt(placeOf(window.left, patch % PATCHES), placeOf(window.top, Math.floor(patch / PATCHES))),
   );
   const tensor = { data: Float32Array.from(rows.flat()), shape: [rows.length, rows[0].length] };
-  return { window, features: { logits: tensor, values: tensor } };
+  return { window, features: { logits: tensor, values: tensor, owners: range(rows.length) } };
 }
 
 test.each([4, 10, 14, 16, 24])(
@@ -38,6 +39,15 @@ test("every cell gets the features of its own place, and their cosines", async (
     expect(one).toBeCloseTo(1, 5);
     expect(affinity.data[100 * GRID * GRID + cell]).toBeCloseTo(cosine(rowOf(values.data, 100, 3), [x, y, one]), 5);
   }
+});
+
+test("a merged token counts for each of its patches", async () => {
+  const plain = viewOf({ left: 5, top: 2, side: 9 }, (x) => [x < 8 ? 3 : 7]);
+  const tensor = { data: Float32Array.of(7, 3), shape: [2, 1] };
+  const owners = [...plain.features.values.data].map((value) => Number(value === 3));
+  const merged = { ...plain, features: { logits: tensor, values: tensor, owners } };
+  const [a, b] = await Promise.all([plain, merged].map((view) => fuseViews([viewOf(WHOLE, () => [1]), view], GRID)));
+  expect(largestDifference(a.values.data, b.values.data)).toBeLessThan(1e-5);
 });
 
 test("a view fades towards its cut edges, but not towards the photo's", async () => {

@@ -1,6 +1,7 @@
+import { discard } from "../core/discard.js";
 import type { Box } from "../core/records.js";
-import { addScaled, normalise, range, rowOf } from "../math/vectors.js";
-import type { Features } from "../model/backbone.js";
+import { concatenate, range } from "../math/vectors.js";
+import type { Features, MergedFeatures } from "../model/backbone.js";
 import type { Tensor } from "../onnx/graph.js";
 import { multiply } from "../onnx/multiply.js";
 
@@ -14,7 +15,7 @@ export interface Window {
 /** What the backbone made of one window. */
 export interface View {
   window: Window;
-  features: Omit<Features, "affinity">;
+  features: Omit<MergedFeatures, "affinity">;
 }
 
 /** A view counts for less within this share of its side from a cut edge, where it sees only parts of things. */
@@ -54,25 +55,36 @@ export function windowsAround(boxes: readonly Box[], grid: number): Window[] {
 
 /** Gives each cell the weighted mean of the patches that cover it. Together, the views must cover the grid. */
 export async function fuseViews(views: readonly View[], grid: number): Promise<Features> {
-  const shares = views.flatMap(({ window, features }) =>
-    coverOf(window, Math.sqrt(features.values.shape[0]), grid).map((share) => ({ ...share, features })),
-  );
-  const totals = new Float64Array(grid * grid);
-  for (const { cell, weight } of shares) totals[cell] += weight;
-  const fuse = (name: keyof View["features"]): Tensor => {
-    const width = views[0].features[name].shape[1];
-    const data = new Float32Array(grid * grid * width);
-    for (const { cell, patch, weight, features } of shares) {
-      addScaled(rowOf(data, cell, width), rowOf(features[name].data, patch, width), weight / totals[cell]);
+  const cells = grid * grid;
+  const tokens = views.reduce((sum, { features }) => sum + features.values.shape[0], 0);
+  const shares = { rows: cells, columns: tokens, data: new Float32Array(cells * tokens) };
+  const covers = views.map(({ window, features }) => coverOf(window, Math.sqrt(features.owners.length), grid));
+  const totals = new Float64Array(cells);
+  for (const cover of covers) for (const { cell, weight } of cover) totals[cell] += weight;
+  let first = 0;
+  for (const [at, { features }] of views.entries()) {
+    for (const { cell, patch, weight } of covers[at]) {
+      shares.data[cell * tokens + first + features.owners[patch]] += weight / totals[cell];
     }
-    return { data, shape: [grid * grid, width] };
+    first += features.values.shape[0];
+  }
+  const fuse = async (name: "logits" | "values"): Promise<Tensor> => {
+    const columns = views[0].features[name].shape[1];
+    const stacked = concatenate(views.map(({ features }) => features[name].data));
+    const { data } = await multiply(shares, { rows: tokens, columns, data: stacked });
+    discard(stacked);
+    return { data, shape: [cells, columns] };
   };
-  const values = fuse("values");
-  const [rows, columns] = values.shape;
-  const directions = { rows, columns, data: values.data.slice() };
-  for (const cell of range(rows)) normalise(rowOf(directions.data, cell, columns));
-  const { data } = await multiply(directions, directions, "b");
-  return { logits: fuse("logits"), values, affinity: { data, shape: [rows, rows] } };
+  const [logits, values] = [await fuse("logits"), await fuse("values")];
+  discard(shares.data);
+  return { logits, values, affinity: await cosinesOf(values) };
+}
+
+async function cosinesOf({ data, shape: [rows, columns] }: Tensor): Promise<Tensor> {
+  const { data: products } = await multiply({ rows, columns, data }, { rows, columns, data }, "b");
+  const scales = new Float32Array(rows).map((_, row) => 1 / (Math.sqrt(products[row * rows + row]) || 1));
+  for (let a = 0; a < rows; a++) for (let b = 0; b < rows; b++) products[a * rows + b] *= scales[a] * scales[b];
+  return { data: products, shape: [rows, rows] };
 }
 
 /** How much each of a window's patches counts in each cell that it overlaps. */

@@ -1,3 +1,4 @@
+import { discard } from "../core/discard.js";
 import type { Pixels } from "../core/records.js";
 import { range } from "../math/vectors.js";
 import type { Tensor } from "../onnx/graph.js";
@@ -12,6 +13,11 @@ export interface Features {
   values: Tensor;
   /** [patches, patches]: the cosines of the values. */
   affinity: Tensor;
+}
+
+/** The same with a row for each token that is left. `owners` holds each patch's token. */
+export interface MergedFeatures extends Features {
+  owners: number[];
 }
 
 /** The most tokens that go on after each stage. Past its end, none are merged. */
@@ -35,6 +41,15 @@ export class Backbone {
   }
 
   async run(pixels: Pixels, schedule: Schedule = []): Promise<Features> {
+    const { logits, values, affinity, owners } = await this.runMerged(pixels, schedule);
+    return {
+      logits: spreadRows(logits, owners),
+      values: spreadRows(values, owners),
+      affinity: spreadPairs(affinity, owners),
+    };
+  }
+
+  async runMerged(pixels: Pixels, schedule: Schedule): Promise<MergedFeatures> {
     const [first, ...later] = this.stages;
     let result = await first.run({ pixels: pixelTensor(pixels) });
     const [patches] = (result.states ?? result.values).shape;
@@ -42,15 +57,13 @@ export class Backbone {
     for (const [index, stage] of later.entries()) {
       const count = Math.min(schedule[index] ?? patches, left.sizes.length);
       const merged = mergeTokens({ ...left, states: result.states }, result.products.data, count);
+      discard(result.states.data, result.products.data);
       const copies = merged.sizes.map((size) => size ** this.copiesPower);
       result = await stage.run({ tokens: merged.states, sizes: { data: copies, shape: [count] } });
+      discard(merged.states.data);
       left = merged;
     }
-    return {
-      logits: spreadRows(result.logits, left.owners),
-      values: spreadRows(result.values, left.owners),
-      affinity: spreadPairs(result.affinity, left.owners),
-    };
+    return { logits: result.logits, values: result.values, affinity: result.affinity, owners: left.owners };
   }
 
   async release(): Promise<void> {

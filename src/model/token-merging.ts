@@ -38,10 +38,13 @@ export function mergeTokens({ states, sizes, owners }: Tokens, products: Float32
 /** Each token with the one that is most like it, wherever that lies. */
 function nearestPairs(products: Float32Array, tokens: number): Border[] {
   return Array.from({ length: tokens }, (_, a) => {
-    let [nearest, least] = [a, Number.POSITIVE_INFINITY];
+    let nearest = a;
+    let least = Number.POSITIVE_INFINITY;
     for (let b = 0; b < tokens; b++) {
       const distance = products[b * tokens + b] - 2 * products[a * tokens + b];
-      if (distance < least && b !== a) [nearest, least] = [b, distance];
+      if (distance >= least || b === a) continue;
+      nearest = b;
+      least = distance;
     }
     return [a, nearest];
   });

@@ -1,5 +1,6 @@
 import { FewtagsError } from "../core/errors.js";
 import { readTensor, type TensorFile } from "../core/safetensors.js";
+import { concatenate } from "../math/vectors.js";
 import type { Graph, Value } from "../onnx/graph.js";
 import type { Dense, Norm, Product } from "../onnx/products.js";
 
@@ -93,10 +94,4 @@ function addAttention(graph: Graph, x: Value, tower: Tower, at: string, product:
   const attended = graph.op("MultiHeadAttention", bias ? [...qkv, "", "", bias] : qkv, { num_heads: tower.heads });
   const projected = product(graph, graph.reshape(attended, -1, width), denseOf(tower, `${at}.self_attn.out_proj`));
   return graph.op("Add", [x, projected]);
-}
-
-function concatenate(parts: Float32Array[]): Float32Array {
-  const joined = new Float32Array(parts.length * parts[0].length);
-  for (const [index, part] of parts.entries()) joined.set(part, index * part.length);
-  return joined;
 }

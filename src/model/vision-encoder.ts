@@ -16,9 +16,13 @@ export class VisionEncoder {
 
   constructor(private readonly graphs: VisionGraphs) {}
 
-  async features(pixels: Pixels, schedule?: Schedule): Promise<Features> {
+  backbone(): Promise<Backbone> {
     this.#backbone ??= Backbone.open(this.graphs.backbone);
-    return (await this.#backbone).run(pixels, schedule);
+    return this.#backbone;
+  }
+
+  async features(pixels: Pixels, schedule?: Schedule): Promise<Features> {
+    return (await this.backbone()).run(pixels, schedule);
   }
 
   /** Embeds sets of patches. `masks` is [sets, patches], 1 for a member; the result is [sets, dim], unit-length. */

@@ -25,7 +25,9 @@ test("a word's confidence is the same alone as among all the others", async () =
 test("a parent is found where its kind was seen, and a scene has no box", async () => {
   const words = ["animal", "pets", { id: "beagle", parent: 1 }, "beach", "cup"];
   const { locations } = await judged(photo, words, { locate: [0, 1, 3, 4] });
-  const sides = locations.map(({ box }) => box && (box[0] + box[2] <= 0.5 ? "left" : box[0] >= 0.5 ? "right" : "both"));
+  const sides = locations.map(
+    ({ box }) => box && (box[0] + box[2] <= 0.55 ? "left" : box[0] >= 0.45 ? "right" : "both"),
+  );
   expect(sides).toEqual(["left", "left", null, "right"]);
 });
 

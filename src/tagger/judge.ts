@@ -15,6 +15,8 @@ import type { TrainedEvidence, TrainedTags } from "./trained.js";
 const LEAST_SHORTLIST = 40;
 const MOST_SHORTLIST = 1000;
 const EXPLAINED_ROWS = 25;
+/** A word that scores less than this everywhere is not seen for itself. */
+const LEAST_SEEN = 2.5;
 
 /** A reading, with evidence passed up the vocabulary's declared hierarchy too. Indexed by entry. */
 interface Findings {
@@ -101,7 +103,10 @@ export class Judge {
 
   #locate({ reading, heatMap, sources, trained }: Findings, index: number) {
     const source = sources[index];
-    const scores = trained.get(source)?.scores() ?? reading.scoresOf(this.entries[source].sense);
+    const own = reading.scoresOf(this.entries[source].sense);
+    // The kind that gave a word its evidence often lights up only a part of it, as `skier` does of a person.
+    const ofKind = () => reading.scoresOf(reading.sources[this.entries[source].sense]);
+    const scores = trained.get(source)?.scores() ?? (own.some((score) => score >= LEAST_SEEN) ? own : ofKind());
     const patches = heatMap(scores);
     const { scene, expanse } = this.senses.traits[this.entries[index].sense];
     const { box, peak } = locate(patches, expanse);

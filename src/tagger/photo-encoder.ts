@@ -1,6 +1,7 @@
 import type { Box, Pixels, Quality } from "../core/records.js";
 import type { DeviceBackbone } from "../device/device-backbone.js";
 import { partOf } from "../image/part.js";
+import { range } from "../math/vectors.js";
 import { BAG_REGIONS } from "../mil/bag.js";
 import { fineGrid, tilesOf, type View, type Window, windowsAround } from "../mil/views.js";
 import type { Schedule } from "../model/backbone.js";
@@ -15,7 +16,7 @@ export const ENCODING_VERSION = 3;
 const THOROUGH_REGIONS = 191;
 /** `thorough` takes this many times the pixels that its tiles need, which leaves some detail for a closer look. */
 const SPARE_DETAIL = 1.25;
-/** As many as keep `thorough` within six times the time of `balanced`. */
+/** Each look takes as long as a `fast` photo, and a second one finds next to nothing more. */
 const MOST_LOOKS = 2;
 
 export interface Machinery {
@@ -53,18 +54,19 @@ export class PhotoEncoder {
     return pool.run((thread) => thread.call("encodeFeatures", graphs, features), signal);
   }
 
-  /** The whole photo and four tiles make a bag, which is made again after a second look at its small candidates. */
+  /** The whole photo, a second look at its small candidates, and four tiles, all fused into one bag. */
   async #encodeThoroughly(pixels: Pixels, signal?: AbortSignal): Promise<Uint8Array> {
     const { graphs, pool, candidatesIn } = this.machinery;
     const grid = fineGrid(this.shape.grid);
-    const bagOf = (views: View[]) =>
-      pool.run((thread) => thread.call("encodeViews", graphs, views, grid, THOROUGH_REGIONS), signal);
     const windows = [{ left: 0, top: 0, side: grid }, ...tilesOf(this.shape.grid)];
     const views = await this.#view(pixels, windows, "balanced", signal);
-    const bag = await bagOf(views);
-    const closer = windowsAround(await candidatesIn(bag, signal), grid).slice(0, MOST_LOOKS);
+    const bagOf = (some: View[], side: number, regions: number) =>
+      pool.run((thread) => thread.call("encodeViews", graphs, some, side, regions), signal);
+    const whole = { ...views[0], window: { left: 0, top: 0, side: this.shape.grid } };
+    const boxes = await candidatesIn(await bagOf([whole], this.shape.grid, BAG_REGIONS), signal);
     // What is looked at fills much of its window, so it survives the harder merging.
-    return closer.length === 0 ? bag : bagOf([...views, ...(await this.#view(pixels, closer, "fast", signal))]);
+    const looks = await this.#view(pixels, windowsAround(boxes, grid).slice(0, MOST_LOOKS), "fast", signal);
+    return bagOf([...views, ...looks], grid, THOROUGH_REGIONS);
   }
 
   /** It fails only once every view has ended, so that no job outlives its encode. */
@@ -75,9 +77,10 @@ export class PhotoEncoder {
       windows.map(({ left, top, side }) => partOf(pixels, cell * left, cell * top, cell * side, this.shape.size)),
     );
     const views = parts.map(async (part, at) => {
-      const { logits, values } = await (device?.run(part, signal) ??
-        pool.run((thread) => thread.call("features", graphs, part, schedule), signal));
-      return { window: windows[at], features: { logits, values } };
+      const features = device
+        ? { ...(await device.run(part, signal)), owners: range(this.shape.grid ** 2) }
+        : await pool.run((thread) => thread.call("features", graphs, part, schedule), signal);
+      return { window: windows[at], features };
     });
     await Promise.allSettled(views);
     return Promise.all(views);

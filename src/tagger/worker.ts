@@ -1,4 +1,5 @@
 import { parentPort } from "node:worker_threads";
+import { discard } from "../core/discard.js";
 import { toErrorRecord } from "../core/errors.js";
 import type { Pixels } from "../core/records.js";
 import { meanRow, normalise } from "../math/vectors.js";
@@ -35,17 +36,19 @@ const jobs = {
   },
 
   /** The rest of `encode`, for a photo whose backbone ran on a device. */
-  async encodeFeatures(graphs: VisionGraphs, features: Features): Promise<Uint8Array> {
-    return serialiseBag(await makeBag(visionOf(graphs), features, BAG_REGIONS));
+  async encodeFeatures(graphs: VisionGraphs, features: Features, regions = BAG_REGIONS): Promise<Uint8Array> {
+    const bag = await makeBag(visionOf(graphs), features, regions);
+    discard(features.values.data, features.affinity.data);
+    return serialiseBag(bag);
   },
 
   async features(graphs: VisionGraphs, pixels: Pixels, schedule: Schedule): Promise<View["features"]> {
-    const { logits, values } = await visionOf(graphs).features(pixels, schedule);
-    return { logits, values };
+    const { logits, values, owners } = await (await visionOf(graphs).backbone()).runMerged(pixels, schedule);
+    return { logits, values, owners };
   },
 
   async encodeViews(graphs: VisionGraphs, views: View[], grid: number, regions: number): Promise<Uint8Array> {
-    return serialiseBag(await makeBag(visionOf(graphs), await fuseViews(views, grid), regions));
+    return jobs.encodeFeatures(graphs, await fuseViews(views, grid), regions);
   },
 
   async embedPrompts(files: TextFiles, cacheDir: string, threads: number, prompts: string[]): Promise<Float32Array> {
