@@ -7,6 +7,7 @@ import { readDataset, splitOf } from "../dist/datasets/dataset.js";
 import { drawChart } from "../dist/draw/chart.js";
 import { largeCopies } from "./speed/large-photos.js";
 import { preparePeer } from "./speed/peer.js";
+import { sessions } from "./speed/sessions.js";
 import { stages } from "./speed/stages.js";
 import { startUp } from "./speed/start-up.js";
 import { contestantsFor, throughput } from "./speed/throughput.js";
@@ -49,6 +50,7 @@ export default async function (_paths, ...args) {
       }
     },
     stages: () => stages(paths.slice(0, 105)),
+    sessions: () => sessions(paths.slice(0, 112)),
     start: () => startUp(peer, paths.slice(0, ROUNDS)),
   };
   const unknown = positionals.find((name) => !parts[name]);

@@ -49,6 +49,11 @@ async function readExactly(file: FileHandle, position: number, length: number): 
 
 /** Reads a tensor, or one row of it. Blocking: large tensors are for workers. */
 export function readTensor(file: TensorFile, name: string, row?: number): Float32Array {
+  const data = readAsStored(file, name, row);
+  return data instanceof Float32Array ? data : new Float32Array(data);
+}
+
+export function readAsStored(file: TensorFile, name: string, row?: number): StoredTensor["data"] {
   const entry = file.tensors[name];
   if (!entry) throw new Error(`${file.path} has no tensor ${name}`);
   if (entry.dtype !== "F32" && entry.dtype !== "I8")
@@ -63,7 +68,7 @@ export function readTensor(file: TensorFile, name: string, row?: number): Float3
   } finally {
     closeSync(descriptor);
   }
-  return data instanceof Float32Array ? data : new Float32Array(data);
+  return data;
 }
 
 export function writeTensors(

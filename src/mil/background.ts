@@ -59,8 +59,12 @@ export function stretchOf(distinctness: number): number {
   return Math.max(1, distinctness / MOST_EVENED_OUT);
 }
 
-export function directionsOf(vectors: Float32Array, { dim, mean, radius }: Background): Directions {
-  const rows = new Float32Array(vectors);
+export function directionsOf(
+  vectors: Float32Array,
+  { dim, mean, radius }: Background,
+  mayOverwrite = false,
+): Directions {
+  const rows = mayOverwrite ? vectors : new Float32Array(vectors);
   const distinctness = new Float32Array(rows.length / dim).map((_, word) => {
     const row = rowOf(rows, word, dim);
     for (let i = 0; i < dim; i++) row[i] -= mean[i];

@@ -23,7 +23,7 @@ for (const [at, path] of paths.entries()) {
   await cacheGraph(path, () => backboneGraph(vision, floatProduct, bounds[at], bounds[at + 1]));
 }
 // At a power of 1, a merged token counts for exactly its patches.
-const backbone = await Backbone.open(paths, 1);
+const backbone = await Backbone.open(paths, { copiesPower: 1 });
 afterAll(() => backbone.release());
 
 /** A photo whose patches are of five kinds, some rare and some common, and not all in one piece. */

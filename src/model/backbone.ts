@@ -34,9 +34,9 @@ export class Backbone {
   ) {}
 
   /** `paths` are those of the stages of `backboneGraph`, in order. */
-  static async open(paths: readonly string[], copiesPower = COPIES_POWER): Promise<Backbone> {
+  static async open(paths: readonly string[], { threads = 1, copiesPower = COPIES_POWER } = {}): Promise<Backbone> {
     const stages = [];
-    for (const path of paths) stages.push(await openSession(path));
+    for (const path of paths) stages.push(await openSession(path, threads));
     return new Backbone(stages, copiesPower);
   }
 

@@ -32,14 +32,18 @@ export function runtimeFolder(): string {
   return dirname(require.resolve("onnxruntime-node/package.json"));
 }
 
+export function loadRuntime(): Runtime {
+  disableTelemetry();
+  return require("onnxruntime-node");
+}
+
 /** Opens a graph, or the path of a saved one. Without `provider`, it runs on the CPU. */
 export async function openSession(
   source: Graph | string,
   threads = 1,
   provider: ProviderOptions = {},
 ): Promise<Session> {
-  disableTelemetry();
-  const runtime: Runtime = require("onnxruntime-node");
+  const runtime = loadRuntime();
   const options = {
     intraOpNumThreads: threads,
     interOpNumThreads: 1,

@@ -46,6 +46,7 @@ export class Engine implements BagEncoder {
     readonly quality: Quality,
     readonly threads: number,
     private readonly backbone: DeviceBackbone | undefined,
+    firstThread?: Thread,
   ) {
     const arithmetic = backbone ? `${backbone.name}+${setup.arithmetic}` : setup.arithmetic;
     this.id = `${model.vision.key.slice(0, 16)}-${arithmetic}-${quality}${ENCODING_VERSION}-bag${BAG_VERSION}`;
@@ -53,7 +54,7 @@ export class Engine implements BagEncoder {
     this.device = backbone?.name ?? "cpu";
     // While a thread works on one photo, the next is being decoded. So it is with a device's batches.
     this.inFlight = 2 * (threads + (backbone?.batch ?? 0));
-    this.#pool = new Pool(this.threads);
+    this.#pool = new Pool(this.threads, firstThread);
     this.#encoder = new PhotoEncoder(quality, visionShape(model.vision), {
       graphs: setup.graphs,
       pool: this.#pool,
@@ -68,7 +69,7 @@ export class Engine implements BagEncoder {
     this.#vocabularies = new Vocabularies(model, (senses) => embedder.embed(senses, this.#closing.signal));
   }
 
-  static async open(options: MachineOptions = {}): Promise<Engine> {
+  static async open(options: MachineOptions = {}, firstThread?: Thread): Promise<Engine> {
     const { offline, onEvent, signal, device = "cpu", quality = "balanced" } = options;
     const cacheDir = cacheFolder(options.cacheDir);
     const access = { cacheDir, offline, onEvent, signal };
@@ -90,10 +91,18 @@ export class Engine implements BagEncoder {
       // Loaded late, so that the CPU's start pays nothing for devices.
       const backbone =
         device === "cpu" ? undefined : await (await import("../device/choose.js")).openDevice(device, contest);
-      return new Engine(model, cacheDir, embedder, lexicon, setup, quality, threads, backbone);
+      return new Engine(model, cacheDir, embedder, lexicon, setup, quality, threads, backbone, firstThread);
     } finally {
       await embedder.release();
     }
+  }
+
+  /** Has a thread load the model while the caller gets on. If that fails, so does the first encode. */
+  warmUp(): void {
+    if (this.backbone) return;
+    // The thread is given back at once, so that the first photo waits for it and does not start another.
+    const start = async (thread: Thread) => void thread.call("openBackbone", this.setup.graphs).catch(() => {});
+    this.#pending.add(this.#pool.run(start));
   }
 
   encode(pixels: Pixels, signal?: AbortSignal): Promise<Uint8Array> {

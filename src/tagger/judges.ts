@@ -1,5 +1,5 @@
 import { RecentMap } from "../core/recent-map.js";
-import { readTensor } from "../core/safetensors.js";
+import { readAsStored, readTensor } from "../core/safetensors.js";
 import { type Directions, directionsOf, readBackground } from "../mil/background.js";
 import { CodedScorer } from "../mil/coded-scorer.js";
 import type { Head } from "../mil/head.js";
@@ -28,10 +28,10 @@ export class Judges {
   static async open(lexicon: Lexicon): Promise<Judges> {
     const background = readBackground(lexicon.background);
     const scorer = await Scorer.open(background);
-    const concepts = directionsOf(readVectors(lexicon.concepts), background);
+    const concepts = directionsOf(readVectors(lexicon.concepts), background, true);
     const [centre, scales] = ["centre", "scales"].map((name) => readTensor(lexicon.concepts, name));
-    // A row at a time, since the whole would be a second copy of the concepts as floats.
-    const codesOf = (word: number) => readTensor(lexicon.concepts, "codes", word);
+    const codes = readAsStored(lexicon.concepts, "codes");
+    const codesOf = (word: number) => codes.subarray(word * background.dim, (word + 1) * background.dim);
     return new Judges(
       scorer,
       concepts,

@@ -17,7 +17,12 @@ export class Pool {
   readonly #idle: Thread[] = [];
   readonly #gate: Gate;
 
-  constructor(readonly size: number) {
+  /** `first` is a thread that has been started already. */
+  constructor(
+    readonly size: number,
+    first?: Thread,
+  ) {
+    if (first?.alive) this.#idle.push(first);
     this.#gate = new Gate(size);
   }
 

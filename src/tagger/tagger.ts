@@ -6,6 +6,7 @@ import { FewtagsError, toErrorRecord } from "../core/errors.js";
 import type { PhotoSource } from "../image/decode.js";
 import { Engine } from "./engine.js";
 import { see, tagSight } from "./sight.js";
+import { Thread } from "./thread.js";
 import type { Photo, PhotoResult, TaggedPhoto, Tagger, TaggerOptions, TagOptions } from "./types.js";
 import { loadWords, type ReadyVocabulary } from "./vocabularies.js";
 
@@ -16,14 +17,20 @@ const OPEN_OPTIONS = { ...CALL_OPTIONS, ...MACHINE_OPTIONS, onEvent: z.instanceo
 export async function openTagger(options: TaggerOptions = {}): Promise<Tagger> {
   const { signal, ...defaults } = ownCopy(options, OPEN_OPTIONS);
   signal?.throwIfAborted();
-  // A mistake in the words should not wait for a download.
-  await loadWords(defaults);
-  const engine = await Engine.open({ ...defaults, signal });
+  // A thread takes about as long to start as the words take to read.
+  const thread = new Thread();
+  thread.call("preload").catch(() => {});
+  let engine: Engine | undefined;
   try {
+    // A mistake in the words should not wait for a download.
+    const { vocabulary } = await loadWords(defaults);
+    engine = await Engine.open({ ...defaults, signal }, thread);
+    // Words of one's own may need the text model, which should be gone before the vision model takes its memory.
+    if (vocabulary.phrases.length === 0) engine.warmUp();
     await abortable(engine.vocabulary(defaults), signal);
     await engine.embedder.release();
   } catch (error) {
-    await engine.close();
+    await (engine ?? thread).close();
     throw error;
   }
   return taggerOn(engine, defaults);

@@ -12,6 +12,8 @@ import type { TextFiles } from "../model/model.js";
 import type { TextEncoder } from "../model/text-encoder.js";
 import { VisionEncoder, type VisionGraphs } from "../model/vision-encoder.js";
 import { setUpVision } from "../model/vision-setup.js";
+import { loadRuntime } from "../onnx/session.js";
+import { builtIn } from "../vocabulary/built-in.js";
 import { Judges } from "./judges.js";
 import type { Lexicon } from "./lexicon.js";
 import type { Request } from "./request.js";
@@ -30,6 +32,15 @@ function visionOf(graphs: VisionGraphs): VisionEncoder {
 
 const jobs = {
   setUpVision,
+
+  async preload(): Promise<void> {
+    loadRuntime();
+    await builtIn();
+  },
+
+  async openBackbone(graphs: VisionGraphs): Promise<void> {
+    await visionOf(graphs).backbone();
+  },
 
   async encode(graphs: VisionGraphs, pixels: Pixels, schedule: Schedule): Promise<Uint8Array> {
     return jobs.encodeFeatures(graphs, await visionOf(graphs).features(pixels, schedule));
