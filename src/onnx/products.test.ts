@@ -57,6 +57,26 @@ test.each([
   for (const [row, x] of rows.entries()) expect(cosine(results[row], plain(layer, x))).toBeGreaterThan(0.998);
 });
 
+test.each([
+  ["float", floatProduct, 1e-5],
+  ["integer", int8Product({}, 63), 0.012],
+])("the %s product of smooth pixels is that of their levels from −1 to 1", async (_, product, tolerance) => {
+  const rows = [0, 90, 192].map((start) => range(INPUTS).map((at) => start + at));
+  const layer = layerOf(weights, { takesPixels: true, bias: unitRows(3, 1, OUTPUTS)[0] });
+  const graph = new Graph();
+  graph.output("y", product(graph, graph.input("x", [3, INPUTS], "uint8"), layer));
+  const session = await openSession(graph);
+  const { y } = await session.run({ x: { data: Uint8Array.from(rows.flat()), shape: [3, INPUTS] } });
+  await session.release();
+  const levels = rows.map((row) => row.map((byte) => byte / 127.5 - 1));
+  expect(
+    largestDifference(
+      y.data,
+      levels.flatMap((x) => plain(layer, x)),
+    ),
+  ).toBeLessThan(tolerance);
+});
+
 test.each([false, true])("a row of zeros gives the bias (uneven rows: %s)", async (unevenRows) => {
   const layer = layerOf(weights, { unevenRows, bias: unitRows(3, 1, OUTPUTS)[0] });
   expect(await quantised(layer, [new Float32Array(INPUTS)])).toEqual([layer.bias]);
