@@ -98,3 +98,10 @@ test("a full disk stops the run with its cause, and the next run finishes it", a
   await fewtags([...args, ...whole]);
   expect(await fewtags(["export", ...cut])).toEqual(await fewtags(["export", ...whole]));
 });
+
+test("a search says when the catalogue's quality overrules its flag", async () => {
+  const own = ["--catalogue", join(scratch(), "catalogue.sqlite")];
+  await fewtags(["index", await photoFolder("a.jpg"), ...TINY_FLAGS, ...WORDS, "--quality", "fast", ...own]);
+  const { stderr } = await fewtags(["search", "dog", "--quality", "thorough", ...own]);
+  expect(stderr).toContain("using --quality fast");
+});

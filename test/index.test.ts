@@ -175,6 +175,20 @@ test("another precision mixes in, and another model needs reencode, which gives 
   expect(await tagsIn(library)).toEqual(await tagsIn(direct));
 });
 
+test("another quality is for new photos, says so, and with reencode gives the tags of a fresh run", async () => {
+  const [folder, events] = [await photoFolder("a.jpg", "b.jpg"), []];
+  const library = await tinyLibrary({ onEvent: ({ message }) => events.push(message) });
+  await library.index([folder]);
+  writeFileSync(join(folder, "c.jpg"), await blocks(7));
+  expect(await library.index([], { quality: "thorough" })).toMatchObject({ encoded: 1, retagged: 0 });
+  expect(events.at(-1)).toMatch(/^2 pictures .* --reencode/);
+  expect((await library.search({ like: join(folder, "c.jpg") })).hits.length).toBeGreaterThan(1);
+  expect(await library.index([], { reencode: true })).toMatchObject({ encoded: 2 });
+  const direct = await tinyLibrary({ quality: "thorough" });
+  await direct.index([folder]);
+  expect(await tagsIn(library)).toEqual(await tagsIn(direct));
+});
+
 test("corrections outlive a retag, a rename, an edit and being forgotten", async () => {
   const { folder, library, at } = await indexed("a.jpg");
   const [first, second] = (await tagsIn(library))["a.jpg"].map(({ name }) => name);

@@ -2,7 +2,7 @@
 import sharp from "sharp";
 import { afterAll, expect, test } from "vitest";
 import { openTagger } from "../src/index.js";
-import { intersectionOverUnion } from "../src/metrics/boxes.js";
+import { pointsAt } from "../src/metrics/boxes.js";
 import { example } from "./support/workspace.js";
 
 const [fast, thorough] = await Promise.all(["fast", "thorough"].map((quality) => openTagger({ quality, threads: 1 })));
@@ -23,8 +23,10 @@ test.each([
   const input = await sharp(example("pizza")).resize(part, part).toBuffer();
   const photo = await sharp(example("beach")).resize(side, side).composite([{ input, left, top }]).jpeg().toBuffer();
   const { tags } = await thorough.tag(photo, { tags: ["pizza"], minConfidence: 0.3 });
-  const truth = [left, top, part, part].map((pixels) => pixels / side);
-  expect(intersectionOverUnion(tags[0].box, truth)).toBeGreaterThan(0.4);
+  // The pizza fills only a part of what was pasted.
+  const [x, y, width, height] = tags[0].box.map((share) => share * side);
+  expect(pointsAt([x + width / 2, y + height / 2], [[left, top, part, part]])).toBe(true);
+  expect(Math.max(width, height)).toBeLessThan(1.5 * part);
 });
 
 test("thorough's scores do not depend on the words asked for, or on other photos", async () => {

@@ -19,7 +19,7 @@ export function indexCommand(): Command {
     .argument("[folder...]", "by default, every folder in the catalogue")
     .option("--watch", "go on, and index whatever changes")
     .option("--queue <url>", "have each `fewtags worker` at this Redis do the encoding")
-    .option("--reencode", "allow another model, and encode the photos again")
+    .option("--reencode", "encode the photos again, with another model, quality or precision")
     .option("--defaults", "forget the settings that the catalogue remembers")
     .option("--json", "print a line of JSON for each run");
   return withMachineFlags(withWordFlags(withChoiceFlags(withExcludeFlag(withCatalogueFlag(command))))).action(run);

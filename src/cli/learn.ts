@@ -12,7 +12,7 @@ import {
 import { flagsOf, numeric, withMachineFlags } from "./options.js";
 import { counted, points, print, printable, table, warn } from "./output.js";
 import { Progress } from "./progress.js";
-import { showFailure, withCatalogueFlag, withLibrary } from "./with-library.js";
+import { showFailure, warnIfOverruled, withCatalogueFlag, withLibrary } from "./with-library.js";
 
 interface Flags {
   json?: boolean;
@@ -69,9 +69,10 @@ async function run(folders: string[], { json, reset }: Flags, command: Command):
     );
     return void (await print(json ? `${JSON.stringify(report)}\n` : describeReset(report)));
   }
-  const report = await withLibrary(command, folders.length > 0, (library) =>
-    library.learn(folders, { ...options, onProgress, onFailure: showFailure }),
-  ).finally(() => bar?.stop());
+  const report = await withLibrary(command, folders.length > 0, async (library) => {
+    await warnIfOverruled(command, library);
+    return library.learn(folders, { ...options, onProgress, onFailure: showFailure });
+  }).finally(() => bar?.stop());
   const { unread } = report.pictures;
   if (unread > 0) warn(`The keywords of ${counted(unread, "photo")} could not be read.`);
   await print(json ? `${JSON.stringify(report)}\n` : describe(report));

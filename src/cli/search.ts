@@ -3,7 +3,7 @@ import { FewtagsError } from "../core/errors.js";
 import { SEARCH_OPTIONS, type SearchOptions } from "../library/searcher.js";
 import { flagsOf, numeric, repeated, withMachineFlags } from "./options.js";
 import { print, printable, warn } from "./output.js";
-import { withCatalogueFlag, withLibrary } from "./with-library.js";
+import { warnIfOverruled, withCatalogueFlag, withLibrary } from "./with-library.js";
 
 interface Flags {
   in?: string[];
@@ -30,6 +30,7 @@ async function run(words: string[], flags: Flags, command: Command): Promise<voi
   if ((tags ?? options.text ?? options.like ?? flags.in) === undefined)
     throw new FewtagsError("INVALID_OPTION", "give some tags, --text or --like");
   await withLibrary(command, false, async (library) => {
+    await warnIfOverruled(command, library);
     const { hits, unknown } = await library.search({ ...options, tags, folders: flags.in });
     for (const term of unknown) warn(`No photo has the tag "${term}". To rank by any description, use --text.`);
     // A line break in a name would make two paths of one.

@@ -31,6 +31,15 @@ export async function withLibrary<T>(
   });
 }
 
+/** For a command that encodes as the catalogue does, whatever its flags say. */
+export async function warnIfOverruled(command: Command, library: Library): Promise<void> {
+  for (const name of ["quality", "precision"] as const) {
+    const given = command.opts()[name];
+    const kept = given && (await library.status()).settings[name];
+    if (kept && kept !== given) warn(`using --${name} ${kept}, as the catalogue does; "fewtags index" can change that`);
+  }
+}
+
 export function showFailure({ path, error }: Failure): void {
   process.exitCode = SOME_FAILED;
   warn(`${path}: ${error.message} (${error.code})`);

@@ -60,7 +60,14 @@ export class DeviceBackbone {
   /** A GPU can be lost to a driver's reset or to sleep, so a failed batch gets one more try in a new process. */
   async #runBatch(photos: Pixels[], tries = 2): Promise<Features[]> {
     try {
-      return await (await this.#opened()).call("run", photos);
+      const batch = await (await this.#opened()).call("run", photos);
+      // They come as views of one message, all of which would go to a thread with each photo.
+      const own = ({ data, shape }: Features["values"]) => ({ data: data.slice(), shape });
+      return batch.map((each) => ({
+        logits: own(each.logits),
+        values: own(each.values),
+        affinity: own(each.affinity),
+      }));
     } catch (cause) {
       await this.close();
       if (tries > 1) return this.#runBatch(photos, tries - 1);

@@ -49,6 +49,9 @@ export async function adoptSettings(context: Context, options: IndexOptions) {
     if (options.reencode) {
       stale = catalogue.pictures.madeOtherwise("encoder", encoder.id);
       context.notice(await estimate(queue ? undefined : engine, stale.size));
+    } else if (settings.quality !== context.settings().quality) {
+      const { size } = catalogue.pictures.madeOtherwise("encoder", encoder.id);
+      if (size > 0) context.notice(`${size} pictures were encoded otherwise, and stay so unless you add --reencode.`);
     }
     catalogue.database.transaction(() => {
       for (const [name, value] of Object.entries({ options: own, tagging, model, modelName: nameOf(engine) }))
@@ -71,7 +74,7 @@ function kept(context: Context, options: IndexOptions): Settings {
 /** Without an engine, workers do the encoding, and their pace is not known. */
 async function estimate(engine: Engine | undefined, pictures: number): Promise<string> {
   if (pictures === 0) return "No picture needs to be encoded again.";
-  const advice = "It is safe to stop, and the next run carries on.";
+  const advice = "It is safe to stop, and the next run with --reencode carries on.";
   if (!engine) return `${pictures} pictures will be encoded again. ${advice}`;
   const round = () =>
     Promise.all(Array.from({ length: engine.inFlight }, () => see(engine, packagePath("examples/beach.jpg"))));

@@ -35,7 +35,7 @@ export function inForce(defaults: Settings, own: Settings): Settings {
 }
 
 /** Changes whenever the tags of a stored bag might. It opens no model, so that a run with nothing to do is quick. */
-export async function taggingOf(settings: Settings): Promise<string> {
+export async function taggingOf({ quality: _, ...settings }: Settings): Promise<string> {
   const named = Object.entries(settings).sort(([a], [b]) => (a < b ? -1 : 1));
   const contents = named.map(async ([name, value]) => {
     if (name === "model") return [name, await Promise.all(["model.safetensors", HEAD_FILE].map(stampIn(`${value}`)))];

@@ -42,7 +42,7 @@ export interface IndexOptions extends Settings {
   exclude?: readonly string[];
   /** Forgets what was remembered, first. */
   defaults?: boolean;
-  /** Allows another model, and encodes again every picture that another model or precision encoded. */
+  /** Allows another model, and encodes again every picture that another model, quality or precision encoded. */
   reencode?: boolean;
   /** Has workers encode the photos, which are still decoded and tagged here. It is not remembered. */
   queue?: EncodingQueue;

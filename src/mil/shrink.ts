@@ -1,5 +1,6 @@
 import type { Bag } from "../core/records.js";
 import { dot, normalise, range, rowOf } from "../math/vectors.js";
+import { spreadPairs } from "../model/token-merging.js";
 import { findRegions } from "./regions.js";
 
 /**
@@ -17,12 +18,12 @@ export function shrinkBag(full: Bag, size: number, grid = full.grid): Bag {
   if (regions === 0) return { grid, dim, regions, instances, owners: new Uint8Array(bag.owners.length) };
 
   const rows = range(bag.regions).map((region) => rowOf(bag.instances, 1 + region, dim));
-  const cosines = rows.map((a, at) => rows.slice(0, at + 1).map((b) => dot(a, b)));
-  const patches = grid * grid;
-  const affinity = new Float32Array(patches * patches).map((_, at) => {
-    const [a, b] = [bag.owners[Math.floor(at / patches)], bag.owners[at % patches]];
-    return cosines[Math.max(a, b)][Math.min(a, b)];
-  });
+  const cosines = new Float32Array(rows.length ** 2);
+  for (const [a, row] of rows.entries()) {
+    for (let b = 0; b <= a; b++) cosines[a * rows.length + b] = dot(row, rows[b]);
+    for (let b = 0; b < a; b++) cosines[b * rows.length + a] = cosines[a * rows.length + b];
+  }
+  const affinity = spreadPairs({ data: cosines, shape: [rows.length, rows.length] }, [...bag.owners]).data;
   const owners = findRegions(affinity, grid, regions);
   for (const [patch, region] of owners.entries()) {
     const [sum, row] = [rowOf(instances, 1 + region, dim), rows[bag.owners[patch]]];

@@ -11,12 +11,12 @@ import type { VisionShape } from "../model/vision-graphs.js";
 import type { Pool } from "./pool.js";
 
 /** Raise this when a quality gives other bags, so that cached ones are not mixed with them. */
-export const ENCODING_VERSION = 3;
+export const ENCODING_VERSION = 4;
 /** With the whole photo, a bag of 192. */
 const THOROUGH_REGIONS = 191;
 /** `thorough` takes this many times the pixels that its tiles need, which leaves some detail for a closer look. */
 const SPARE_DETAIL = 1.25;
-/** Each look takes as long as a `fast` photo, and a second one finds next to nothing more. */
+/** As many as keep `thorough` within six times the time of `balanced`. */
 const MOST_LOOKS = 2;
 
 export interface Machinery {

@@ -100,7 +100,8 @@ export class TrainedTags {
   async read(bag: Bag): Promise<Map<number, TrainedEvidence>> {
     const found = new Map<number, TrainedEvidence>();
     if (this.head.tags.length === 0) return found;
-    const ofTrained = await this.#run(this.head.weights, bag);
+    const small = shrinkBag(bag, this.head.architecture.bagSize);
+    const ofTrained = await this.#run(this.head.weights, bag, small);
     for (const [index, { trained }] of this.entries.entries()) {
       if (trained)
         found.set(
@@ -109,7 +110,7 @@ export class TrainedTags {
         );
     }
     if (!this.#others) return found;
-    for (const [row, evidence] of (await this.#run(this.#others.weights, bag)).entries())
+    for (const [row, evidence] of (await this.#run(this.#others.weights, bag, small)).entries())
       found.set(this.#others.entries[row], evidence);
     return found;
   }
@@ -123,10 +124,10 @@ export class TrainedTags {
     return row.map((value) => value / length);
   }
 
-  async #run(weights: Tensors, bag: Bag): Promise<TrainedEvidence[]> {
+  async #run(weights: Tensors, bag: Bag, small: Bag): Promise<TrainedEvidence[]> {
     const run = async (each: Bag) => this.net.run(weights, [await headInputOf(each, this.scorer)]);
     // Boxes come from the whole bag, whatever size the head pools.
-    const [small, full] = [shrinkBag(bag, this.head.architecture.bagSize), await run(bag)];
+    const full = await run(bag);
     const { logits } = small === bag ? full : await run(small);
     const [scale, shift] = this.head.calibration;
     const [blended] = await withRecall(

@@ -1,5 +1,5 @@
 import { type Random, shuffled } from "../math/random.js";
-import { parseBag } from "../mil/bag.js";
+import { BAG_REGIONS, parseBag, serialiseBag } from "../mil/bag.js";
 import type { HeadInput } from "../mil/head-net.js";
 import type { Scorer } from "../mil/scorer.js";
 import { shrinkBag } from "../mil/shrink.js";
@@ -21,10 +21,12 @@ export async function examplesOf(
 ): Promise<Example[]> {
   const examples: Example[] = [];
   for (const { bag, tags = new Set<number>() } of photos) {
-    const full = parseBag(bag);
+    const stored = parseBag(bag);
+    // A thorough bag is stored again at the size of the others, or it would take ten times their memory.
+    const full = stored.regions > BAG_REGIONS ? parseBag(serialiseBag(shrinkBag(stored, 1 + BAG_REGIONS))) : stored;
     const small = shrinkBag(full, bagSize);
     const input = await headInputOf(small, scorer);
-    examples.push({ tags, input: small === full ? unpacking(bag, input) : constant(input) });
+    examples.push({ tags, input: small === full ? unpacking(full.stored.bytes, input) : constant(input) });
   }
   return examples;
 }
