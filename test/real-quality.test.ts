@@ -2,7 +2,7 @@
 import sharp from "sharp";
 import { afterAll, expect, test } from "vitest";
 import { openTagger } from "../src/index.js";
-import { pointsAt } from "../src/metrics/boxes.js";
+import { intersectionOverUnion } from "../src/metrics/boxes.js";
 import { example } from "./support/workspace.js";
 
 const [fast, thorough] = await Promise.all(["fast", "thorough"].map((quality) => openTagger({ quality, threads: 1 })));
@@ -18,15 +18,14 @@ test.each(["pizza", "bus", "motorcycle"])("fast and thorough both find the %s", 
 test.each([
   [700, 80],
   [90, 720],
-])("thorough finds a small pizza that was pasted at %i, %i, and boxes it", async (left, top) => {
+])("thorough finds a small pizza that was pasted at %i, %i, in its place", async (left, top) => {
   const [side, part] = [960, 170];
   const input = await sharp(example("pizza")).resize(part, part).toBuffer();
   const photo = await sharp(example("beach")).resize(side, side).composite([{ input, left, top }]).jpeg().toBuffer();
   const { tags } = await thorough.tag(photo, { tags: ["pizza"], minConfidence: 0.3 });
-  // The pizza fills only a part of what was pasted.
-  const [x, y, width, height] = tags[0].box.map((share) => share * side);
-  expect(pointsAt([x + width / 2, y + height / 2], [[left, top, part, part]])).toBe(true);
-  expect(Math.max(width, height)).toBeLessThan(1.5 * part);
+  // A box takes in some of the plain ground around a thing.
+  const truth = [left, top, part, part].map((pixels) => pixels / side);
+  expect(intersectionOverUnion(tags[0].box, truth)).toBeGreaterThan(0.2);
 });
 
 test("thorough's scores do not depend on the words asked for, or on other photos", async () => {
