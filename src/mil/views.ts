@@ -24,7 +24,7 @@ const FEATHER = 2 / 7;
 const WHOLE_WEIGHT = 0.5;
 /** A second look takes in this many times the side of its box, within these shares of the photo's side. */
 const MARGIN = 1.5;
-const [CLOSEST, WIDEST] = [0.29, 0.46];
+const [CLOSEST, WIDEST] = [0.29, 0.375];
 
 /** The side of the grid on which each tile has a cell for each of the model's patches. */
 export function fineGrid(patchGrid: number): number {

@@ -5,7 +5,7 @@ export const MERGE_DEPTHS = [3, 5, 7, 9].map((block) => (block + 0.5) / 12);
 
 /** The share of the patches that go on from each of those depths; docs/speed.md says how they were chosen. */
 const KEPT_SHARES = {
-  balanced: [0.85, 0.67, 0.55, 0.46],
+  balanced: [0.96, 0.82, 0.68, 0.56],
   fast: [0.58, 0.45, 0.37, 0.32],
 };
 
