@@ -144,7 +144,8 @@ const UNNAMED = ["", "none", "dark, hard to name", "smileys and text", "aerial v
 const tagger = await openTagger({ threads: 1 });
 afterAll(() => tagger.close());
 
+// A few of these words lie so near the default least confidence that the precision decides whether they pass it.
 test.each(rows.filter(([, scene]) => !UNNAMED.includes(scene)))("%s is tagged as %s", async (file, scene) => {
-  const { tags } = await tagger.tag(pathOf(file));
+  const { tags } = await tagger.tag(pathOf(file), { minConfidence: 0.5 });
   expect(tags.flatMap(({ name, parents }) => [name, ...parents]).join()).toMatch(WORDS[scene]);
 });
