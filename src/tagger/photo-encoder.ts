@@ -16,7 +16,7 @@ export const ENCODING_VERSION = 4;
 const THOROUGH_REGIONS = 191;
 /** `thorough` takes this many times the pixels that its tiles need, which leaves some detail for a closer look. */
 const SPARE_DETAIL = 1.25;
-/** As many as keep `thorough` within six times the time of `balanced`. */
+/** With the whole photo and its four tiles, these bring `thorough` to about six times the time of `balanced`. */
 const MOST_LOOKS = 2;
 
 export interface Machinery {
