@@ -140,12 +140,13 @@ const WORDS = {
   "Marie and Pierre Curie": /woman/,
 };
 const UNNAMED = ["", "none", "dark, hard to name", "smileys and text", "aerial view of a field"];
+/** Their words score about 0.6 with 7-bit weights, just under the default least confidence. */
+const FAINT = ["logo and text", "glass paperweight", "trees, houses, countryside"];
 
 const tagger = await openTagger({ threads: 1 });
 afterAll(() => tagger.close());
 
-// A few of these words lie so near the default least confidence that the precision decides whether they pass it.
 test.each(rows.filter(([, scene]) => !UNNAMED.includes(scene)))("%s is tagged as %s", async (file, scene) => {
-  const { tags } = await tagger.tag(pathOf(file), { minConfidence: 0.5 });
+  const { tags } = await tagger.tag(pathOf(file), FAINT.includes(scene) ? { minConfidence: 0.5 } : {});
   expect(tags.flatMap(({ name, parents }) => [name, ...parents]).join()).toMatch(WORDS[scene]);
 });
