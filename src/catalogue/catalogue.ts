@@ -36,7 +36,7 @@ export class Catalogue {
     const path = resolve(given);
     if (!create && !(await exists(path)))
       throw new FewtagsError("FILE_NOT_FOUND", `there is no catalogue at ${path}; make one with fewtags index FOLDER`);
-    await mkdir(dirname(path), { recursive: true }).catch((cause) => {
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 }).catch((cause) => {
       throw new FewtagsError("FILE_UNWRITABLE", `cannot make the catalogue ${path}: ${messageOf(cause)}`, { cause });
     });
     const database = new Database(path);

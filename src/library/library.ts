@@ -13,7 +13,8 @@ import { checkWriteOptions, type WriteOptions, type WriteReport, writeKeywords }
 import { refuseAddress } from "./assets.js";
 import { Context, type EngineOpener } from "./context.js";
 import { EXPORT_OPTIONS, type ExportOptions, type ExportReport, exportPhotos } from "./exporter.js";
-import { findPlace, placesIn, scopeOf } from "./folders.js";
+import { findPlace } from "./folders.js";
+import { forgetFolders } from "./forget.js";
 import { indexFolders } from "./indexer.js";
 import {
   LEARN_OPTIONS,
@@ -96,17 +97,7 @@ export class Library {
 
   /** Drops some folders' photos, and returns how many. Corrections and the write journal stay, and no file is touched. */
   forget(folders: readonly string[]): Promise<number> {
-    const { photos, sources, pictures, database } = this.#catalogue;
-    return this.#inTurn(undefined, async () => {
-      const places = (await Promise.all(pathsOf(folders).map((folder) => placesIn(this.#catalogue, folder)))).flat();
-      return database.transaction(() => {
-        const ids = photos.ids(places.map(scopeOf));
-        photos.forget(ids);
-        for (const { source, prefix } of places) if (!prefix) sources.remove(source.id);
-        pictures.sweep(0);
-        return ids.length;
-      });
-    });
+    return this.#inTurn(undefined, () => forgetFolders(this.#context, pathsOf(folders)));
   }
 
   status(): Promise<LibraryStatus> {
