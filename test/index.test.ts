@@ -189,6 +189,33 @@ test("another quality is for new photos, says so, and with reencode gives the ta
   expect(await tagsIn(library)).toEqual(await tagsIn(direct));
 });
 
+test("a reencoding for another quality that was stopped goes on in the next run, and then ends", async () => {
+  const { library } = await indexed(..."abcdefghijkl".split("").map((name) => `${name}.jpg`));
+  const stop = new AbortController();
+  const options = { quality: "thorough", reencode: true, signal: stop.signal, onProgress: () => stop.abort() };
+  await expect(library.index([], options)).rejects.toThrow("aborted");
+  const { outdated } = await library.status();
+  expect((await library.index()).encoded).toBeGreaterThan(0);
+  expect([outdated > 0, (await library.status()).outdated]).toEqual([true, 0]);
+  expect(await library.index([], { reencode: true })).toMatchObject(IDLE);
+});
+
+test.each(["csv", "jsonl", "coco"])("an export as %s replaces only an earlier one, unless asked", async (format) => {
+  const { library, at } = await indexed("a.jpg");
+  const names = ["csv", "jsonl", "coco", "journal", "notes"];
+  for (const each of names.slice(0, 3)) await library.export({ format: each, out: at(each) });
+  await library.exportHistory(at("journal"));
+  writeFileSync(at("notes"), "path,my notes\n");
+  await library.export({ format, out: at(format) });
+  for (const out of names.filter((name) => name !== format).map(at)) {
+    const before = readFileSync(out);
+    await expect(library.export({ format, out })).rejects.toEqual(failure("FILE_UNWRITABLE", "--overwrite"));
+    expect(readFileSync(out)).toEqual(before);
+    await library.export({ format, out, overwrite: true });
+    expect(readFileSync(out)).toEqual(readFileSync(at(format)));
+  }
+});
+
 test("corrections outlive a retag, a rename, an edit and being forgotten", async () => {
   const { folder, library, at } = await indexed("a.jpg");
   const [first, second] = (await tagsIn(library))["a.jpg"].map(({ name }) => name);

@@ -23,8 +23,8 @@ test("a photo comes back as it went in, whatever its words", async () => {
 test("corrections outlive a retag and the picture, and a rejection covers its kinds", async () => {
   const catalogue = await scratchCatalogue();
   let photo = enter(catalogue, "/photos", "a.jpg", ["animal|dog", "beach", "sky"]);
-  catalogue.tags.correct("a.jpg", tagOf("animal|dog"), "rejected");
-  catalogue.tags.correct("a.jpg", tagOf("beach"), "accepted");
+  catalogue.verdicts.decide("a.jpg", "reject", tagOf("animal|dog"));
+  catalogue.verdicts.decide("a.jpg", "accept", tagOf("beach"));
   expect(namesOf(catalogue, photo)).toEqual(["beach!", "sky"]);
   catalogue.photos.forget([photo.id]);
   catalogue.pictures.sweep();
@@ -33,7 +33,7 @@ test("corrections outlive a retag and the picture, and a rejection covers its ki
   expect(catalogue.pictures.find("a.jpg")).toBeUndefined();
   photo = enter(catalogue, "/photos", "a.jpg", ["animal|dog|beagle", "sea"]);
   expect(namesOf(catalogue, photo)).toEqual(["sea", "beach!"]);
-  for (const tag of ["animal|dog", "beach"]) catalogue.tags.correct("a.jpg", tagOf(tag), null);
+  for (const tag of ["animal|dog", "beach"]) catalogue.verdicts.decide("a.jpg", "reset", tagOf(tag));
   expect(namesOf(catalogue, photo)).toEqual(["beagle", "sea"]);
 });
 

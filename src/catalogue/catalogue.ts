@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { FewtagsError, messageOf } from "../core/errors.js";
 import { exists } from "../core/files.js";
 import { Database } from "./database.js";
+import { Departures } from "./departures.js";
 import { Journal } from "./journal.js";
 import { migrate } from "./migrations.js";
 import { Photos } from "./photos.js";
@@ -10,11 +11,14 @@ import { Pictures } from "./pictures.js";
 import { Sightings } from "./sightings.js";
 import { Sources } from "./sources.js";
 import { Tags } from "./tags.js";
+import type { Verdicts } from "./verdicts.js";
 
 /** A library's SQLite file. Any number of processes may have it open. */
 export class Catalogue {
   readonly sources: Sources;
   readonly tags: Tags;
+  readonly verdicts: Verdicts;
+  readonly departures: Departures;
   readonly pictures: Pictures;
   readonly photos: Photos;
   readonly journal: Journal;
@@ -26,6 +30,8 @@ export class Catalogue {
   ) {
     this.sources = new Sources(database);
     this.tags = new Tags(database);
+    this.verdicts = this.tags.verdicts;
+    this.departures = new Departures(database);
     this.pictures = new Pictures(database, this.tags);
     this.photos = new Photos(database, this.tags);
     this.journal = new Journal(database);

@@ -102,6 +102,30 @@ export const MIGRATIONS = [
     PRIMARY KEY (photo, purpose)
   ) WITHOUT ROWID;
   `,
+  `
+  -- Each accept, reject, rename and reset. "corrections" holds the verdicts that stand after them.
+  CREATE TABLE verdicts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, fingerprint TEXT NOT NULL, at TEXT NOT NULL, tag TEXT NOT NULL, act TEXT NOT NULL,
+    record TEXT NOT NULL, renamed_to TEXT, source TEXT NOT NULL, place TEXT, carried_from TEXT, undone INTEGER NOT NULL,
+    UNIQUE (fingerprint, at, tag, act)
+  );
+  INSERT INTO verdicts
+    SELECT NULL, fingerprint, at, tag, iif(verdict = 'accepted', 'accept', 'reject'), record, NULL, 'unknown', NULL, NULL, 0
+    FROM corrections ORDER BY at;
+  ALTER TABLE corrections ADD COLUMN source TEXT NOT NULL DEFAULT 'unknown';
+
+  -- A picture that has left a path.
+  CREATE TABLE departures (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, fingerprint TEXT NOT NULL, state TEXT NOT NULL,
+    UNIQUE (path, fingerprint)
+  );
+  CREATE INDEX departures_by_fingerprint ON departures (fingerprint);
+  -- The photos that have gained a picture since departures were last looked into, and whether it was new.
+  CREATE TABLE arrivals (photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, new INTEGER NOT NULL);
+
+  -- The pictures that index --reencode has yet to encode again.
+  CREATE TABLE reencodes (picture INTEGER PRIMARY KEY REFERENCES pictures ON DELETE CASCADE);
+  `,
 ];
 
 /** Brings a catalogue, or an empty file, to the latest version in one transaction. */

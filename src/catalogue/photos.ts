@@ -103,6 +103,11 @@ export class Photos {
     return this.database.value(sql, fingerprint);
   }
 
+  allShowing(fingerprint: string): number[] {
+    const rest = "photos JOIN pictures ON pictures.id = picture WHERE fingerprint = ?";
+    return this.database.tuples<[number]>("photos.id", rest, fingerprint).flat();
+  }
+
   /** How many photos show each picture, by its id. */
   copies(): Uint32Array {
     const list = this.database.value<string>("SELECT json_group_array(picture) FROM photos WHERE picture IS NOT NULL");

@@ -1,5 +1,6 @@
 import { bytesOf } from "../core/files.js";
 import type { Tag } from "../core/records.js";
+import { cosine } from "../math/vectors.js";
 import { wholeOf } from "../mil/bag.js";
 import type { Sight } from "../tagger/sight.js";
 import type { Database } from "./database.js";
@@ -10,6 +11,19 @@ export interface Picture extends Sight {
   /** Bags with the same `model` can be compared. `encoder` also names the arithmetic. */
   model: string;
   encoder: string;
+}
+
+export interface Embedding extends Pick<Picture, "model" | "width" | "height"> {
+  /** Of the whole photo, and not of unit length. */
+  vector: Int8Array;
+}
+
+/** Above this likeness, a file's new picture is an edit of its old one. */
+export const SAME_SCENE = 0.85;
+
+/** The cosine of two pictures, or 0 if they cannot be compared. */
+export function likenessOf(a?: Embedding, b?: Embedding): number {
+  return a && b && a.model === b.model ? cosine(a.vector, b.vector) : 0;
 }
 
 /** A picture that no photo shows is kept this long, so that a file which turns up elsewhere is not encoded again. */
@@ -40,6 +54,7 @@ export class Pictures {
         ...[fingerprint, width, height, Number(video), detail, JSON.stringify(warnings), model, encoder, tagging],
       );
       const id = this.find(fingerprint) as number;
+      database.run("DELETE FROM reencodes WHERE picture = ?", id);
       if (bag) {
         database.run("REPLACE INTO bags VALUES (?, ?)", id, bag);
         database.run("REPLACE INTO embeddings VALUES (?, ?)", id, bytesOf(wholeOf(bag)));
@@ -79,6 +94,24 @@ export class Pictures {
   /** Those whose bag is from another model, or from another encoder. */
   madeOtherwise(maker: "model" | "encoder", id: string): Set<number> {
     return new Set(this.database.tuples<[number]>("id", `pictures WHERE ${maker} < ?1 OR ${maker} > ?1`, id).flat());
+  }
+
+  /** Replaces the list of pictures that are to be encoded again. Each leaves it when it is saved. */
+  planReencoding(ids: Iterable<number>): void {
+    this.database.run("DELETE FROM reencodes");
+    this.database.run("INSERT INTO reencodes SELECT value FROM json_each(?)", JSON.stringify([...ids]));
+  }
+
+  toReencode(): number[] {
+    return this.database.tuples<[number]>("picture", "reencodes").flat();
+  }
+
+  embedding(fingerprint: string): Embedding | undefined {
+    const row = this.database.get<Omit<Embedding, "vector"> & { vector: ArrayBuffer }>(
+      "SELECT model, width, height, vector FROM pictures JOIN embeddings ON picture = id WHERE fingerprint = ?",
+      fingerprint,
+    );
+    return row && { ...row, vector: new Int8Array(row.vector) };
   }
 
   /** The whole photos of the bags from `model`, in blocks of [ids, dim]. The rows are not of unit length. */

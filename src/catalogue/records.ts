@@ -36,10 +36,30 @@ export interface UnreadablePhoto extends Placed {
   error: ErrorRecord;
 }
 
+/** One thing that the owner said of a picture. */
+export interface Act {
+  fingerprint: string;
+  /** A rename rejects `tag` and accepts `to`. */
+  act: "accept" | "reject" | "rename" | "reset";
+  tag: Tag;
+  to?: Tag;
+  /** ISO 8601. For a removal, the last time at which the keyword is known to have been there. */
+  at: string;
+  /** `review` is deliberate. `file` and `immich` are removals that were found there. Format 1 kept no source. */
+  source: "review" | "file" | "immich" | "unknown";
+  /** The file or asset that a removal was found in. */
+  place?: string;
+  /** The fingerprint of the earlier version of the picture that it was carried over from. */
+  from?: string;
+  undone?: boolean;
+}
+
+/** The verdict that stands on one tag of a picture. */
 export interface Correction {
   fingerprint: string;
   tag: Tag;
   verdict: Verdict;
   /** ISO 8601. */
   at: string;
+  source: Act["source"];
 }

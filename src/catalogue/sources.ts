@@ -43,6 +43,19 @@ export class Sources {
     });
   }
 
+  /** Removes it with its photos, but keeps its exclusions for when the place is added again. */
+  forget({ id, location, state }: Source<{ exclude: string[]; excluded: unknown }>): void {
+    const { exclude = [], excluded } = state;
+    const others = this.forgotten().filter((each) => each.location !== location);
+    const all = exclude.length > 0 ? [...others, { location, state: { exclude, excluded } }] : others;
+    this.database.run("REPLACE INTO settings VALUES ('forgotten', ?)", JSON.stringify(all));
+    this.remove(id);
+  }
+
+  forgotten<State>(): Pick<Source<State>, "location" | "state">[] {
+    return JSON.parse(this.database.value("SELECT value FROM settings WHERE name = 'forgotten'") ?? "[]");
+  }
+
   /** With its photos. */
   remove(id: number): void {
     this.database.run("DELETE FROM sources WHERE id = ?", id);

@@ -1,7 +1,8 @@
 import type { Tag } from "../core/records.js";
-import { keyOf } from "../vocabulary/words.js";
 import type { Database } from "./database.js";
 import type { Correction, ReviewedTag, Verdict } from "./records.js";
+import { isKindOf } from "./standing.js";
+import { Verdicts } from "./verdicts.js";
 
 export type Word = Omit<Tag, "confidence" | "box">;
 
@@ -9,7 +10,14 @@ const TAG_JSON = `json_object('id', tag, 'name', name, 'box', json(box), 'parent
 
 /** Pictures' tags, and the owner's corrections to them. */
 export class Tags {
-  constructor(private readonly database: Database) {}
+  readonly verdicts: Verdicts;
+
+  constructor(private readonly database: Database) {
+    this.verdicts = new Verdicts(database, (fingerprint) => {
+      const picture = database.value<number>("SELECT id FROM pictures WHERE fingerprint = ?", fingerprint);
+      if (picture !== undefined) this.choose(picture, this.chosenFor(picture));
+    });
+  }
 
   /** Replaces the tags chosen for a picture. */
   choose(picture: number, chosen: readonly Tag[]): void {
@@ -18,7 +26,6 @@ export class Tags {
       const corrections = this.corrections(database.value("SELECT fingerprint FROM pictures WHERE id = ?", picture));
       const isSame = (a: Tag, b: Tag) => a.id === b.id;
       // What is no dog is no beagle either.
-      const isKindOf = ({ parents }: Tag, { name }: Tag) => parents.some((parent) => keyOf(parent) === keyOf(name));
       const verdictOn = (tag: Tag) =>
         (
           corrections.find((each) => isSame(tag, each.tag)) ??
@@ -55,30 +62,16 @@ export class Tags {
     return this.#read(picture).flatMap(({ tag, chosen }) => (chosen ? [tag] : []));
   }
 
-  /** Records the owner's verdict on a tag of a picture, whether or not either is in the catalogue. Null takes it back. */
-  correct(fingerprint: string, given: Tag, verdict: Verdict | null, at = new Date().toISOString()): void {
-    const { database } = this;
-    const { id, name, confidence, box, parents, aliases } = given;
-    const record = JSON.stringify({ id, name, confidence, box, parents, aliases });
-    database.transaction(() => {
-      if (verdict)
-        database.run("REPLACE INTO corrections VALUES (?, ?, ?, ?, ?)", fingerprint, id, verdict, record, at);
-      else database.run("DELETE FROM corrections WHERE fingerprint = ? AND tag = ?", fingerprint, id);
-      const picture = database.value<number>("SELECT id FROM pictures WHERE fingerprint = ?", fingerprint);
-      if (picture !== undefined) this.choose(picture, this.chosenFor(picture));
-    });
-  }
-
   /** Those for one picture, or all. Oldest first. */
   corrections(fingerprint?: string): Correction[] {
     const [filter, values] = fingerprint === undefined ? ["", []] : ["WHERE fingerprint = ?", [fingerprint]];
     return this.database
-      .tuples<[string, Tag, Verdict, string]>(
-        "fingerprint, json(record), verdict, at",
+      .tuples<[string, Tag, Verdict, string, Correction["source"]]>(
+        "fingerprint, json(record), verdict, at, source",
         `(SELECT * FROM corrections ${filter} ORDER BY at, tag)`,
         ...values,
       )
-      .map(([fingerprint, tag, verdict, at]) => ({ fingerprint, tag, verdict, at }));
+      .map(([fingerprint, tag, verdict, at, source]) => ({ fingerprint, tag, verdict, at, source }));
   }
 
   /** Every word that some picture has, by its row. One tag has several rows if its names have changed. */

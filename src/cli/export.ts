@@ -18,7 +18,7 @@ export function exportCommand(): Command {
     .option("--format <kind>", "csv, jsonl, coco, or captions for a .txt file a photo (default: by --out, else csv)")
     .option("--out <path>", "a file, not standard output; for captions, a folder, not beside the photos")
     .option("--tags <query>", "only the photos that this search finds")
-    .option("--overwrite", "replace caption files that say something else");
+    .option("--overwrite", "replace a file that is no earlier export, and captions that say something else");
   return withConfigFlag(withCatalogueFlag(command)).action(run);
 }
 

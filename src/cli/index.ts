@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { FewtagsError } from "../core/errors.js";
 import { INDEX_OPTIONS } from "../library/library.js";
 import type { IndexOptions, IndexReport } from "../library/types.js";
-import { flagsOf, withChoiceFlags, withExcludeFlag, withMachineFlags, withWordFlags } from "./options.js";
+import { flagsOf, withChoiceFlags, withExclusionFlags, withMachineFlags, withWordFlags } from "./options.js";
 import { counted, print } from "./output.js";
 import { showingEvents } from "./progress.js";
 import { showingIndex, warnOfGaps, withCatalogueFlag, withLibrary } from "./with-library.js";
@@ -22,7 +22,7 @@ export function indexCommand(): Command {
     .option("--reencode", "encode the photos again, with another model, quality or precision")
     .option("--defaults", "forget the settings that the catalogue remembers")
     .option("--json", "print a line of JSON for each run");
-  return withMachineFlags(withWordFlags(withChoiceFlags(withExcludeFlag(withCatalogueFlag(command))))).action(run);
+  return withMachineFlags(withWordFlags(withChoiceFlags(withExclusionFlags(withCatalogueFlag(command))))).action(run);
 }
 
 async function run(folders: string[], flags: Flags, command: Command): Promise<void> {

@@ -8,6 +8,7 @@ import { withCatalogueFlag, withLibrary } from "./with-library.js";
 interface Flags {
   export?: string;
   restore?: string;
+  overwrite?: boolean;
   json?: boolean;
 }
 
@@ -15,18 +16,19 @@ export function journalCommand(): Command {
   const command = new Command("journal")
     .description("list the writes, or back up what undo needs and your corrections")
     .addOption(new Option("--export <file>", "save the journal and your corrections").conflicts("restore"))
+    .option("--overwrite", "with --export, replace a file that holds what this catalogue lacks")
     .option("--restore <file>", "merge such a file into the catalogue")
     .option("--json", "print JSON, a line for each run");
   return withConfigFlag(withCatalogueFlag(command)).action(run);
 }
 
-async function run({ export: saved, restore, json }: Flags, command: Command): Promise<void> {
+async function run({ export: saved, restore, overwrite, json }: Flags, command: Command): Promise<void> {
   const tell = (verb: string, counts: HistoryCounts) =>
     json
       ? `${JSON.stringify(counts)}\n`
       : `${verb} ${counted(counts.runs, "run")}, the keywords of ${counted(counts.entries, "file")} and ${counted(counts.corrections, "correction")}.\n`;
   const text = await withLibrary(command, restore !== undefined, async (library) => {
-    if (saved !== undefined) return tell("Exported", await library.exportHistory(saved));
+    if (saved !== undefined) return tell("Exported", await library.exportHistory(saved, { overwrite }));
     if (restore !== undefined) return tell("Restored", await library.restoreHistory(restore));
     const runs = await library.runs();
     return json ? runs.map((each) => `${JSON.stringify(each)}\n`).join("") : describe(runs);

@@ -26,6 +26,11 @@ export function withExcludeFlag(command: Command): Command {
   return command.option("--exclude <glob>", 'leave out files and folders, such as "*.png" or drafts', repeated);
 }
 
+/** For a command whose exclusions the catalogue remembers. */
+export function withExclusionFlags(command: Command): Command {
+  return withExcludeFlag(command).option("--include <glob>", "take back an earlier --exclude", repeated);
+}
+
 export function withChoiceFlags(command: Command): Command {
   return command
     .option("--limit <n>", `the most tags for a photo (default: ${DEFAULT_LIMIT})`, numeric)

@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { describeMove } from "../library/follow.js";
 import type { LibraryStatus } from "../library/types.js";
 import { withConfigFlag } from "./options.js";
 import { counted, print, printable, table } from "./output.js";
@@ -33,5 +34,9 @@ function describe(status: LibraryStatus): string {
   const failures = status.failures.map(
     ({ path, error }) => `${printable(`${path}: ${error.message} (${error.code})`)}\n`,
   );
-  return [summary, table(sources, [1]), failures.join("")].filter(Boolean).join("\n");
+  const writing = status.writing.map(({ folder, ...how }) => [folder, `is written with ${JSON.stringify(how)}`]);
+  const lost = status.lostVerdicts.map(
+    (from) => `${printable(describeMove({ status: "undecided", from, to: null }))}\n`,
+  );
+  return [summary, table(sources, [1]), table(writing), lost.join(""), failures.join("")].filter(Boolean).join("\n");
 }

@@ -6,7 +6,7 @@ import { WRITE_OPTIONS, type WriteOptions, type WriteReport } from "../keywords/
 import { INDEX_OPTIONS } from "../library/library.js";
 import type { IndexOptions, IndexReport } from "../library/types.js";
 import { type ChangeFlags, showChange, summary } from "./file-changes.js";
-import { flagsOf, numeric, withExcludeFlag, withMachineFlags } from "./options.js";
+import { flagsOf, numeric, withExclusionFlags, withMachineFlags } from "./options.js";
 import { counted, print, warn } from "./output.js";
 import { showingIndex, warnOfGaps, withCatalogueFlag, withLibrary } from "./with-library.js";
 
@@ -31,7 +31,7 @@ export function writeCommand(): Command {
     .option("--regions", "also write boxes, as IPTC image regions")
     .option("--yes", "for Lightroom: the metadata has been saved to files, so do not ask")
     .option("--json", "print a line of JSON for each file, and then one with the counts");
-  return withMachineFlags(withExcludeFlag(withCatalogueFlag(command))).action(run);
+  return withMachineFlags(withExclusionFlags(withCatalogueFlag(command))).action(run);
 }
 
 async function run(folders: string[], flags: ChangeFlags & { yes?: boolean }, command: Command): Promise<void> {

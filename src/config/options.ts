@@ -42,6 +42,7 @@ export const CATALOGUE_OPTION = { catalogue: text("the path of a file") };
 
 const globs = "a list of globs, each of at most 500 characters";
 export const EXCLUDE_OPTION = { exclude: z.array(z.string(globs).min(1, globs).max(500, globs), globs) };
+export const INCLUDE_OPTION = { include: EXCLUDE_OPTION.exclude };
 
 const PATH_OPTIONS = ["model", "head", "cacheDir", "catalogue", "vocabulary", "addFile", "blockFile"];
 

@@ -18,6 +18,8 @@ export interface FindOptions {
   videos?: boolean;
   /** Told of each folder before it is read. */
   onFolder?: (path: string) => void;
+  /** Told of each folder or link that a glob leaves out. */
+  onExcluded?: (path: string) => void;
 }
 
 /** Some files of one folder, or a path that could not be listed: a file, a link to nowhere, a forbidden folder. */
@@ -64,7 +66,11 @@ export async function* walk(paths: readonly string[], options: FindOptions = {})
     let names: string[] = [];
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const { name } = entry;
-      if (JUNK_NAME.test(name) || (options.exclude?.length && isExcluded(join(folder, name)))) continue;
+      if (JUNK_NAME.test(name)) continue;
+      if (options.exclude?.length && isExcluded(join(folder, name))) {
+        if (!entry.isFile()) options.onExcluded?.(join(folder, name));
+        continue;
+      }
       const target = entry.isSymbolicLink() ? await stat(join(folder, name)).catch(() => undefined) : entry;
       if (target && !target.isDirectory()) {
         if (isPhotoName(name, options.videos)) names.push(name);

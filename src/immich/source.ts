@@ -6,6 +6,7 @@ import { FewtagsError } from "../core/errors.js";
 import { adoptSettings } from "../library/adopt.js";
 import { IMMICH } from "../library/assets.js";
 import type { Context } from "../library/context.js";
+import { followVerdicts } from "../library/follow.js";
 import { applyChanges, emptyReport } from "../library/indexer.js";
 import type { Failure, IndexOptions, IndexReport } from "../library/types.js";
 import { type Change, failedStamp } from "../library/updater.js";
@@ -124,6 +125,7 @@ export async function indexAssets(
   }
   source.state.indexedAt = new Date().toISOString();
   catalogue.sources.saveState(source);
+  report.verdicts = followVerdicts(context);
   catalogue.pictures.sweep();
   const left = open.filter(({ id, thumbhash }) => !gone.has(id) && thumbhash !== null);
   const forgotten = [...gone].filter((id) => known.has(id)).length;

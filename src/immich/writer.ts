@@ -133,13 +133,19 @@ export class Writer {
     const { catalogue, job } = this;
     const photo = job.source && catalogue.photos.at(job.source.id, task.id);
     const now = { updatedAt, tags: tags.map(({ value }) => value) };
+    const before = photo === undefined ? undefined : catalogue.sightings.get(photo);
     const { keywords, rejected, missing } = observe(entryOf(catalogue, task.id)?.record ?? { keywords: [] }, {
       ...{ now, isReadBack, roots: job.roots },
-      before: photo === undefined ? undefined : catalogue.sightings.get(photo),
+      before,
       exists: (value) => this.tree.idOf(value) !== undefined,
     });
-    for (const { tag } of rejected) catalogue.tags.correct(task.fingerprint, tag, "rejected");
-    this.counts.rejected += rejected.length;
+    const removal = {
+      source: "immich",
+      place: task.id,
+      since: new Date(before?.updatedAt ?? 0).toISOString(),
+    } as const;
+    for (const { tag } of rejected)
+      if (catalogue.verdicts.infer(task.fingerprint, tag, removal)) this.counts.rejected++;
     this.counts.missing += missing.length;
     saveKeywords(catalogue, this.api, task, keywords);
     if (photo !== undefined) catalogue.sightings.save(photo, now);

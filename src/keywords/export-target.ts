@@ -5,8 +5,15 @@ import { FewtagsError } from "../core/errors.js";
 import { isPhotoName } from "../image/find.js";
 import { realPathOf } from "./survey.js";
 
-/** The real path of a file that an export is to replace. Throws for one that must never be replaced. */
-export async function exportTarget(catalogue: Catalogue, path: string): Promise<string> {
+/**
+ * The real path that an export goes to. Throws for a file that must never be replaced, and for any other that holds
+ * something, if `objection` gives a reason.
+ */
+export async function exportTarget(
+  catalogue: Catalogue,
+  path: string,
+  objection?: () => Promise<string | undefined>,
+): Promise<string> {
   const refuse = (reason: string) => new FewtagsError("FILE_UNWRITABLE", `${path} ${reason}; export to another file`);
   const target = await realPathOf(resolve(path));
   if (["", "-wal", "-shm", "-journal", ".lock"].some((end) => target === catalogue.path + end))
@@ -15,6 +22,9 @@ export async function exportTarget(catalogue: Catalogue, path: string): Promise<
     throw refuse("is the name of a photo or a sidecar");
   // The rename would put a new file in the place of a pipe, or of the log that a stream is being appended to.
   const isStream = /^\/dev\/(std(in|out|err)$|fd\/)/.test(resolve(path));
-  if (isStream || (await stat(path).catch(() => undefined))?.isFile() === false) throw refuse("is not a regular file");
+  const status = await stat(path).catch(() => undefined);
+  if (isStream || status?.isFile() === false) throw refuse("is not a regular file");
+  const reason = status?.size ? await objection?.() : undefined;
+  if (reason) throw refuse(`${reason}, so only --overwrite replaces it`);
   return target;
 }

@@ -59,6 +59,38 @@ test.each([
   expect([readdirSync(folder), [...other.journal.all()]]).toEqual([[after], []]);
 });
 
+test("a backup is replaced only by one that has all of it, and another file only when asked", async () => {
+  const { add, write, undo, catalogue } = await scratchLibrary();
+  const { fingerprint } = await add("a.jpg", ["dog"]);
+  await write("darktable");
+  const [path, notes] = [await exported(catalogue), scratchFile("notes.txt", "my notes")];
+  catalogue.verdicts.decide(fingerprint, "accept", tagOf("Rex"));
+  await undo();
+  expect(await exportHistory(catalogue, path)).toEqual({ runs: 1, entries: 0, corrections: 1 });
+  const [good, fresh] = [readFileSync(path), await scratchCatalogue()];
+  for (const run of [[], catalogue.journal.runs()]) {
+    for (const each of run) fresh.journal.addRun(each);
+    await expect(exportHistory(fresh, path)).rejects.toEqual(failure("FILE_UNWRITABLE", "this catalogue lacks"));
+  }
+  await expect(exportHistory(fresh, notes)).rejects.toEqual(failure("FILE_UNWRITABLE", "--overwrite"));
+  expect([readFileSync(path), readFileSync(notes, "utf8")]).toEqual([good, "my notes"]);
+  await restoreHistory(fresh, path);
+  await exportHistory(fresh, path);
+  await exportHistory(fresh, notes, true);
+  expect([readFileSync(path), readFileSync(notes)]).toEqual([good, good]);
+});
+
+test("a reset and an undone act are not brought back by an older backup", async () => {
+  const catalogue = await scratchCatalogue();
+  const { verdicts } = catalogue;
+  const [, second] = ["cat", "dog"].map((name) => verdicts.decide("picture", "accept", tagOf(name)));
+  const [older, other] = [await exported(catalogue), await scratchCatalogue()];
+  verdicts.decide("picture", "reset", tagOf("cat"));
+  verdicts.undo([second]);
+  for (const path of [older, await exported(catalogue), older]) await restoreHistory(other, path);
+  expect([other.tags.corrections(), other.verdicts.of("picture")]).toEqual([[], verdicts.of("picture")]);
+});
+
 test("a history from before an undo does not turn it into rejections", async () => {
   const { add, write, undo, catalogue, photos, rejected } = await scratchLibrary();
   await add("a.jpg", ["dog"]);
@@ -85,7 +117,11 @@ test.each([
       .trim()
       .split("\n")
       .map((line) => JSON.parse(line));
-  expect(rows(readFileSync(await exported(catalogue), "utf8"))).toEqual(rows(SAMPLE));
+  const [, run, entry, { verdict: _verdict, ...correction }, end] = rows(SAMPLE);
+  expect(rows(readFileSync(await exported(catalogue), "utf8"))).toEqual([
+    { format: "fewtags-history", version: 2 },
+    ...[run, entry, { ...correction, type: "verdict", act: "reject", source: "unknown" }, end],
+  ]);
 });
 
 test.each([
@@ -93,7 +129,7 @@ test.each([
   ["2030-01-01T00:00:00.000Z", "accepted"],
 ])("against a correction of %s, the later one stands", async (at, verdict) => {
   const catalogue = await scratchCatalogue();
-  catalogue.tags.correct("picture", tagOf("cat"), "accepted", at);
+  catalogue.verdicts.add({ fingerprint: "picture", act: "accept", tag: tagOf("cat"), at, source: "review" });
   await restoreHistory(catalogue, scratchFile("history", SAMPLE));
   expect(catalogue.tags.corrections()).toMatchObject([{ verdict }]);
 });
@@ -101,7 +137,7 @@ test.each([
 test.each([
   ["", "it is empty"],
   ["a,b\n", "line 1: expected the first line"],
-  [SAMPLE.replace('"version":1', '"version":2'), "upgrade fewtags"],
+  [SAMPLE.replace('"version":1', '"version":3'), "upgrade fewtags"],
   [SAMPLE.replace('"rejected"', '"maybe"'), "line 4: verdict"],
   [SAMPLE.replace(".000Z", ""), "line 2: at: expected a time with its zone"],
   [SAMPLE.replace('"role":"long"', '"role":"long","had":'), "line 3"],

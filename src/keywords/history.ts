@@ -1,102 +1,26 @@
-import { isAbsolute } from "node:path";
-import { z } from "zod";
 import type { Catalogue } from "../catalogue/catalogue.js";
-import type { Entry, RunSummary } from "../catalogue/journal.js";
-import { FewtagsError, messageOf } from "../core/errors.js";
-import { streamText, writeWhole } from "../core/files.js";
-import { FIELDS } from "../exif/metadata.js";
-import { DRAFT_NAME } from "./apply.js";
+import type { RunSummary } from "../catalogue/journal.js";
+import { FewtagsError } from "../core/errors.js";
+import { writeWhole } from "../core/files.js";
 import { exportTarget } from "./export-target.js";
-import { FILE } from "./record.js";
-import { ROLES } from "./sidecars.js";
-
-const FORMAT = "fewtags-history";
-const VERSION = 1;
-const MAX_LINE_MB = 16;
+import { FORMAT, type Row, rowsOf, VERSION } from "./history-format.js";
 
 export interface HistoryCounts {
   runs: number;
   /** One for each file that we wrote. */
   entries: number;
+  /** Acts in the log of verdicts. */
   corrections: number;
 }
-
-const text = z.string().min(1);
-const words = z.array(z.string());
-const aTime = "expected a time with its zone, such as 2024-05-06T07:08:09Z";
-/** Databases and other tools write `2024-05-06 07:08:09+0100`, or `+01`. */
-const time = z
-  .string(aTime)
-  .transform((at) =>
-    at
-      .replace(" ", "T")
-      .replace(/(:[\d.]+) ?([+-]\d\d):?(\d\d)?$/, (_, end, hours, minutes = "00") => `${end}${hours}:${minutes}`),
-  )
-  .pipe(z.iso.datetime({ offset: true, error: aTime }))
-  .transform((at) => new Date(at).toISOString());
-const box = z.tuple([z.number(), z.number(), z.number(), z.number()]).nullable();
-const tag = z.object({
-  id: text,
-  name: text,
-  confidence: z.number().min(0).max(1),
-  box,
-  parents: words,
-  aliases: words,
-});
-const keyword = z.object({
-  tag,
-  path: z.array(text).min(1),
-  rooted: z.boolean(),
-  run: text,
-  values: z.record(z.string(), z.string()),
-  gone: z.boolean().optional(),
-  state: text.optional(),
-});
-const additions = z.looseObject({ keywords: z.array(keyword), lost: z.boolean().optional() });
-const lists = z.partialRecord(z.enum(FIELDS), words);
-const fileRecord = additions.extend({
-  role: z.enum(ROLES),
-  had: lists,
-  copied: lists,
-  echoes: words.optional(),
-  seed: z.object({ digest: text, from: text }).optional(),
-  modified: z.number().optional(),
-  touched: z.boolean().optional(),
-});
-const entryOf = (record: z.ZodType, place: z.ZodType) =>
-  z.object({
-    kind: text,
-    place,
-    fingerprint: text,
-    photo: place,
-    record,
-    pending: z.object({ draft: z.string().regex(DRAFT_NAME).optional(), next: record.optional() }).optional(),
-  });
-// A history may come from another system.
-const absolute = text.refine((path) => isAbsolute(path) || /^([a-z]:|\\)\\/i.test(path), "expected an absolute path");
-const [anyEntry, fileEntry] = [entryOf(additions, text), entryOf(fileRecord, absolute)];
-const header = z.object({ format: z.literal(FORMAT), version: z.int().min(1) });
-const row = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("run"), id: text, at: time, for: text, root: text.nullable() }),
-  z.looseObject({ type: z.literal("entry") }),
-  z.object({
-    type: z.literal("correction"),
-    fingerprint: text,
-    tag,
-    verdict: z.enum(["accepted", "rejected"]),
-    at: time,
-  }),
-  z.object({ type: z.literal("end") }),
-]);
 
 /** Oldest first. */
 export function listRuns(catalogue: Catalogue): RunSummary[] {
   return catalogue.journal.summaries();
 }
 
-/** Saves the journal and the owner's corrections, which cannot be made again from the photos, as JSON Lines. */
-export async function exportHistory(catalogue: Catalogue, path: string): Promise<HistoryCounts> {
-  const target = await exportTarget(catalogue, path);
+/** Saves the journal and the owner's verdicts, which cannot be made again from the photos, as JSON Lines. */
+export async function exportHistory(catalogue: Catalogue, path: string, overwrite = false): Promise<HistoryCounts> {
+  const target = await exportTarget(catalogue, path, overwrite ? undefined : () => objectionTo(catalogue, path));
   const counts = { runs: 0, entries: 0, corrections: 0 };
   function* lines() {
     const line = (value: object, counted?: keyof HistoryCounts) => {
@@ -107,7 +31,7 @@ export async function exportHistory(catalogue: Catalogue, path: string): Promise
     for (const run of catalogue.journal.runs()) yield line({ type: "run", ...run }, "runs");
     for (const { record, ...entry } of catalogue.journal.all())
       yield line({ type: "entry", ...entry, id: undefined, record: { ...record, restored: undefined } }, "entries");
-    for (const each of catalogue.tags.corrections()) yield line({ type: "correction", ...each }, "corrections");
+    for (const each of catalogue.verdicts.all()) yield line({ type: "verdict", ...each }, "corrections");
     yield line({ type: "end" });
   }
   await writeWhole(target, lines());
@@ -116,10 +40,10 @@ export async function exportHistory(catalogue: Catalogue, path: string): Promise
 
 /**
  * Adds what the catalogue lacks of an exported history, or nothing if any line is bad, and counts what was new. Its
- * own entry for a file wins, and so does the later of two corrections.
+ * own entry for a file wins, and so does the later of two verdicts.
  */
 export async function restoreHistory(catalogue: Catalogue, path: string): Promise<HistoryCounts> {
-  const { database, journal, tags } = catalogue;
+  const { database, journal, verdicts } = catalogue;
   // The rows wait outside memory until all are known to be good, since no transaction may stay open across a read.
   database.exec("DROP TABLE IF EXISTS temp.restoring; CREATE TEMP TABLE restoring (row TEXT)");
   try {
@@ -140,11 +64,11 @@ export async function restoreHistory(catalogue: Catalogue, path: string): Promis
           // It may have been undone since the export, so it is believed only once the file bears it out.
           const record = { ...each.record, restored: true };
           if (!isKnown && journal.save({ ...each, record })) counts.entries++;
-        } else if (each.type === "correction") {
-          const own = tags.corrections(each.fingerprint).find((other) => other.tag.id === each.tag.id);
-          if (own && Date.parse(own.at) >= Date.parse(each.at)) continue;
-          tags.correct(each.fingerprint, each.tag, each.verdict, each.at);
-          counts.corrections++;
+        } else if (each.type === "verdict") {
+          if (verdicts.add(each)) counts.corrections++;
+        } else if (each.type === "correction" && !verdicts.isDecidedSince(each.fingerprint, each.tag, each.at)) {
+          const act = each.verdict === "accepted" ? "accept" : "reject";
+          if (verdicts.add({ ...each, act, source: "unknown" })) counts.corrections++;
         }
       }
       journal.forgetVisits();
@@ -155,52 +79,22 @@ export async function restoreHistory(catalogue: Catalogue, path: string): Promis
   }
 }
 
-type Row = Exclude<z.infer<typeof row>, { type: "entry" }> | ({ type: "entry" } & Entry);
-
-async function* rowsOf(path: string): AsyncGenerator<Row> {
-  const fail = (place: string, problem: string) =>
-    new FewtagsError("INVALID_HISTORY", `${place}: ${problem}; nothing was restored`);
-  let [number, isOpen, isHistory] = [0, false, false];
-  for await (const line of linesOf(path)) {
-    number++;
-    // Histories may be joined end to end.
-    const content = line.trim();
-    if (!content) continue;
-    try {
-      if (line.length > MAX_LINE_MB * 1e6) throw new Error(`it is over the limit of ${MAX_LINE_MB} MB`);
-      if (!isOpen) {
-        const start = header.safeParse(await (async () => JSON.parse(content))().catch(() => undefined)).data;
-        if (!start) throw new Error("expected the first line of a history from fewtags journal --export");
-        if (start.version > VERSION)
-          throw new Error(`it has version ${start.version}, and this release reads up to ${VERSION}; upgrade fewtags`);
-        [isOpen, isHistory] = [true, true];
-        continue;
-      }
-      const each = row.parse(JSON.parse(content));
-      if (each.type === "end") isOpen = false;
-      else if (each.type !== "entry") yield each;
-      else yield { type: "entry", ...((each.kind === FILE ? fileEntry : anyEntry).parse(each) as Entry) };
-    } catch (error) {
-      const [issue] = error instanceof z.ZodError ? error.issues : [];
-      throw fail(
-        `${path}, line ${number}`,
-        issue ? `${issue.path.join(".") || "the line"}: ${issue.message}` : messageOf(error),
-      );
+/** Why a file is not a backup that this catalogue can stand in for. An entry that has gone with its run known was undone. */
+async function objectionTo({ journal, verdicts }: Catalogue, path: string): Promise<string | undefined> {
+  const runs = new Set(journal.runs().map(({ id }) => id));
+  try {
+    for await (const row of rowsOf(path)) {
+      const isKnown =
+        row.type === "run"
+          ? runs.has(row.id)
+          : row.type === "correction"
+            ? verdicts.isDecidedSince(row.fingerprint, row.tag, row.at)
+            : row.type !== "verdict" ||
+              verdicts.of(row.fingerprint).some(({ at, tag }) => at === row.at && tag.id === row.tag.id);
+      if (!isKnown) return "holds writes or verdicts that this catalogue lacks (journal --restore merges them)";
     }
+  } catch (error) {
+    if (error instanceof FewtagsError && error.code === "INVALID_HISTORY") return "is not a whole backup of a journal";
+    throw error;
   }
-  if (!isHistory) throw fail(path, "it is empty");
-  if (isOpen) throw fail(path, "it is cut short, since its last line is missing");
-}
-
-/** Stops after a line that is too long. */
-async function* linesOf(path: string): AsyncGenerator<string> {
-  let rest = "";
-  for await (const piece of streamText(path)) {
-    // A last CR may be half of a line end.
-    const lines = /[\r\n]/.test(piece) ? (rest + piece).split(/\r\n|\r(?!$)|\n/) : [rest + piece];
-    rest = lines.pop() ?? "";
-    yield* lines;
-    if (rest.length > MAX_LINE_MB * 1e6) break;
-  }
-  yield rest;
 }

@@ -53,7 +53,7 @@ test("a removal is noticed once, without a write, and the owner may take it back
   await edit(at("a.jpg.xmp"), `-${LR}-=fewtags|dog`);
   const before = contentsOf(folder);
   expect([await noticeRemovals(catalogue, photos()), rejected(), contentsOf(folder)]).toEqual([1, ["dog"], before]);
-  catalogue.tags.correct(fingerprint, tagOf("dog"), "accepted");
+  catalogue.verdicts.decide(fingerprint, "accept", tagOf("dog"));
   expect(await noticeRemovals(catalogue, photos())).toBe(0);
   await write("darktable");
   expect(await shownBy("darktable", at("a.jpg"))).toEqual(["fewtags/beach", "fewtags/dog"]);

@@ -72,7 +72,7 @@ export function unionOf(files: readonly Surveyed[], withCopies = false): Union {
 
 /** Saves what a survey found: the owner's removals, and the records of files that moved, were copied or have gone. */
 export function remember(catalogue: Catalogue, { fingerprint, own, removed }: Survey): void {
-  const { database, journal, tags } = catalogue;
+  const { database, journal, verdicts } = catalogue;
   const changes = own.flatMap((file) => {
     const { entry, record, path, photo } = file;
     const kept = record.keywords.length > 0 ? record : entry && { ...entry.record, lost: true };
@@ -81,7 +81,8 @@ export function remember(catalogue: Catalogue, { fingerprint, own, removed }: Su
   });
   if (changes.length === 0) return;
   database.transaction(() => {
-    for (const { tag } of removed) tags.correct(fingerprint, tag, "rejected");
+    for (const { tag } of removed)
+      verdicts.infer(fingerprint, tag, { source: "file", place: own[0].path, since: new Date().toISOString() });
     for (const { file, next } of changes) file.entry = { ...next, id: journal.save(next) };
   });
 }

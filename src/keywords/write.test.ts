@@ -93,7 +93,7 @@ test("a retag withdraws what is no longer chosen, unless it was accepted; filter
   const shown = () => shownBy("darktable", at("a.jpg"));
   const { fingerprint } = await add("a.jpg", ["dog", tagOf("cat", 0.2)]);
   await write("darktable");
-  catalogue.tags.correct(fingerprint, tagOf("cat", 0.2), "accepted");
+  catalogue.verdicts.decide(fingerprint, "accept", tagOf("cat", 0.2));
   await tag("a.jpg", ["beach", tagOf("sand", 0.3)]);
   expect(await write("darktable", { minConfidence: 0.5 })).toMatchObject({ added: 1, withdrawn: 1, rejected: 0 });
   expect(await shown()).toEqual(["fewtags/beach", "fewtags/cat"]);

@@ -13,7 +13,7 @@ import { type Tools, Updater } from "./updater.js";
  * Makes a run's settings the catalogue's, once they are known to work, and gives the means to apply them.
  * When they are the last run's, no model is opened until there is something for it to do.
  */
-export async function adoptSettings(context: Context, options: IndexOptions) {
+export async function adoptSettings(context: Context, options: IndexOptions & { dryRun?: boolean }) {
   const [{ catalogue }, { queue }] = [context, options];
   if (queue !== undefined && typeof queue?.encoderFor !== "function")
     throw new FewtagsError("INVALID_OPTION", "queue must be what openQueue of fewtags/queue gives");
@@ -41,25 +41,28 @@ export async function adoptSettings(context: Context, options: IndexOptions) {
     return opened;
   };
 
-  let stale: Set<number> | undefined;
   const isSame =
     tagging === catalogue.setting("tagging") && JSON.stringify(own) === JSON.stringify(remembered(catalogue));
   if (options.reencode || !isSame) {
     const [{ model, encoder }, engine] = [await tools(), await context.engine(settings)];
+    let outdated: Set<number> | undefined;
     if (options.reencode) {
-      stale = catalogue.pictures.madeOtherwise("encoder", encoder.id);
-      context.notice(await estimate(queue ? undefined : engine, stale.size));
+      outdated = catalogue.pictures.madeOtherwise("encoder", encoder.id);
+      context.notice(await estimate(queue ? undefined : engine, outdated.size));
     } else if (settings.quality !== context.settings().quality) {
       const { size } = catalogue.pictures.madeOtherwise("encoder", encoder.id);
       if (size > 0) context.notice(`${size} pictures were encoded otherwise, and stay so unless you add --reencode.`);
     }
     catalogue.database.transaction(() => {
-      for (const [name, value] of Object.entries({ options: own, tagging, model, modelName: nameOf(engine) }))
+      for (const [name, value] of Object.entries({ tagging, model, modelName: nameOf(engine) }))
         catalogue.setSetting(name, value);
+      // The next run after a dry one finds the tagging changed, and retags by what is remembered.
+      if (!options.dryRun || outdated) catalogue.setSetting("options", own);
+      if (outdated) catalogue.pictures.planReencoding(outdated);
     });
   }
   const model = String(catalogue.setting("model"));
-  stale ??= catalogue.pictures.madeOtherwise("model", model);
+  const stale = new Set([...catalogue.pictures.madeOtherwise("model", model), ...catalogue.pictures.toReencode()]);
   const untagged = () => catalogue.pictures.taggedOtherwise(model, tagging);
   return { updater: new Updater(catalogue, tools, stale, options.signal), stale, untagged };
 }
@@ -74,7 +77,7 @@ function kept(context: Context, options: IndexOptions): Settings {
 /** Without an engine, workers do the encoding, and their pace is not known. */
 async function estimate(engine: Engine | undefined, pictures: number): Promise<string> {
   if (pictures === 0) return "No picture needs to be encoded again.";
-  const advice = "It is safe to stop, and the next run with --reencode carries on.";
+  const advice = "It is safe to stop, and the next run carries on.";
   if (!engine) return `${pictures} pictures will be encoded again. ${advice}`;
   const round = () =>
     Promise.all(Array.from({ length: engine.inFlight }, () => see(engine, packagePath("examples/beach.jpg"))));

@@ -8,7 +8,7 @@ import type { Failure } from "./types.js";
 export interface CaptionOptions {
   /** A folder to hold them, laid out as the photos are. By default each goes beside its photo. */
   out?: string;
-  /** Replaces files that say something else. */
+  /** Replaces captions that say something else, or a file at `out` that is no earlier export of its format. */
   overwrite?: boolean;
   onFailure?: (failure: Failure) => void;
 }

@@ -3,9 +3,9 @@ import { pipeline } from "node:stream/promises";
 import { z } from "zod";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { FewtagsError } from "../core/errors.js";
-import { writeWhole } from "../core/files.js";
+import { streamText, writeWhole } from "../core/files.js";
 import { exportTarget } from "../keywords/export-target.js";
-import { EXPORT_FORMATS } from "../search/export.js";
+import { EXPORT_FORMATS, EXPORT_STARTS } from "../search/export.js";
 import { type CaptionOptions, writeCaptions } from "./captions.js";
 import { SEARCH_OPTIONS, type SearchOptions } from "./searcher.js";
 
@@ -41,6 +41,14 @@ export async function exportPhotos(catalogue: Catalogue, ids: number[], options:
     );
   const pieces = Readable.from(EXPORT_FORMATS[format](photos));
   if (typeof out === "object") await pipeline(pieces, out, { end: false });
-  else await writeWhole(await exportTarget(catalogue, out), pieces);
+  else {
+    const objection = async () => ((await isExport(out, format)) ? undefined : `is not an earlier ${format} export`);
+    await writeWhole(await exportTarget(catalogue, out, options.overwrite ? undefined : objection), pieces);
+  }
   return { photos: ids.length, failed: 0 };
+}
+
+async function isExport(path: string, format: keyof typeof EXPORT_STARTS): Promise<boolean> {
+  for await (const start of streamText(path)) return EXPORT_STARTS[format].test(start);
+  return false;
 }

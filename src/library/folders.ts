@@ -9,6 +9,8 @@ import { findAssets, isAddress, refuseAddress } from "./assets.js";
 
 export interface FolderState {
   exclude: string[];
+  /** The path of each folder that was left out, by its identity on the disk, so that it is known after a rename. */
+  excluded: Record<string, string>;
   /** The keys of the folders in it that were mount points when last seen; "" is itself. */
   mounts: string[];
   /** Some or all of it could not be reached by the last run. */
@@ -40,12 +42,17 @@ export async function canonical(path: string): Promise<string> {
   );
 }
 
+/** The paths that the catalogue may know a photo by. */
+export async function spellingsOf(path: string): Promise<string[]> {
+  return isAddress(path) ? [path] : [resolve(path), await canonical(resolve(path))];
+}
+
 /** Where a path lies in the catalogue, whether or not it exists now. */
 export async function findPlace(catalogue: Catalogue, path: string): Promise<Place | undefined> {
   if (isAddress(path)) return findAssets<FolderState>(catalogue, path);
   const sources = catalogue.sources.list<FolderState>("folder");
   // A photo that is reached through a link inside a source is known by the link's name.
-  for (const spelling of [resolve(path), await canonical(resolve(path))]) {
+  for (const spelling of await spellingsOf(path)) {
     for (const source of sources) {
       const prefix = keyIn(source.location, spelling);
       if (prefix !== undefined) return { source, prefix };
@@ -76,15 +83,22 @@ export async function addFolder(catalogue: Catalogue, path: string): Promise<voi
   catalogue.database.transaction(() => {
     const source = sources.open<FolderState>("folder", location);
     const [exclude, mounts]: string[][] = [[], []];
+    const excluded = {};
+    for (const old of sources.forgotten<FolderState>()) {
+      if (keyIn(location, old.location) === undefined && keyIn(old.location, location) === undefined) continue;
+      exclude.push(...(old.state.exclude ?? []));
+      Object.assign(excluded, old.state.excluded);
+    }
     for (const inner of sources.list<FolderState>("folder")) {
       const key = keyIn(location, inner.location);
       if (!key) continue;
       exclude.push(...(inner.state.exclude ?? []));
+      Object.assign(excluded, inner.state.excluded);
       // An inner source may be away just now, and its photos must not be taken for deleted.
       mounts.push(key, ...(inner.state.mounts ?? []).filter(Boolean).map((mount) => `${key}/${mount}`));
       sources.merge(inner.id, source.id, `${key}/`);
     }
-    sources.saveState({ ...source, state: { exclude, mounts } });
+    sources.saveState({ ...source, state: { exclude: [...new Set(exclude)], excluded, mounts } });
   });
 }
 

@@ -8,7 +8,7 @@ export async function forgetFolders({ catalogue }: Context, folders: readonly st
   return database.transaction(() => {
     const ids = photos.ids(places.map(scopeOf));
     photos.forget(ids);
-    for (const { source, prefix } of places) if (!prefix) sources.remove(source.id);
+    for (const { source, prefix } of places) if (!prefix) sources.forget(source);
     pictures.sweep(0);
     return ids.length;
   });

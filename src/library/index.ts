@@ -1,5 +1,5 @@
 export type { RunSummary } from "../catalogue/journal.js";
-export type { CataloguedPhoto, ReviewedTag, UnreadablePhoto } from "../catalogue/records.js";
+export type { Act, CataloguedPhoto, ReviewedTag, UnreadablePhoto } from "../catalogue/records.js";
 export type { Application } from "../keywords/applications.js";
 export type { ChangedFile, FailedFile, FileChange, SkippedFile } from "../keywords/changes.js";
 export type { HistoryCounts } from "../keywords/history.js";
@@ -21,4 +21,12 @@ export { type Library, openLibrary } from "./library.js";
 export type { Review } from "./review.js";
 export type { SearchOptions, SearchResult } from "./searcher.js";
 export type { Settings } from "./settings.js";
-export type { Failure, IndexOptions, IndexProgress, IndexReport, LibraryOptions, LibraryStatus } from "./types.js";
+export type {
+  Failure,
+  IndexOptions,
+  IndexProgress,
+  IndexReport,
+  LibraryOptions,
+  LibraryStatus,
+  VerdictMove,
+} from "./types.js";

@@ -1,16 +1,20 @@
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { type ErrorRecord, toErrorRecord } from "../core/errors.js";
+import { moveFolderSettings } from "../keywords/settings.js";
 import { loadWords } from "../tagger/vocabularies.js";
 import { adoptSettings } from "./adopt.js";
 import type { Context } from "./context.js";
-import { addFolder, type FolderState, findPlace, isAbsent, isUnder, type Place, scopeOf } from "./folders.js";
+import { Exclusions } from "./exclusions.js";
+import { dropMovedFolders, findFolderMoves } from "./folder-moves.js";
+import { addFolder, type FolderState, findPlace, isUnder, type Place, scopeOf } from "./folders.js";
+import { followVerdicts } from "./follow.js";
 import { type Scan, scanFolder } from "./scan.js";
 import type { IndexOptions, IndexReport } from "./types.js";
 import type { Change, Updater } from "./updater.js";
 
 export function emptyReport(): IndexReport {
   const counts = { photos: 0, encoded: 0, reused: 0, retagged: 0, forgotten: 0 };
-  return { ...counts, failed: 0, failedBefore: 0, skippedVideos: 0, offline: [] };
+  return { ...counts, failed: 0, failedBefore: 0, skippedVideos: 0, offline: [], verdicts: [] };
 }
 
 /**
@@ -20,7 +24,7 @@ export function emptyReport(): IndexReport {
 export async function indexFolders(
   context: Context,
   folders: readonly string[],
-  options: IndexOptions,
+  options: IndexOptions & { dryRun?: boolean },
   onFolder?: (path: string) => void,
 ): Promise<{ report: IndexReport; present(): number[] }> {
   const { catalogue } = context;
@@ -32,17 +36,40 @@ export async function indexFolders(
   // A mistake in the words or the folders should not wait for a download.
   if (options.vocabulary ?? options.tags) await loadWords(options);
   const places = await placesToIndex(catalogue, folders, fail);
+  const exclusions = await Exclusions.open(context, places, options);
   const { updater, stale, untagged } = await adoptSettings(context, options);
 
-  const scans: Scan[] = [];
-  for (const place of places) {
-    const { state } = place.source;
-    state.exclude = options.exclude ? [...options.exclude] : options.defaults ? [] : state.exclude;
-    const scan = await scanFolder(catalogue, place, { stale, signal: options.signal, onFolder });
-    const offline = scan.offline.length > 0 || (Boolean(place.prefix) && Boolean(state.offline));
-    Object.assign(state, { mounts: scan.mounts, offline, indexedAt: new Date().toISOString() });
+  const scanAll = async () => {
+    const scans: Scan[] = [];
+    for (const place of places)
+      scans.push(
+        await scanFolder(catalogue, await exclusions.applied(place), { stale, signal: options.signal, onFolder }),
+      );
+    return scans;
+  };
+  // What was excluded must be known at its new place before any photo there is taken in.
+  let scans = await scanAll();
+  const moves = await findFolderMoves(
+    catalogue,
+    scans.flatMap((scan) => scan.changes),
+  );
+  for (const move of moves) moveFolderSettings(catalogue, move);
+  if (await exclusions.followMoves(moves)) scans = await scanAll();
+  if (await exclusions.followRenames(scans)) scans = await scanAll();
+
+  for (const [at, scan] of scans.entries()) {
+    const { source, prefix } = places[at];
+    const offline = scan.offline.length > 0 || (Boolean(prefix) && Boolean(source.state.offline));
+    const mounts = [
+      ...(source.state.mounts ?? []).filter((key) => !isUnder(key, prefix)),
+      ...scan.mounts.filter((key) => !key || isUnder(key, prefix)),
+    ];
+    Object.assign(source.state, { mounts: [...new Set(mounts)], offline, indexedAt: new Date().toISOString() });
+    if (exclusions.isTrial) [scan.away, scan.gone] = [[...scan.away, ...scan.gone], scan.missing];
+    else source.state.excluded = { ...source.state.excluded, ...scan.excluded };
     catalogue.database.transaction(() => {
-      catalogue.sources.saveState(place.source);
+      catalogue.sources.saveState(source);
+      catalogue.departures.note(scan.missing);
       catalogue.photos.forget(scan.gone);
     });
     for (const { path, error } of scan.unreadable) fail(path, error);
@@ -51,13 +78,13 @@ export async function indexFolders(
     report.failedBefore += scan.failedBefore;
     report.skippedVideos += scan.skippedVideos;
     report.offline.push(...scan.offline);
-    scans.push(scan);
   }
   const changes = scans.flatMap((scan) => scan.changes);
   await applyChanges(updater, changes, untagged, options, report);
   const moved = await dropMovedFolders(catalogue);
   for (const location of moved) context.notice(`${location} has moved, so its old place is forgotten.`);
   report.offline = report.offline.filter((path) => !moved.includes(path));
+  report.verdicts = followVerdicts(context);
   catalogue.pictures.sweep();
   const present = () => {
     const away = new Set(scans.flatMap((scan) => scan.away));
@@ -112,20 +139,4 @@ async function placesToIndex(
   return found.filter((place, at) =>
     found.every((other, before) => !covers(other, place) || (other.prefix === place.prefix && before >= at)),
   );
-}
-
-/** A folder that is absent, most of whose pictures have turned up elsewhere since the last whole run, has moved. */
-async function dropMovedFolders(catalogue: Catalogue): Promise<string[]> {
-  const [settled, newest] = [catalogue.setting<number>("settled") ?? 0, catalogue.photos.newest()];
-  if (newest <= settled) return [];
-  const moved: string[] = [];
-  for (const { id, location } of catalogue.sources.list("folder")) {
-    if (!(await isAbsent(location))) continue;
-    const { photos, failed } = catalogue.sources.count(id);
-    if (2 * catalogue.sources.countSeenElsewhere(id, settled) <= photos - failed) continue;
-    catalogue.sources.remove(id);
-    moved.push(location);
-  }
-  catalogue.setSetting("settled", newest);
-  return moved;
 }

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { Catalogue } from "../catalogue/catalogue.js";
 import type { RunSummary } from "../catalogue/journal.js";
 import { withLock } from "../catalogue/lock.js";
-import type { CataloguedPhoto, UnreadablePhoto } from "../catalogue/records.js";
+import type { Act, CataloguedPhoto, UnreadablePhoto } from "../catalogue/records.js";
 import { cataloguePath } from "../config/folders.js";
-import { CATALOGUE_OPTION, checkOptions, EXCLUDE_OPTION, MACHINE_OPTIONS } from "../config/options.js";
+import { CATALOGUE_OPTION, checkOptions, EXCLUDE_OPTION, INCLUDE_OPTION, MACHINE_OPTIONS } from "../config/options.js";
 import { Pending } from "../core/concurrency.js";
 import { FewtagsError } from "../core/errors.js";
 import { exportHistory, type HistoryCounts, listRuns, restoreHistory } from "../keywords/history.js";
@@ -36,7 +36,7 @@ const callback = z.instanceof(Function, { error: "a function" });
 const signal = z.instanceof(AbortSignal, { error: "an AbortSignal" });
 const OPEN_OPTIONS = { ...SETTINGS, ...MACHINE_OPTIONS, ...CATALOGUE_OPTION, create: flag, onEvent: callback };
 export const INDEX_OPTIONS = {
-  ...{ ...SETTINGS, ...EXCLUDE_OPTION, defaults: flag, reencode: flag },
+  ...{ ...SETTINGS, ...EXCLUDE_OPTION, ...INCLUDE_OPTION, defaults: flag, reencode: flag },
   ...{ onProgress: callback, onFailure: callback, signal },
   // `adoptSettings` checks it without quoting it, since it may be a URL with a password.
   queue: z.unknown(),
@@ -126,14 +126,17 @@ export class Library {
   review(photos: readonly (number | string)[], verdicts: Review): Promise<CataloguedPhoto[]> {
     return this.#call(async () => {
       const found: CataloguedPhoto[] = [];
-      for (const each of photos) {
-        const photo = await this.#find(each);
-        if (photo?.status !== "ok") throw new FewtagsError("FILE_NOT_FOUND", `${each} is not a photo in the catalogue`);
-        found.push(photo);
-      }
-      await review(this.#context, found, checkOptions(verdicts, REVIEW_OPTIONS));
+      for (const each of photos) found.push(await this.#readable(each));
+      const asked = checkOptions(verdicts, REVIEW_OPTIONS);
+      const other = asked.from === undefined ? undefined : await this.#find(asked.from);
+      await review(this.#context, found, asked, other?.status === "ok" ? other : undefined);
       return [...this.#catalogue.photos.readable(found.map(({ id }) => id))];
     });
+  }
+
+  /** All that the owner has said of a photo's picture, oldest first. */
+  verdicts(photo: number | string): Promise<Act[]> {
+    return this.#call(async () => this.#catalogue.verdicts.of((await this.#readable(photo)).fingerprint));
   }
 
   /** Indexes some folders, or with none every folder, by `indexing`, and then writes their photos' tags as keywords. */
@@ -144,7 +147,11 @@ export class Library {
   ): Promise<WriteReport & { index: IndexReport }> {
     const [options, first] = [checkWriteOptions(given), checkOptions(indexing, INDEX_OPTIONS)];
     return this.#inTurn(options.signal ?? first.signal, async (signal) => {
-      const { report, present } = await indexFolders(this.#context, pathsOf(folders), { ...first, signal });
+      const { report, present } = await indexFolders(this.#context, pathsOf(folders), {
+        ...first,
+        signal,
+        dryRun: options.dryRun,
+      });
       const photos = this.#catalogue.photos.readable(counting(present(), first));
       return { ...(await writeKeywords(this.#catalogue, photos, { ...options, signal })), index: report };
     });
@@ -163,9 +170,10 @@ export class Library {
     return this.#call(async () => listRuns(this.#catalogue));
   }
 
-  /** Saves the write journal and the owner's corrections to a file. */
-  exportHistory(path: string): Promise<HistoryCounts> {
-    return this.#inTurn(undefined, () => exportHistory(this.#catalogue, fileOf(path)));
+  /** Saves the write journal and the owner's verdicts. Without `overwrite`, it replaces only a backup that has no more. */
+  async exportHistory(path: string, given: { overwrite?: boolean } = {}): Promise<HistoryCounts> {
+    const { overwrite } = checkOptions(given, { overwrite: flag });
+    return this.#inTurn(undefined, () => exportHistory(this.#catalogue, fileOf(path), overwrite));
   }
 
   /** Merges such a file into the catalogue, and counts what was new. */
@@ -210,6 +218,12 @@ export class Library {
     const place = typeof photo === "string" ? await findPlace(this.#catalogue, photo) : undefined;
     const id = typeof photo === "number" ? photo : place && this.#catalogue.photos.at(place.source.id, place.prefix);
     return id === undefined ? undefined : this.#catalogue.photos.get(id);
+  }
+
+  async #readable(given: number | string): Promise<CataloguedPhoto> {
+    const photo = await this.#find(given);
+    if (photo?.status === "ok") return photo;
+    throw new FewtagsError("FILE_NOT_FOUND", `${given} is not a photo in the catalogue`);
   }
 
   #until(signal?: AbortSignal): AbortSignal {

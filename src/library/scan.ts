@@ -1,11 +1,12 @@
-import { statSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { type Stats, statSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { type ErrorRecord, readError, toErrorRecord } from "../core/errors.js";
 import { excluder, isBrokenLink, isPhotoName, walk } from "../image/find.js";
 import { fingerprintOf } from "../image/fingerprint.js";
 import { hasFfmpeg, VIDEO_NAME } from "../image/video.js";
-import { canonical, isAbsent, isUnder, type Place, scopeOf } from "./folders.js";
+import { withRealPaths } from "./exclusions.js";
+import { isAbsent, isUnder, type Place, scopeOf } from "./folders.js";
 import { type Change, failedStamp } from "./updater.js";
 
 /** How a folder differs from the catalogue. */
@@ -13,6 +14,11 @@ export interface Scan {
   changes: Change[];
   /** The ids of deleted photos. */
   gone: number[];
+  /** Those of them whose files are not there, as opposed to being left out. */
+  missing: number[];
+  /** The folders that were read and those that were left out, by `identityOf`. */
+  entered: Map<string, string>;
+  excluded: Record<string, string>;
   /** The ids of photos that cannot be reached now, and are kept. */
   away: number[];
   /** The paths that hold those. */
@@ -39,28 +45,41 @@ export async function scanFolder(catalogue: Catalogue, place: Place, options: Sc
   const unseen = new Map(catalogue.photos.known(scopeOf(place)).map((photo) => [photo[1], photo]));
   const knownKeys = state.mounts?.length ? [...unseen.keys()] : [];
   const counts = { found: 0, failedBefore: 0, skippedVideos: 0 };
-  const scan: Scan = { changes: [], gone: [], away: [], offline: [], unreadable: [], mounts: [], ...counts };
+  const scan: Scan = {
+    ...{ changes: [], gone: [], missing: [], away: [], offline: [], unreadable: [], mounts: [] },
+    ...{ entered: new Map(), excluded: {}, ...counts },
+  };
   const unreachable = (await isAbsent(location)) ? [""] : [];
 
   const devices = new Map<string, number | undefined>();
   const onFolder = (path: string) => {
     options.signal?.throwIfAborted();
     options.onFolder?.(path);
-    for (const folder of [path, dirname(path)]) if (!devices.has(folder)) devices.set(folder, statOf(folder)?.dev);
+    for (const folder of [path, dirname(path)].filter((each) => !devices.has(each))) {
+      const status = statOf(folder);
+      devices.set(folder, status?.dev);
+      scan.entered.set(identityOf(status), folder);
+    }
     if (devices.get(path) !== devices.get(dirname(path))) scan.mounts.push(keyOf(path));
   };
 
+  const onExcluded = (path: string) => {
+    const identity = identityOf(statOf(path));
+    if (identity) scan.excluded[identity] = path;
+  };
+
   const start = join(location, prefix);
-  // A source is known by its real path, and a whole path may be given through a link to it.
-  const globs = state.exclude ?? [];
-  const exclude = [...globs, ...(await Promise.all(globs.filter(isAbsolute).map(canonical)))];
+  const exclude = await withRealPaths(state.exclude ?? []);
   const isExcluded = excluder(exclude);
   const isLeftOut = prefix
     .split("/")
     .some((_, at, names) => prefix && isExcluded(join(location, ...names.slice(0, at + 1))));
+  // The folder that the walk starts in may lie within one that was left out under another name.
+  for (let above = start; !isLeftOut && above !== dirname(above); above = dirname(above))
+    scan.entered.set(identityOf(statOf(above)), above);
   const findings = statOf(start)?.isFile()
     ? [{ folder: dirname(start), names: [relative(dirname(start), start)].filter((name) => isPhotoName(name, true)) }]
-    : walk([start], { exclude, videos: true, onFolder });
+    : walk([start], { exclude, videos: true, onFolder, onExcluded });
   for await (const finding of isLeftOut ? [] : findings) {
     if ("cause" in finding) {
       const { path, cause, isNamed } = finding;
@@ -99,6 +118,7 @@ export async function scanFolder(catalogue: Catalogue, place: Place, options: Sc
     const holder = unreachable.find((each) => isUnder(key, each));
     if (holder !== undefined) offline.add(join(location, holder));
     (holder === undefined ? scan.gone : scan.away).push(id);
+    if (holder === undefined && !statOf(join(location, key))) scan.missing.push(id);
   }
   return { ...scan, offline: [...offline] };
 }
@@ -110,6 +130,11 @@ function statOf(path: string) {
   } catch {
     return undefined;
   }
+}
+
+/** A folder keeps this through renames. Inode numbers are soon used again, so without a time of birth there is none. */
+function identityOf(status?: Stats): string {
+  return status?.isDirectory() && status.birthtimeMs > 0 ? `${status.ino} ${status.birthtimeMs}` : "";
 }
 
 /** With the change time, since editors can put the modification time back. */

@@ -1,4 +1,5 @@
 import type { Catalogue } from "../catalogue/catalogue.js";
+import { folderSettings } from "../keywords/settings.js";
 import type { FolderState } from "./folders.js";
 import { remembered } from "./settings.js";
 import type { LibraryStatus } from "./types.js";
@@ -16,7 +17,7 @@ export function statusOf(catalogue: Catalogue): LibraryStatus {
     tagged: tags.countTaggedPhotos(),
     failed: failures.length,
     outdated: count(
-      "SELECT count(*) FROM pictures WHERE unused_since IS NULL AND (model <> ? OR tagging <> ?)",
+      "SELECT count(*) FROM pictures WHERE unused_since IS NULL AND (model <> ? OR tagging <> ? OR id IN reencodes)",
       model,
       tagging,
     ),
@@ -24,6 +25,8 @@ export function statusOf(catalogue: Catalogue): LibraryStatus {
       accepted: count("SELECT count(*) FROM corrections WHERE verdict = 'accepted'"),
       rejected: count("SELECT count(*) FROM corrections WHERE verdict = 'rejected'"),
     },
+    lostVerdicts: catalogue.departures.open().flatMap(({ state, path }) => (state === "lost" ? path : [])),
+    writing: folderSettings(catalogue).map(({ folder, settings }) => ({ folder, ...settings })),
     model: catalogue.setting("modelName") ?? null,
     settings: remembered(catalogue),
     sources: sources.list<FolderState>().map(({ id, kind, location, state }) => {

@@ -1,6 +1,7 @@
 import type { UnreadablePhoto } from "../catalogue/records.js";
 import type { ErrorRecord } from "../core/errors.js";
 import type { BagEncoder } from "../core/records.js";
+import type { WriteSettings } from "../keywords/settings.js";
 import type { Engine } from "../tagger/engine.js";
 import type { MachineOptions } from "../tagger/types.js";
 import type { Settings } from "./settings.js";
@@ -36,10 +37,21 @@ export interface EncodingQueue {
   encoderFor(engine: Pick<Engine, "model" | "quality" | "size">): RemoteEncoder;
 }
 
-/** The catalogue remembers the settings, and each folder its `exclude`. */
+/** What became of the verdicts on a picture that left the path `from`. */
+export interface VerdictMove {
+  /** They `followed` it to its edit, or `review` with `from` can give them to the photo that has it now. */
+  status: "followed" | "undecided";
+  from: string;
+  /** The edit, or what may be one. */
+  to: string | null;
+}
+
+/** The catalogue remembers the settings, and each folder its exclusions. */
 export interface IndexOptions extends Settings {
-  /** Globs for files and folders to leave out. */
+  /** Globs for files and folders to leave out, besides those that are remembered. */
   exclude?: readonly string[];
+  /** Exclusions to take back. */
+  include?: readonly string[];
   /** Forgets what was remembered, first. */
   defaults?: boolean;
   /** Allows another model, and encodes again every picture that another model, quality or precision encoded. */
@@ -69,6 +81,7 @@ export interface IndexReport {
   skippedVideos: number;
   /** Folders that could not be reached, whose photos are kept. */
   offline: string[];
+  verdicts: VerdictMove[];
 }
 
 export interface LibraryStatus {
@@ -83,6 +96,10 @@ export interface LibraryStatus {
   /** Pictures that the next index will retag or encode again. */
   outdated: number;
   corrections: { accepted: number; rejected: number };
+  /** The last paths of pictures with verdicts that no photo has shown lately. `review` with `from` takes them. */
+  lostVerdicts: string[];
+  /** How folders are written. A later one overrides an earlier. */
+  writing: ({ folder: string } & WriteSettings)[];
   model: string | null;
   /** What the catalogue remembers. */
   settings: Settings;

@@ -3,8 +3,6 @@ import { Gate, mapAhead, Pending } from "../core/concurrency.js";
 import { type ErrorCode, type ErrorRecord, FewtagsError, toErrorRecord } from "../core/errors.js";
 import type { BagEncoder } from "../core/records.js";
 import type { PhotoSource } from "../image/decode.js";
-import { cosine } from "../math/vectors.js";
-import { wholeOf } from "../mil/bag.js";
 import type { Engine } from "../tagger/engine.js";
 import type { Request } from "../tagger/request.js";
 import { judgeSight, type Sight } from "../tagger/sight.js";
@@ -45,8 +43,6 @@ export interface Tools {
 const LASTING: ErrorCode[] = ["EMPTY_FILE", "UNSUPPORTED_FORMAT", "DAMAGED_IMAGE", "IMAGE_TOO_LARGE"];
 export const failedStamp = (stamp: string) => `${stamp} ${RELEASE}`;
 
-/** Above this cosine, a file's new picture is an edit of its old one. */
-const SAME_SCENE = 0.85;
 const RETAGS_AT_ONCE = 64;
 
 /** How many photos keep this machine busy. */
@@ -143,7 +139,7 @@ export class Updater {
     const { fingerprint } = opened;
     const known = pictures.find(fingerprint);
     if (known !== undefined && !this.stale.has(known)) {
-      this.#link(change, known);
+      this.#save(change, change.stamp, known);
       return "reused";
     }
     const { encoder, model, tagging } = tools;
@@ -155,37 +151,30 @@ export class Updater {
     if ("code" in seen) return this.#fail(change, seen);
     database.transaction(() => {
       const id = pictures.save({ ...seen.sight, fingerprint, model, encoder: encoder.id }, seen.tags, tagging);
-      this.#link(change, id);
+      this.#save(change, change.stamp, id, known === undefined);
       this.stale.delete(id);
     });
     return "encoded";
   }
 
-  /** The owner's corrections follow a picture through an edit. If it was replaced, only the rejections do. */
-  #link({ source, key, stamp, picture: before }: Change, id: number): void {
-    const { pictures, photos, tags, database } = this.catalogue;
+  /** Gives a photo its picture or its error, and notes the change for `followVerdicts`. */
+  #save({ source, key, picture: before }: Change, stamp: string, outcome: number | ErrorRecord, isNew = false): void {
+    const { photos, departures, database } = this.catalogue;
+    const id = () => photos.at(source, key) as number;
     database.transaction(() => {
-      photos.save(source, key, stamp, id);
-      const [old, now] = before === null || before === id ? [] : [pictures.get(before), pictures.get(id)];
-      if (!old || !now) return;
-      const [a, b] = [old, now].map(({ bag }) => bag && Float32Array.from(wholeOf(bag)));
-      const isEdit = a && b && old.model === now.model && cosine(a, b) > SAME_SCENE;
-      const decided = new Set(tags.corrections(now.fingerprint).map(({ tag }) => tag.id));
-      for (const { tag, verdict, at } of tags.corrections(old.fingerprint)) {
-        if (!decided.has(tag.id) && (isEdit || verdict === "rejected"))
-          tags.correct(now.fingerprint, { ...tag, box: null }, verdict, at);
-      }
+      if (before !== null && before !== outcome) departures.note([id()]);
+      photos.save(source, key, stamp, outcome);
+      if (typeof outcome === "number" && before !== outcome) departures.noteArrival(id(), isNew);
     });
   }
 
-  #fail({ source, key, stamp, picture }: Change, error: ErrorRecord): ErrorRecord {
+  #fail(change: Change, error: ErrorRecord): ErrorRecord {
     this.signal?.throwIfAborted();
     // A closed queue would fail every photo that is left.
     if (error.code === "CLOSED") throw new FewtagsError(error.code, error.message);
     const isLasting = LASTING.includes(error.code);
     // A photo keeps its tags while it merely cannot be read.
-    if (isLasting || picture === null)
-      this.catalogue.photos.save(source, key, isLasting ? failedStamp(stamp) : "", error);
+    if (isLasting || change.picture === null) this.#save(change, isLasting ? failedStamp(change.stamp) : "", error);
     return error;
   }
 }

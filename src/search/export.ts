@@ -6,6 +6,13 @@ type Photos = () => Iterable<CataloguedPhoto>;
 
 const csvRow = (cells: (string | number)[]) => stringify([cells], { escape_formulas: true });
 
+/** How a file of each format starts. */
+export const EXPORT_STARTS = {
+  csv: /^\uFEFF?path,width,height,tags,confidences\r?\n/,
+  jsonl: /^\{"id":\d+,"path":"[^\n]*","source":\{"kind":/,
+  coco: /^\{"info":\{"description":"Tags and boxes given by fewtags"\}/,
+};
+
 /** Each gives a file's text in pieces, so that a library of any size takes little memory. */
 export const EXPORT_FORMATS = {
   *csv(photos: Photos) {

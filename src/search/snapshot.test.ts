@@ -50,8 +50,8 @@ test("a name finds its tag in any case, number or accent, and by alias; a reject
   enter(catalogue, "/p", "a", [{ ...tagOf("car"), aliases: ["automobile"] }, "café"]);
   enter(catalogue, "/p", "b", [tagOf("car|taxi", 0.7)]);
   enter(catalogue, "/p", "c", ["car"]);
-  catalogue.tags.correct("c", tagOf("car"), "rejected");
-  catalogue.tags.correct("b", tagOf("car|taxi"), "accepted");
+  catalogue.verdicts.decide("c", "reject", tagOf("car"));
+  catalogue.verdicts.decide("b", "accept", tagOf("car|taxi"));
   const snapshot = new Snapshot(catalogue);
   const search = (text) => found(snapshot, snapshot.byTags(text).scores);
   expect(["Cars", "automobile", "CAFE"].map(search)).toEqual([["b", "a"], ["b", "a"], ["a"]]);

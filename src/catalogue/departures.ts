@@ -1,0 +1,101 @@
+import type { Database } from "./database.js";
+import { pathIn } from "./photos.js";
+
+/** A picture that has left a path, which is how verdicts find its next version. */
+export interface Departure {
+  path: string;
+  fingerprint: string;
+  /** `new` until a run has looked into it, `lost` while no photo has its verdicts, and then `settled`. */
+  state: "new" | "lost" | "settled";
+  hasVerdicts: boolean;
+}
+
+/** A photo that has gained a picture. */
+export interface Arrival {
+  path: string;
+  fingerprint: string;
+  /** The catalogue had never seen it. */
+  isNew: boolean;
+}
+
+const PLACED = "photos JOIN sources ON sources.id = source JOIN pictures ON pictures.id = picture";
+const HAS_VERDICTS = "EXISTS (SELECT 1 FROM verdicts WHERE verdicts.fingerprint = departures.fingerprint)";
+
+/** Which pictures have left which paths, and which have come, kept from one run to the next in case of a kill. */
+export class Departures {
+  constructor(private readonly database: Database) {}
+
+  /** Notes that some photos are about to lose their pictures. */
+  note(photos: readonly number[]): void {
+    const { database } = this;
+    const rows = database.tuples<[string, string, string, string]>(
+      "kind, location, key, fingerprint",
+      `${PLACED} WHERE photos.id IN (SELECT value FROM json_each(?))`,
+      JSON.stringify(photos),
+    );
+    if (rows.length === 0) return;
+    const pairs = rows.map(([kind, location, key, fingerprint]) => [pathIn({ kind, location }, key), fingerprint]);
+    database.run(
+      "REPLACE INTO departures SELECT NULL, value ->> 0, value ->> 1, 'new' FROM json_each(?)",
+      JSON.stringify(pairs),
+    );
+  }
+
+  noteArrival(photo: number, isNew: boolean): void {
+    this.database.run("REPLACE INTO arrivals VALUES (?, ?)", photo, Number(isNew));
+  }
+
+  arrivals(): Arrival[] {
+    return this.database
+      .tuples<[string, string, string, string, number]>(
+        "kind, location, key, fingerprint, new",
+        `${PLACED} JOIN arrivals ON photo = photos.id`,
+      )
+      .map(([kind, location, key, fingerprint, isNew]) => ({
+        path: pathIn({ kind, location }, key),
+        fingerprint,
+        isNew: isNew > 0,
+      }));
+  }
+
+  /** Whether some photo has shown a picture since before the arrivals. */
+  hasStayed(fingerprint: string): boolean {
+    const sql = `SELECT 1 FROM ${PLACED} WHERE fingerprint = ? AND photos.id NOT IN (SELECT photo FROM arrivals)`;
+    return this.database.value(sql, fingerprint) !== undefined;
+  }
+
+  /** Those that are new, or lost while their picture's bag is still kept. The latest first. */
+  open(): Departure[] {
+    const isKept = "EXISTS (SELECT 1 FROM pictures WHERE pictures.fingerprint = departures.fingerprint)";
+    return this.database
+      .tuples<[string, string, Departure["state"], number]>(
+        "path, fingerprint, state, judged",
+        `(SELECT *, ${HAS_VERDICTS} AS judged FROM departures WHERE state <> 'settled' AND ${isKept} ORDER BY id DESC)`,
+      )
+      .map(([path, fingerprint, state, judged]) => ({ path, fingerprint, state, hasVerdicts: judged > 0 }));
+  }
+
+  /** The last picture with verdicts to have left a path, other than `but`. One whose verdicts are lost comes first. */
+  lastAt(path: string, but: string): string | undefined {
+    return this.database.value(
+      "SELECT fingerprint FROM departures WHERE path = ? AND fingerprint <> ? ORDER BY state = 'lost' DESC, id DESC",
+      path,
+      but,
+    );
+  }
+
+  mark(fingerprint: string, state: Departure["state"]): void {
+    this.database.run(
+      "UPDATE departures SET state = ? WHERE fingerprint = ? AND state <> 'settled'",
+      state,
+      fingerprint,
+    );
+  }
+
+  /** Forgets the arrivals, and settles the new departures that are left. Only those with verdicts are worth keeping. */
+  settleNew(): void {
+    this.database.run("DELETE FROM arrivals WHERE true");
+    this.database.run(`DELETE FROM departures WHERE state = 'new' AND NOT ${HAS_VERDICTS}`);
+    this.database.run("UPDATE departures SET state = 'settled' WHERE state = 'new'");
+  }
+}
