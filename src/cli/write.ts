@@ -50,6 +50,7 @@ async function run(folders: string[], flags: ChangeFlags & { yes?: boolean }, co
   warnOfGaps(report.index);
   warnOfSkipped(report, shared, options);
   await print(flags.json ? `${JSON.stringify({ status: "finished", ...report })}\n` : describe(report, flags));
+  for (const step of report.advice) process.stderr.write(`${step}\n`);
 }
 
 async function confirmSaved({ dryRun }: ChangeFlags): Promise<void> {

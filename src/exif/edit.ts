@@ -4,12 +4,17 @@ import { basename, dirname, extname, join } from "node:path";
 import { FewtagsError } from "../core/errors.js";
 import { runExifTool, withPlainName } from "./exiftool.js";
 import { FIELDS, type Lists, type Metadata, OUR_REGION, readMetadata, TAG_OF } from "./metadata.js";
+import { removalsOf } from "./other-fields.js";
 import { type Structure, spoiledTags } from "./tags.js";
 
 /** What a file's lists are to become. */
 export interface Edit {
   lists: Lists;
   regions: Map<string, Structure>;
+  /** Paths to take out of the other keyword fields, where an application has repeated them. */
+  withdrawn?: string[][];
+  /** Makes a sidecar's dc:subject an ordered list. One that is so already stays so. */
+  asSequence?: boolean;
 }
 
 /** A file whose metadata a new sidecar starts from. */
@@ -24,12 +29,16 @@ export interface Seed {
 const FILLER = "fewtags-empty-list";
 const EMPTY_LIST = /<rdf:(Bag|Seq|Alt)\s*(?:\/>|>\s*<\/rdf:\1>)/g;
 const FILLER_ITEM = new RegExp(`\\s*<rdf:li[^>]*>${FILLER}</rdf:li>\\s*`, "g");
+const SUBJECT = /<dc:subject>.*?<\/dc:subject>/s;
+const SUBJECT_SEQUENCE = /<dc:subject>\s*<rdf:Seq\b/;
 
 /** Writes an edited copy of a file to `draft`, and throws unless reading it back shows that change and no other. */
 export async function draftEdit(path: string, known: Metadata, edit: Edit, draft: string): Promise<Metadata> {
   const isSidecar = known.type === "XMP";
   const before = isSidecar ? known : await readMetadata(path, true);
   const args = [...argumentsFor(before, edit), `-XMP-x:XMPToolkit=${escaped(before.toolkit)}`];
+  const removals = removalsOf(before.others, edit.withdrawn ?? []);
+  args.push(...removals.map(([tag, operator, value]) => `-${tag}${operator}${escaped(value)}`));
   // Latin-1 takes any bytes there and back.
   const text = isSidecar ? await readFile(path, "latin1") : "";
   const filled = text.replace(EMPTY_LIST, `<rdf:$1><rdf:li>${FILLER}</rdf:li></rdf:$1>`);
@@ -45,10 +54,12 @@ export async function draftEdit(path: string, known: Metadata, edit: Edit, draft
   if (filled !== text || emptied.length > 0)
     await writeFile(draft, (await readFile(draft, "latin1")).replace(FILLER_ITEM, ""), "latin1");
   await rm(scratchOf(draft), { force: true });
+  if (isSidecar && (edit.asSequence || SUBJECT_SEQUENCE.test(text))) await makeSequence(draft);
 
   const after = await readBack(path, draft, edit);
   const changed = [...new Set([...before.rest.keys(), ...after.rest.keys()])].filter(
-    (tag) => (before.rest.get(tag) ?? "") !== (after.rest.get(tag) ?? ""),
+    (tag) =>
+      (before.rest.get(tag) ?? "") !== (after.rest.get(tag) ?? "") && !removals.some(([edited]) => edited === tag),
   );
   if (changed.length > 0) throw refusal(path, `ExifTool would also change ${changed.slice(0, 5).join(", ")}`);
   return after;
@@ -74,7 +85,18 @@ export async function draftSidecar(path: string, seeds: Seed[], edit: Edit, draf
     await rm(draft);
     await copying(charset, seeds, repairs);
   }
+  if (edit.asSequence) await makeSequence(draft);
   return readBack(path, draft, edit);
+}
+
+/** XMP prescribes a bag, which is all that ExifTool writes. Adobe's toolkit, Exiv2 and ExifTool read either. */
+async function makeSequence(draft: string): Promise<void> {
+  const text = await readFile(draft, "latin1");
+  await writeFile(
+    draft,
+    text.replace(SUBJECT, (list) => list.replace(/(<\/?rdf:)Bag\b/g, "$1Seq")),
+    "latin1",
+  );
 }
 
 export async function removeDraft(draft: string): Promise<void> {

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { digestOf } from "../core/digest.js";
 import { FewtagsError, readError } from "../core/errors.js";
+import { OTHER_TAGS, type OtherKeywords, otherKeywordsIn } from "./other-fields.js";
 import { decoded, decodeWord, readTags, type Structure } from "./tags.js";
 
 /** The lists that we edit, by ExifTool's names. Without its group, a name may stand for another field. */
@@ -24,12 +25,11 @@ export interface Metadata {
   /** A region is listed by its id if it is ours, and otherwise by a digest. */
   lists: Lists;
   regions: Map<string, Structure>;
-  /** Exif's XPKeywords, which is one string. */
-  windows: string;
+  others: OtherKeywords;
   orientation: number;
   toolkit: string;
-  /** When the photo was taken, by Exif and by XMP. */
-  taken: [exif: string, xmp: string];
+  /** Whether Exif, or a video's header, says when it was taken. */
+  hasCameraDate: boolean;
   /** Whether IPTC is as it was when XMP was last made to agree with it. Adobe's programs prefer it if `stale`. */
   iptc: { declaresUtf8: boolean; isUtf8: boolean; hasVersions: boolean; digest?: "current" | "stale" };
   /** Every other tag that was read, by group and name. */
@@ -50,10 +50,12 @@ const INCIDENTAL = new RegExp(
 /** With these, ExifTool gives what it could read as if that were all. */
 const PARTLY_READ = /^(?!\[minor\]|IPTCDigest|Invalid XMP encoding marker).*\b(XMP|IPTC|format error)/i;
 const XMP_END = /<\/(\w+:)?(RDF|xmpmeta|xapmeta)\s*>|<(\w+:)?(RDF|xmpmeta)\b[^<>]*\/>/;
+const CAMERA_DATE = /^(?!XMP).*:(DateTimeOriginal|CreateDate)$/;
 const BRIEFLY = [
   ...Object.values(TAG_OF),
-  ...["FileType", "FileTypeExtension", "Error", "Warning", "XPKeywords", "IFD0:Orientation", "IPTC:all"],
-  ...["DateTimeOriginal", "IPTCDigest", "CurrentIPTCDigest"],
+  ...OTHER_TAGS,
+  ...["FileType", "FileTypeExtension", "Error", "Warning", "IFD0:Orientation", "IPTC:all"],
+  ...["DateTimeOriginal", "CreateDate", "IPTCDigest", "CurrentIPTCDigest"],
 ];
 
 /** Reads the keywords, or with `whole` every tag and a hash of the pixels. Throws rather than give a part. */
@@ -94,9 +96,9 @@ export async function readMetadata(path: string, whole: boolean): Promise<Metada
     extension: `.${text("File:FileTypeExtension").toLowerCase()}`,
     lists,
     regions,
-    windows: text("IFD0:XPKeywords"),
+    others: otherKeywordsIn(tags),
     orientation: Number(text("IFD0:Orientation")),
-    taken: [text("ExifIFD:DateTimeOriginal"), text("XMP-exif:DateTimeOriginal")],
+    hasCameraDate: [...tags.keys()].some((tag) => CAMERA_DATE.test(tag) && /^[12]/.test(text(tag))),
     toolkit: text("XMP-x:XMPToolkit"),
     iptc: {
       declaresUtf8: text("IPTC:CodedCharacterSet") === "\x1b%G",

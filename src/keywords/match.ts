@@ -110,7 +110,11 @@ export async function match(
   const isOtherPhoto = entry.photo !== file.photo;
   if (isOtherPhoto && record.role === role && held.length === record.keywords.length) return found(own, record, false);
   // The rest are missing by the owner's choice if their application made this file from another of the same photo.
-  const removed = isOtherPhoto ? [] : record.keywords.filter((keyword) => !keyword.gone && !held.includes(keyword));
+  // A duplicate may have been made before they were written.
+  const removed =
+    isOtherPhoto || [role, record.role].includes("version")
+      ? []
+      : record.keywords.filter((keyword) => !keyword.gone && !held.includes(keyword));
   return { entry: own, record: passedOn(file, lists, held, isOtherPhoto ? [] : echoesIn(metadata, held)), removed };
 }
 

@@ -3,6 +3,7 @@ import type { Edit } from "../exif/edit.js";
 import { digestOfRest, FIELDS, type Field, type Lists } from "../exif/metadata.js";
 import type { Structure } from "../exif/tags.js";
 import { ancestorsIn, type FileRecord, valueIn, WORD_FIELDS, without } from "./record.js";
+import { sameVersionAs } from "./sidecars.js";
 import { type Survey, type Surveyed, unionOf } from "./survey.js";
 import { fitsIptc } from "./union.js";
 
@@ -23,7 +24,14 @@ export function nameOf({ path }: Pick<Written, "path">): string {
 }
 
 /** Makes `wanted` our only keywords in a file, and completes each of the `fields` with the owner's. */
-export function planWrite(found: Survey, file: Surveyed, wanted: Wanted[], fields: Field[], run: string): Plan {
+export function planWrite(
+  found: Survey,
+  file: Surveyed,
+  wanted: Wanted[],
+  fields: Field[],
+  run: string,
+  slash = "\\",
+): Plan {
   const { metadata, record, theirs, ours } = file;
   const regions = new Map([...(found.files[0].metadata?.regions ?? []), ...(metadata?.regions ?? [])]);
   // IPTC is only kept in step where the owner uses it, and its encoding is never changed. ExifTool adds any version
@@ -60,21 +68,33 @@ export function planWrite(found: Survey, file: Surveyed, wanted: Wanted[], field
     lists[field] = [...(lists[field] ?? []), ...missing];
     copied[field] = [...(copied[field] ?? []), ...missing];
   };
-  for (const field of fields) copy(field, union.valuesIn(field));
+  for (const field of fields) copy(field, union.valuesIn(field, slash));
   if (!theirs.regions?.length && (!metadata || keywords.some(({ values }) => values.regions)))
     copy("regions", found.files[0].theirs.regions ?? []);
   for (const field of FIELDS)
     for (const value of keywords.flatMap(({ values }) => values[field] ?? []))
       if (!lists[field]?.includes(value) && (field !== "regions" || regions.has(value)))
         lists[field] = [...(lists[field] ?? []), value];
-  return { lists, regions, record: { ...record, keywords, copied }, deletes: false };
+  return {
+    lists,
+    regions,
+    withdrawn: withdrawnFrom(file, keywords),
+    record: { ...record, keywords, copied },
+    deletes: false,
+  };
 }
 
 /** Withdraws all of our keywords but some. With the last of them go our copies, wherever that is safe. */
 export function planKeeping(found: Survey, file: Surveyed, keywords: Written[]): Plan {
   const { metadata, record, theirs } = file;
   const lists = keeping(file, keywords);
-  const plan = { lists, regions: metadata?.regions ?? new Map(), record: { ...record, keywords }, deletes: false };
+  const plan = {
+    lists,
+    regions: metadata?.regions ?? new Map(),
+    withdrawn: withdrawnFrom(file, keywords),
+    record: { ...record, keywords },
+    deletes: false,
+  };
   if (keywords.length > 0 || record.keywords.length === 0 || !metadata) return plan;
 
   const [photo] = found.files;
@@ -106,6 +126,10 @@ export function isSameSet(a: readonly string[] = [], b: readonly string[] = []):
   return new Set(a).size === both && new Set(b).size === both;
 }
 
+function withdrawnFrom({ record }: Surveyed, kept: readonly Written[]): string[][] {
+  return record.keywords.filter((old) => !kept.some((each) => nameOf(each) === nameOf(old))).map(({ path }) => path);
+}
+
 /** A file's lists without what is there only for our other keywords. */
 function keeping({ metadata, ours }: Surveyed, keywords: readonly Written[]): Lists {
   const serves = (keyword: Written, field: Field, value: string) =>
@@ -122,5 +146,5 @@ function keeping({ metadata, ours }: Surveyed, keywords: readonly Written[]): Li
 
 /** A sidecar with the short name is read for every photo with that stem, so it must hide nothing of theirs either. */
 function sourcesOf(found: Survey, file: Surveyed): Surveyed[] {
-  return file.role === "stem" ? found.files : found.about;
+  return sameVersionAs(file, file.role === "stem" ? found.files : found.about);
 }

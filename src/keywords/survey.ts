@@ -8,7 +8,7 @@ import { fingerprintOf } from "../image/fingerprint.js";
 import { keyOf } from "../vocabulary/words.js";
 import { type Match, match } from "./match.js";
 import { FILE, oursIn, without } from "./record.js";
-import type { Place } from "./sidecars.js";
+import { type Place, sameVersionAs } from "./sidecars.js";
 import { isInternal, Union } from "./union.js";
 
 /** A file as it is now, with what in it is ours. Its `path` is real. */
@@ -28,8 +28,6 @@ export interface Survey {
   own: Surveyed[];
   /** Those that describe it: its own, and a shared sidecar. */
   about: Surveyed[];
-  /** Every level of the owner's keywords, by `keyOf`. */
-  taken: Set<string>;
   removed: Written[];
 }
 
@@ -53,11 +51,20 @@ export async function survey(catalogue: Catalogue, places: readonly Place[], fin
   }
   const own = files.filter((file, at) => file.photo === photo && files.findIndex((f) => f.path === file.path) === at);
   const about = files.filter((file) => file.photo === photo || file.role === "stem");
-  const levels = unionOf(about, true).paths.flatMap((path) => (isInternal(path) ? [] : path));
-  const taken = new Set(levels.map(keyOf));
   // A keyword that the owner respelled, or moved into their own hierarchy, was not turned down.
-  const removed = own.flatMap((file) => file.removed).filter(({ path }) => !taken.has(keyOf(path[path.length - 1])));
-  return { fingerprint, files, own, about, taken, removed };
+  const removed = own.flatMap((file) => notTheOwners(file.removed, file, about));
+  return { fingerprint, files, own, about, removed };
+}
+
+/** Those keywords whose word the owner has not given to a file's version of the photo, at any level. */
+export function notTheOwners<Keyword extends { path: string[] }>(
+  keywords: readonly Keyword[],
+  file: Surveyed,
+  about: readonly Surveyed[],
+): Keyword[] {
+  const levels = unionOf(sameVersionAs(file, about), true).paths.flatMap((path) => (isInternal(path) ? [] : path));
+  const taken = new Set(levels.map(keyOf));
+  return keywords.filter(({ path }) => !taken.has(keyOf(path[path.length - 1])));
 }
 
 /** The owner's keywords in some files, with or without the copies that we made of them. */
@@ -65,7 +72,8 @@ export function unionOf(files: readonly Surveyed[], withCopies = false): Union {
   return new Union(
     files.map(({ theirs, record, metadata }) => ({
       lists: without(theirs, (field, value) => !withCopies && record.copied[field]?.includes(value)),
-      windows: metadata?.windows,
+      metadata,
+      ours: record.keywords,
     })),
   );
 }

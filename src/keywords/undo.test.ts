@@ -125,7 +125,7 @@ test.each([false, true])("darktable's import of our flat words is ours too; writ
   const { add, at, write, undo, catalogue, rejected } = await scratchLibrary();
   const photo = await add("a.jpg", ["animal|dog"]);
   await edit(at("a.xmp"), `-${DC}=Rex`);
-  await write("darktable");
+  await write("capture-one");
   // As darktable 4.2 saves it after importing a.xmp.
   const bag = (tag, words) => `<${tag}><rdf:Bag><rdf:li>${words.join("</rdf:li><rdf:li>")}</rdf:li></rdf:Bag></${tag}>`;
   writeFileSync(

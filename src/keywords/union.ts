@@ -1,10 +1,13 @@
-import type { Field, Lists } from "../exif/metadata.js";
-import { SEPARATORS, valueIn } from "./record.js";
+import type { Written } from "../catalogue/journal.js";
+import type { Field, Lists, Metadata } from "../exif/metadata.js";
+import { DEFAULT_ROOT, SEPARATORS, valueIn } from "./record.js";
 
 /** The owner's keywords in one file. */
 export interface Holding {
   lists: Lists;
-  windows?: string;
+  /** The whole file, for its other keyword fields, and the keywords that we wrote to it. */
+  metadata?: Metadata;
+  ours?: readonly Written[];
 }
 
 const IPTC_BYTES = 64;
@@ -17,40 +20,82 @@ export function isInternal(path: readonly string[]): boolean {
   return path[0] === "darktable" && path.length > 1;
 }
 
+/** In TagsList, Immich writes a keyword's own slash as a bar, and digiKam as a backslash. */
+function slashed(value: string): string {
+  return value.replace(/[|\\]/g, "/");
+}
+
+/** Without ours, which an application may have repeated there, and left behind after they were withdrawn. */
+function otherPathsIn({ metadata, ours = [] }: Holding): string[][] {
+  const roots = new Set([DEFAULT_ROOT, ...ours.flatMap(({ path, rooted }) => (rooted ? path[0] : []))]);
+  const written = new Set(ours.map(({ path }) => path.join("|")));
+  return (metadata?.others.paths ?? [])
+    .map((path) => path.filter((level) => level.trim()))
+    .filter((path) => path.length > 0 && !roots.has(path[0]) && !written.has(path.join("|")));
+}
+
 /** The keywords of several fields and files together, each spelled as it was found. */
 export class Union {
   /** Those of the hierarchical fields, and then the flat words that are no level of them. */
   readonly paths: string[][];
   readonly #words: string[];
+  /** How TagsList spells each path, by `slashed`: in the owner's entries, and in those and our copies. */
+  readonly #spellings: Record<"theirs" | "all", Map<string, string>>;
 
   constructor(holdings: readonly Holding[]) {
     const all = (field: Field) =>
       [...new Set(holdings.flatMap(({ lists }) => lists[field] ?? []))].filter((value) => value.trim());
     const nested = all("hierarchy").map((value) => value.split("|"));
     const words = new Set(all("subject"));
-    const known = [...words, ...nested.flat(), ...all("tagsList").flatMap((value) => value.split("/"))];
+    const others = holdings.flatMap(otherPathsIn);
+    const known = [
+      ...words,
+      ...nested.flat(),
+      ...others.flat(),
+      ...all("tagsList").flatMap((value) => value.split("/")),
+    ];
     const long = known.filter((word) => !fitsIptc(word));
     // A cut at 64 bytes may fall up to three bytes into a character.
     const isCut = (word: string) =>
       Buffer.byteLength(word) >= IPTC_BYTES - 3 && long.some((whole) => whole !== word && whole.startsWith(word));
     for (const word of all("iptc")) if (!isCut(word)) words.add(word);
-    for (const { windows = "" } of holdings) {
-      const isWhole = words.has(windows) || known.includes(windows);
-      for (const word of windows.split(isWhole || windows.includes(";") ? ";" : ","))
-        if (word.trim() && !words.has(word)) words.add(word.trim());
+    for (const { metadata, ours = [] } of holdings)
+      for (const text of metadata?.others.texts ?? []) {
+        const isWhole = words.has(text) || known.includes(text);
+        for (const word of text.split(isWhole || text.includes(";") ? ";" : ","))
+          if (word.trim() && !words.has(word) && !ours.some(({ path }) => path.at(-1) === word.trim()))
+            words.add(word.trim());
+      }
+    // A field that divides levels by slashes cannot tell AC/DC from a path, but the others can.
+    const seen = new Set([...words, ...nested.map((path) => path.join("/"))].map(slashed));
+    const listed = all("tagsList").map((value) => value.split("/").map((level) => level.replaceAll("|", "/")));
+    const isSure = (path: string[]) => path.some((level) => level.includes("/"));
+    for (const path of [...others.filter(isSure), ...listed, ...others]) {
+      if (!seen.has(slashed(path.join("/")))) nested.push(path);
+      seen.add(slashed(path.join("/")));
     }
-    // TagsList cannot tell AC/DC from a path, but the other fields can.
-    const slashed = new Set([...words, ...nested.map((path) => path.join("/"))]);
-    for (const value of all("tagsList")) if (!slashed.has(value)) nested.push(value.split("/"));
     const levels = new Set([...nested.flat(), ...nested.map((path) => path.join("|"))]);
     this.paths = [...nested, ...[...words].filter((word) => !levels.has(word)).map((word) => [word])];
     this.#words = [...words];
+    const spellings = (values: string[]) => new Map(values.map((value) => [slashed(value), value]));
+    this.#spellings = {
+      theirs: spellings(all("tagsList")),
+      all: spellings(holdings.flatMap(({ metadata }) => metadata?.lists.tagsList ?? [])),
+    };
   }
 
-  /** What a field must hold to hide none of them. */
-  valuesIn(field: Field): string[] {
+  /**
+   * What a field must hold to hide none of them. In TagsList, `slash` stands for a slash inside a keyword, unless the
+   * owner has it there in another way. Without `slash`, each is spelled as it has been copied.
+   */
+  valuesIn(field: Field, slash?: string): string[] {
+    const spelled = (path: string[]) =>
+      this.#spellings[slash ? "theirs" : "all"].get(slashed(path.join("/"))) ??
+      path.map((level) => level.replaceAll("/", slash ?? "\\")).join("/");
     const isFlat = !(field in SEPARATORS);
-    const values = this.paths.filter((path) => !(isFlat && isInternal(path))).map((path) => valueIn(field, path));
+    const values = this.paths
+      .filter((path) => !(isFlat && isInternal(path)))
+      .map((path) => (field === "tagsList" ? spelled(path) : valueIn(field, path)));
     return [...new Set([...(isFlat ? this.#words : []), ...values])].filter((value) => value.trim());
   }
 }

@@ -45,7 +45,6 @@ test("a new sidecar gets the owner's keywords, flat ones too, and what else is e
     "XMP-xmp:Rating": [4],
     "XMP-tiff:Orientation": [1],
     "IFD0:Orientation": [6],
-    "ExifIFD:DateTimeOriginal": ["2001:02:03 04:05:06"],
   });
   const original = contentsOf(folder)["a.jpg"];
   expect(await write("darktable")).toMatchObject({ photos: 1, created: 1, added: 2, run: expect.any(String) });
@@ -54,7 +53,6 @@ test("a new sidecar gets the owner's keywords, flat ones too, and what else is e
     [LR]: ["Places|Brno", ...flat, DOG, "fewtags|a b c d"],
     "XMP-xmp:Rating": "4",
     "XMP-tiff:Orientation": "6",
-    "XMP-exif:DateTimeOriginal": "2001:02:03 04:05:06",
   });
   expect(contentsOf(folder)["a.jpg"]).toBe(original);
 });

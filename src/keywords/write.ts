@@ -22,8 +22,9 @@ import {
 } from "./changes.js";
 import { planWrite } from "./plan.js";
 import { DEFAULT_ROOT } from "./record.js";
+import { renewSeed, SEED_RULES } from "./seed.js";
 import { type Place, Sidecars, stampsOf } from "./sidecars.js";
-import { survey } from "./survey.js";
+import { notTheOwners, survey } from "./survey.js";
 import { keywordsFor, safeWord } from "./wanted.js";
 
 export interface WriteOptions extends ChangeOptions {
@@ -50,6 +51,8 @@ export interface WriteReport extends ChangeCounts {
   /** Photos with no sidecar that the application would read, and how many of those `embed` would reach. */
   skipped: number;
   embeddable: number;
+  /** What the owner must do for the application to show the keywords. Empty if there is nothing new to show. */
+  advice: string[];
 }
 
 const flag = z.boolean("true or false");
@@ -97,12 +100,16 @@ export async function writeKeywords(
   }
   // A run is entered before its first file is replaced, which may then have failed.
   if (!options.dryRun && report.failed > 0 && report.added === 0) catalogue.journal.dropUnusedRun(run.id);
-  return { ...report, run: catalogue.journal.runs().some(({ id }) => id === run.id) ? run.id : null };
+  const isNews = writer.hasBegunAny || report.created + report.updated + report.deleted > 0;
+  const advice = isNews && !options.dryRun ? HABITS[options.for].advice : [];
+  return { ...report, advice, run: catalogue.journal.runs().some(({ id }) => id === run.id) ? run.id : null };
 }
 
 class Writer {
   readonly report = { photos: 0, unchanged: 0, skipped: 0, embeddable: 0, ...noChanges() };
   readonly run: Run;
+  /** Whether any photo has keywords for this application for the first time, if only in files that had them. */
+  hasBegunAny = false;
   readonly #sidecars = new Sidecars();
 
   constructor(
@@ -124,10 +131,11 @@ class Writer {
     if (!Array.isArray(guess)) return chosen.length > 0 ? [guess] : [];
     const digestWith = (tags: ReviewedTag[], files: readonly Place[]) =>
       digestOf([
-        [photo.fingerprint, embed, run.root, stampsOf(files)],
+        [SEED_RULES, photo.fingerprint, embed, run.root, stampsOf(files)],
         tags.map(({ id, name, parents, box }) => [id, name, parents, regions ? box : null]),
       ]);
-    if (catalogue.journal.visit(photo.id, application) === digestWith(chosen, places)) return [];
+    const visit = catalogue.journal.visit(photo.id, application);
+    if (visit === digestWith(chosen, places)) return [];
 
     const found = await survey(catalogue, places, photo.fingerprint);
     const { metadata } = found.files[0];
@@ -142,10 +150,8 @@ class Writer {
       (tag) => ![...removed, ...earlier.map((each) => each.tag)].some((no) => rulesOut(no, tag)),
     );
     const orientation = regions && !photo.video ? metadata?.orientation : undefined;
-    const wanted = keywordsFor(tags, run.root ?? false, orientation).filter(
-      ({ path }) => !found.taken.has(keyOf(path[path.length - 1])),
-    );
-    const { needsTagsList, needsNewTime } = HABITS[application];
+    const wanted = keywordsFor(tags, run.root ?? false, orientation);
+    const { needsTagsList, needsNewTime, needsSequence, slash } = HABITS[application];
     const hasTagsList = needsTagsList || found.files.some((file) => file.metadata?.lists.tagsList);
     const fields: Field[] = hasTagsList ? ["subject", "hierarchy", "tagsList"] : ["subject", "hierarchy"];
 
@@ -154,7 +160,9 @@ class Writer {
       .filter((file) => file.photo === photo.path && targets.includes(file.role))
       .map(({ path }) => path);
     for (const file of found.own.filter(({ path }) => paths.includes(path))) {
-      const plan = planWrite(found, file, wanted, fields, run.id);
+      const plan = planWrite(found, file, notTheOwners(wanted, file, found.about), fields, run.id, slash);
+      plan.asSequence = needsSequence;
+      renewSeed(file, plan.record);
       if (needsNewTime && file.role === "photo") plan.record.touched = true;
       const change = await apply(catalogue, found, file, plan, { dryRun, run }).catch((error) =>
         failureOf(catalogue, photo.path, file.path, error),
@@ -163,6 +171,7 @@ class Writer {
     }
     if (!dryRun && changes.every(({ status }) => status !== "failed")) {
       const now = places.map((place, at) => ({ ...place, status: found.files[at].status }));
+      if (!visit && wanted.length > 0) this.hasBegunAny = true;
       catalogue.journal.saveVisit(photo.id, application, digestWith(tags, now));
     }
     return changes;

@@ -65,7 +65,7 @@ export async function shownBy(application, photo) {
   const tags = await tagsFor(application, photo);
   const { fields, all } = RULES[application];
   const lists = fields.map((field) => [tags[field] || []].flat()).filter((list) => list.length > 0);
-  return [...new Set((all ? lists.flat() : (lists[0] ?? [])).map((value) => value.replaceAll("|", "/")))].sort();
+  return [...new Set((all ? lists.flat() : (lists[0] ?? [])).map((value) => value.replace(/[|\\]/g, "/")))].sort();
 }
 
 /** Those of some keywords that are neither shown nor a level of one that is. */

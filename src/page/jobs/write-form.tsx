@@ -14,6 +14,7 @@ const APPLICATIONS: Record<WriteRequest["for"], string> = {
   "capture-one": "Capture One",
   darktable: "darktable",
   digikam: "digiKam",
+  "digikam-compatible": "digiKam, with compatible sidecar names",
   immich: "Immich (an external library)",
   photoprism: "PhotoPrism",
 };
