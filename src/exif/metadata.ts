@@ -28,13 +28,23 @@ export interface Metadata {
   others: OtherKeywords;
   orientation: number;
   toolkit: string;
-  /** Whether Exif, or a video's header, says when it was taken. */
-  hasCameraDate: boolean;
+  /** Which of the `FACTS` it holds outside XMP: in Exif, IPTC, the maker's notes or a video's header. */
+  facts: Set<Fact>;
   /** Whether IPTC is as it was when XMP was last made to agree with it. Adobe's programs prefer it if `stale`. */
   iptc: { declaresUtf8: boolean; isUtf8: boolean; hasVersions: boolean; digest?: "current" | "stale" };
   /** Every other tag that was read, by group and name. */
   rest: Map<string, string>;
 }
+
+/** What XMP may repeat of the rest of a file, and the names of the tags that hold it there. */
+const FACTS = {
+  date: ["DateTimeOriginal", "CreateDate", "DateCreated"],
+  place: ["GPSLatitude", "GPSCoordinates"],
+  camera: ["Make", "Model", "ExposureTime"],
+  lens: ["LensModel", "LensType", "LensSpec"],
+  caption: ["ImageDescription"],
+};
+export type Fact = keyof typeof FACTS;
 
 export const OUR_REGION = "fewtags-";
 
@@ -50,12 +60,12 @@ const INCIDENTAL = new RegExp(
 /** With these, ExifTool gives what it could read as if that were all. */
 const PARTLY_READ = /^(?!\[minor\]|IPTCDigest|Invalid XMP encoding marker).*\b(XMP|IPTC|format error)/i;
 const XMP_END = /<\/(\w+:)?(RDF|xmpmeta|xapmeta)\s*>|<(\w+:)?(RDF|xmpmeta)\b[^<>]*\/>/;
-const CAMERA_DATE = /^(?!XMP).*:(DateTimeOriginal|CreateDate)$/;
 const BRIEFLY = [
   ...Object.values(TAG_OF),
   ...OTHER_TAGS,
-  ...["FileType", "FileTypeExtension", "Error", "Warning", "IFD0:Orientation", "IPTC:all"],
-  ...["DateTimeOriginal", "CreateDate", "IPTCDigest", "CurrentIPTCDigest"],
+  ...["FileType", "FileTypeExtension", "Error", "Warning", "IFD0:Orientation", "IPTC:all", "XMP-aux:LensID"],
+  ...Object.values(FACTS).flat(),
+  ...["IPTCDigest", "CurrentIPTCDigest"],
 ];
 
 /** Reads the keywords, or with `whole` every tag and a hash of the pixels. Throws rather than give a part. */
@@ -90,6 +100,12 @@ export async function readMetadata(path: string, whole: boolean): Promise<Metada
     if (items) lists[field] = items.map((item) => nameOf(field, item));
   }
   const rest = [...tags].filter(([tag]) => !INCIDENTAL.test(tag) && !Object.values(TAG_OF).includes(tag));
+  // A camera whose clock was never set writes zeros or spaces.
+  const filled = new Set(
+    [...tags.keys()].flatMap((tag) =>
+      /^(XMP|Composite)/.test(tag) || /^[0: ]*$/.test(text(tag)) ? [] : tag.split(":")[1],
+    ),
+  );
   const digest = text("Photoshop:IPTCDigest");
   return {
     type,
@@ -98,7 +114,7 @@ export async function readMetadata(path: string, whole: boolean): Promise<Metada
     regions,
     others: otherKeywordsIn(tags),
     orientation: Number(text("IFD0:Orientation")),
-    hasCameraDate: [...tags.keys()].some((tag) => CAMERA_DATE.test(tag) && /^[12]/.test(text(tag))),
+    facts: new Set((Object.keys(FACTS) as Fact[]).filter((fact) => FACTS[fact].some((name) => filled.has(name)))),
     toolkit: text("XMP-x:XMPToolkit"),
     iptc: {
       declaresUtf8: text("IPTC:CodedCharacterSet") === "\x1b%G",

@@ -13,8 +13,9 @@ export interface FileRecord extends Additions {
   echoes?: string[];
   /** Only for a sidecar that we created: a digest of all but its keywords, and the stamps of what that came from. */
   seed?: { digest: string; from: string };
-  /** The `SEED_RULES` that the seed was made by. Absent for the first. */
+  /** The `SEED_RULES` that the seed was made by, absent for the first, and the applications that it was made for. */
   seedRules?: number;
+  readers?: string[];
   /** Its modification time after our last write, in milliseconds. */
   modified?: number;
   /** We moved a photo's modification time for its application to notice, and must when undoing. */

@@ -162,7 +162,7 @@ class Writer {
     for (const file of found.own.filter(({ path }) => paths.includes(path))) {
       const plan = planWrite(found, file, notTheOwners(wanted, file, found.about), fields, run.id, slash);
       plan.asSequence = needsSequence;
-      renewSeed(file, plan.record);
+      renewSeed(file, plan.record, application);
       if (needsNewTime && file.role === "photo") plan.record.touched = true;
       const change = await apply(catalogue, found, file, plan, { dryRun, run }).catch((error) =>
         failureOf(catalogue, photo.path, file.path, error),
