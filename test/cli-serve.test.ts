@@ -60,9 +60,9 @@ test("with a token it answers only those who have it; on SIGTERM it finishes wha
 
 test("a second signal cancels what is left", async () => {
   const folder = await photoFolder("a.jpg");
-  const { child, exit, url, lock } = await start([folder]);
+  const { child, exit, url, lock } = await start([folder], { FEWTAGS_TOKEN: TOKEN });
   await withLock(lock, async () => {
-    const { reply } = await stopMidway(child, clientOf(url));
+    const { reply } = await stopMidway(child, clientOf(url, { authorization: `Bearer ${TOKEN}` }));
     child.kill("SIGINT");
     await expect(reply).rejects.toThrow();
     expect(await exit).toEqual([0, null]);

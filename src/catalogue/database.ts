@@ -1,7 +1,11 @@
 import Sqlite from "libsql";
 import { FewtagsError, messageOf } from "../core/errors.js";
+import { createCatalogueFile, makeCataloguePrivate } from "./permissions.js";
 
 export type Value = string | number | Uint8Array | null;
+
+/** "FTAG", in SQLite's header, so that another program's database is never altered. */
+export const APPLICATION_ID = 0x46544147;
 
 /** Other processes hold the file for one short transaction at a time. */
 const BUSY_TIMEOUT_MS = 30_000;
@@ -12,12 +16,20 @@ export class Database {
   #sqlite?: Sqlite.Database;
 
   constructor(readonly path: string) {
+    createCatalogueFile(path);
     try {
       this.#sqlite = new Sqlite(path);
     } catch (cause) {
       throw new FewtagsError("FILE_UNWRITABLE", `cannot open the catalogue ${path}: ${messageOf(cause)}`, { cause });
     }
     this.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    try {
+      const isOurs = this.value("PRAGMA application_id") === APPLICATION_ID;
+      if (isOurs || this.value("SELECT count(*) FROM sqlite_schema") === 0) makeCataloguePrivate(path);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
   }
 
   exec(sql: string): void {

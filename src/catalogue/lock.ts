@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import Sqlite from "libsql";
 import { FewtagsError, messageOf } from "../core/errors.js";
+import { makePrivate } from "../core/privacy.js";
 
 const RETRY_MS = 200;
 
@@ -42,7 +44,10 @@ function release(lock: Sqlite.Database): void {
 function tryLock(path: string): Sqlite.Database | undefined {
   let lock: Sqlite.Database | undefined;
   try {
+    const isNew = !existsSync(path);
     lock = new Sqlite(path);
+    // Whoever can read the file can lock it, and so hold up every run.
+    if (isNew) makePrivate(path);
     lock.exec("PRAGMA busy_timeout = 0; PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
     return lock;
   } catch (cause) {

@@ -6,6 +6,7 @@ import { CATALOGUE_OPTION, CHOICE_OPTIONS, EXCLUDE_OPTION, MACHINE_OPTIONS } fro
 import type { Listener } from "../core/records.js";
 import { SETTINGS } from "../library/settings.js";
 import { DEFAULT_HOST, DEFAULT_LIMITS, DEFAULT_PORT, type ServerOptions } from "../server/options.js";
+import { recognisesOwner } from "../server/peer.js";
 import {
   flagsOf,
   listed,
@@ -17,6 +18,7 @@ import {
 } from "./options.js";
 import { print, warn } from "./output.js";
 import { showingEvents } from "./progress.js";
+import { announcement } from "./serve-link.js";
 import { withCatalogueFlag } from "./with-library.js";
 
 interface Flags {
@@ -86,7 +88,12 @@ function run(folders: string[], _: Flags, command: Command): Promise<void> {
     const { startServer } = await import("../server/server.js");
     const server = await startServer(await serverOptions(folders, command, onEvent));
     const stopped = signalled();
-    await print(`Listening on ${server.url}\n`);
+    const { address, notice } = announcement(server, {
+      recognisesOwner: await recognisesOwner(),
+      terminal: process.stdout.isTTY ? "stdout" : process.stderr.isTTY ? "stderr" : undefined,
+    });
+    await print(`Listening on ${address}\n`);
+    if (notice) warn(notice);
     await stopped;
     signalled().then(server.hurry);
     const slow = setTimeout(warn, 1000, "Finishing the accepted requests and jobs. Stop it again to cancel them.");

@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import { readConfig } from "../config/config-file.js";
+import { cacheFolder } from "../config/folders.js";
 import { CATALOGUE_OPTION, MACHINE_OPTIONS } from "../config/options.js";
+import { makeCachePrivate } from "../config/private-cache.js";
 import { type Library, openLibrary } from "../library/library.js";
 import type { Failure, IndexProgress, IndexReport, LibraryOptions } from "../library/types.js";
 import { flagsOf } from "./options.js";
@@ -21,8 +23,10 @@ export async function withLibrary<T>(
 ): Promise<T> {
   const flags = flagsOf<LibraryOptions>(command, { ...MACHINE_OPTIONS, ...CATALOGUE_OPTION });
   const { scores: _, ...config } = await readConfig(command.opts().config);
+  const options: LibraryOptions = { ...config, ...flags };
+  makeCachePrivate(cacheFolder(options.cacheDir));
   return showingEvents(async (onEvent) => {
-    const library = await openLibrary({ ...config, ...flags, create, onEvent });
+    const library = await openLibrary({ ...options, create, onEvent });
     try {
       return await work(library);
     } finally {

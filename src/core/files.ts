@@ -7,6 +7,7 @@ import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { DecodeStream, decodeBuffer } from "encoding-sniffer";
 import { FewtagsError, messageOf, readError } from "./errors.js";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "./privacy.js";
 
 const DECODING = { defaultEncoding: "utf-8", maxBytes: 3 };
 
@@ -45,15 +46,20 @@ export async function* streamText(path: string): AsyncGenerator<string> {
   }
 }
 
-/** Writes through a rename, so that no reader ever sees half a file. Makes the folder if needed. */
+/**
+ * Writes through a rename, so that no reader ever sees half a file. Makes the folder if needed. The file is open to
+ * nobody who could not read the one that it replaces. With `isPrivate`, it and any new folder are their owner's alone.
+ */
 export async function writeWhole(
   path: string,
   data: string | Uint8Array | Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
+  { isPrivate = false } = {},
 ): Promise<void> {
   const draft = `${dirname(path)}/.${randomUUID()}.tmp`;
   try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(draft, data);
+    await mkdir(dirname(path), { recursive: true, mode: isPrivate ? PRIVATE_FOLDER : undefined });
+    const replaced = isPrivate ? undefined : await stat(path).catch(() => undefined);
+    await writeFile(draft, data, { mode: isPrivate ? PRIVATE_FILE : (replaced?.mode ?? 0o666) & 0o666 });
     await rename(draft, path);
   } catch (cause) {
     await rm(draft, { force: true }).catch(() => {});

@@ -75,6 +75,7 @@ export function writeTensors(
   path: string,
   tensors: Record<string, StoredTensor>,
   metadata: Record<string, string> = {},
+  options?: { isPrivate: boolean },
 ): Promise<void> {
   const parts = Object.entries(tensors).map(([name, { shape, data }]) => ({
     name,
@@ -82,10 +83,8 @@ export function writeTensors(
     dtype: data instanceof Int8Array ? "I8" : "F32",
     bytes: data.byteLength,
   }));
-  return writeWhole(path, [
-    safetensorsHeader(parts, metadata),
-    ...Object.values(tensors).map(({ data }) => bytesOf(data)),
-  ]);
+  const contents = Object.values(tensors).map(({ data }) => bytesOf(data));
+  return writeWhole(path, [safetensorsHeader(parts, metadata), ...contents], options);
 }
 
 /** What comes before the tensors' bytes, which follow in the order of `parts`. */

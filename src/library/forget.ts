@@ -1,15 +1,33 @@
+import { cacheFolder } from "../config/folders.js";
+import { dropCachedBags } from "../train/bag-files.js";
 import type { Context } from "./context.js";
 import { placesIn, scopeOf } from "./folders.js";
+import { cachesOf, ThumbnailCache } from "./thumbnails.js";
 
-/** Drops some folders' photos, and returns how many. The caller holds the lock. */
-export async function forgetFolders({ catalogue }: Context, folders: readonly string[]): Promise<number> {
+/** Drops some folders' photos and all that the cache holds of them, and returns how many. The caller holds the lock. */
+export async function forgetFolders({ catalogue, options }: Context, folders: readonly string[]): Promise<number> {
   const { photos, sources, pictures, database } = catalogue;
   const places = (await Promise.all(folders.map((folder) => placesIn(catalogue, folder)))).flat();
-  return database.transaction(() => {
-    const ids = photos.ids(places.map(scopeOf));
+  const ids = photos.ids(places.map(scopeOf));
+  const leaving = new Set(ids);
+  const paths = photos.listed().flatMap(({ id, path }) => (leaving.has(id) ? [path] : []));
+  const staying = database.tuples<[string]>(
+    "fingerprint",
+    "pictures WHERE id IN (SELECT picture FROM photos WHERE id NOT IN (SELECT value FROM json_each(?)))",
+    JSON.stringify(ids),
+  );
+  const caches = cachesOf(catalogue, cacheFolder(options.cacheDir));
+  const dropThumbnails = () => Promise.all(caches.map((cache) => ThumbnailCache.in(cache).keepOnly(staying.flat())));
+
+  // The cache goes first, so that a run which is cut short can be repeated.
+  await dropThumbnails();
+  for (const cache of caches) await dropCachedBags(paths, cache);
+  database.transaction(() => {
     photos.forget(ids);
     for (const { source, prefix } of places) if (!prefix) sources.forget(source);
     pictures.sweep(0);
-    return ids.length;
   });
+  // A server may have made more meanwhile.
+  await dropThumbnails();
+  return ids.length;
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
+import { isSharedWithGroup } from "../catalogue/permissions.js";
 import { digestOf } from "../core/digest.js";
 import { bytesOf } from "../core/files.js";
 import { stack } from "../math/matrix.js";
@@ -102,6 +103,6 @@ export async function saveProbes(
   const hash = createHash("sha256").update(JSON.stringify({ ...head, weights: undefined }));
   for (const tensor of Object.values(head.weights)) hash.update(bytesOf(tensor.data));
   const path = join(cataloguePath + FOLDER_ENDING, `${hash.digest("hex").slice(0, 16)}.safetensors`);
-  await writeHead(path, head);
+  await writeHead(path, head, { isPrivate: !isSharedWithGroup(cataloguePath) });
   return path;
 }

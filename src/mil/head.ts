@@ -71,14 +71,10 @@ function checksumOf(settings: string, weights: Tensors): string {
   return hash.digest("hex");
 }
 
-export function writeHead(path: string, { weights, ...rest }: Head): Promise<void> {
+export function writeHead(path: string, { weights, ...rest }: Head, options?: { isPrivate: boolean }): Promise<void> {
   const settings = JSON.stringify(rest);
-  return writeTensors(path, weights, {
-    format: HEAD_FORMAT,
-    version: VERSION,
-    settings,
-    sha256: checksumOf(settings, weights),
-  });
+  const metadata = { format: HEAD_FORMAT, version: VERSION, settings, sha256: checksumOf(settings, weights) };
+  return writeTensors(path, weights, metadata, options);
 }
 
 export async function readHead(path: string): Promise<Head> {

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { PRIVATE_CACHES } from "../config/private-cache.js";
 import { digestOf } from "../core/digest.js";
 import { bytesOf, writeWhole } from "../core/files.js";
 
@@ -14,7 +15,7 @@ export class PhraseCache {
   readonly #dim: number;
 
   constructor(cacheDir: string, textKey: string, dim: number) {
-    this.#folder = join(cacheDir, "words", textKey.slice(0, 16));
+    this.#folder = join(cacheDir, PRIVATE_CACHES.words, textKey.slice(0, 16));
     this.#dim = dim;
   }
 
@@ -24,7 +25,7 @@ export class PhraseCache {
   }
 
   set(prompts: readonly string[], vector: Float32Array): Promise<void> {
-    return writeWhole(this.#pathOf(prompts), bytesOf(vector));
+    return writeWhole(this.#pathOf(prompts), bytesOf(vector), { isPrivate: true });
   }
 
   #pathOf(prompts: readonly string[]): string {

@@ -56,10 +56,11 @@ export async function buildApp(services: Services, onEvent: Listener): Promise<{
     throw new Refusal("NOT_FOUND", `there is no route ${method} ${url.split("?")[0]}; /api/openapi.json lists them`);
   });
 
+  app.decorateRequest("isOwner", false);
   app.addHook("onRequest", async (request, reply) => {
     unanswered.add(ended(request.raw.socket, reply.raw));
     reply.headers(HEADERS);
-    guard.check(request.headers, request.routeOptions.config.open ?? false);
+    request.isOwner = await guard.check(request.raw, request.routeOptions.config.access);
     if (isStopping) throw new Refusal("STOPPING", "the server is stopping");
   });
   app.addHook("onSend", async (request, reply) => {

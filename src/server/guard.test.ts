@@ -5,12 +5,11 @@ const token = "sixteen-or-more-characters";
 const guardOf = (options) => new Guard({ host: "127.0.0.1", allowedHosts: [], ...options });
 
 function codeOf(guard, headers, open = false) {
-  try {
-    guard.check({ host: "127.0.0.1:8407", ...headers }, open);
-    return "ok";
-  } catch ({ code }) {
-    return code;
-  }
+  const request = { headers: { host: "127.0.0.1:8407", ...headers }, socket: {} };
+  return guard.check(request, open ? "public" : "guests").then(
+    () => "ok",
+    ({ code }) => code,
+  );
 }
 
 test("any address but loopback needs a token that is hard to guess", () => {
@@ -23,35 +22,39 @@ test("any address but loopback needs a token that is hard to guess", () => {
   expect(() => guardOf({ token: "short" })).toThrow("16 or more");
 });
 
-test("with no token, only loopback's names and the server's own pages pass", () => {
+test("with no token, only loopback's names and the server's own pages pass", async () => {
   const guard = guardOf({});
-  for (const host of ["localhost:9", "LOCALHOST", "[::1]:8407"]) expect(codeOf(guard, { host }), host).toBe("ok");
+  for (const host of ["localhost:9", "LOCALHOST", "[::1]:8407"]) expect(await codeOf(guard, { host }), host).toBe("ok");
   for (const host of ["a.example", "localhost.example", "127.0.0.1.example", "a.example@localhost", "192.0.2.1", ""])
-    expect(codeOf(guard, { host }, true), host).toBe("FORBIDDEN");
-  expect(codeOf(guard, { origin: "http://127.0.0.1:8407", "sec-fetch-site": "same-origin" })).toBe("ok");
+    expect(await codeOf(guard, { host }, true), host).toBe("FORBIDDEN");
+  expect(await codeOf(guard, { origin: "http://127.0.0.1:8407", "sec-fetch-site": "same-origin" })).toBe("ok");
   for (const origin of ["null", "", "http://127.0.0.1:9", "http://127.0.0.1", "https://a.example"])
-    expect(codeOf(guard, { origin }), origin).toBe("FORBIDDEN");
+    expect(await codeOf(guard, { origin }), origin).toBe("FORBIDDEN");
   const linked = { "sec-fetch-site": "same-site" };
-  expect([codeOf(guard, linked), codeOf(guard, linked, true)]).toEqual(["FORBIDDEN", "ok"]);
+  expect([await codeOf(guard, linked), await codeOf(guard, linked, true)]).toEqual(["FORBIDDEN", "ok"]);
 });
 
-test("with a token, addresses and the allowed names pass, by the token or its cookie", () => {
+test("with a token, addresses and the allowed names pass, by the token or its cookie", async () => {
   const guard = guardOf({ host: "0.0.0.0", token, allowedHosts: ["Photos.example"] });
   const authorization = `bearer ${token}`;
   for (const host of ["192.0.2.1:8407", "[2001:db8::1]", "photos.example"])
-    expect(codeOf(guard, { host, authorization }), host).toBe("ok");
-  expect(codeOf(guard, { host: "a.example", authorization })).toBe("FORBIDDEN");
+    expect(await codeOf(guard, { host, authorization }), host).toBe("ok");
+  expect(await codeOf(guard, { host: "a.example", authorization })).toBe("FORBIDDEN");
   for (const host of ["photos.example", "127.0.0.1:8407"])
-    expect(codeOf(guard, { host, authorization, origin: "https://photos.example" })).toBe("ok");
-  expect(codeOf(guard, { host: "photos.example", authorization, origin: "http://photos.example:9" })).toBe("FORBIDDEN");
+    expect(await codeOf(guard, { host, authorization, origin: "https://photos.example" })).toBe("ok");
+  expect(await codeOf(guard, { host: "photos.example", authorization, origin: "http://photos.example:9" })).toBe(
+    "FORBIDDEN",
+  );
 
-  const cookieOf = (from) => from.cookie({}).split(";")[0];
-  expect(codeOf(guard, { cookie: `theme=dark; ${cookieOf(guard)}` })).toBe("ok");
-  expect(guard.cookie({ origin: "https://photos.example" })).toMatch(/HttpOnly; SameSite=Strict; Secure$/);
+  const cookieOf = (from, own = token) => from.cookie({ authorization: `Bearer ${own}` }).split(";")[0];
+  expect(await codeOf(guard, { cookie: `theme=dark; ${cookieOf(guard)}` })).toBe("ok");
+  expect(guard.cookie({ authorization, origin: "https://photos.example" })).toMatch(
+    /HttpOnly; SameSite=Strict; Secure$/,
+  );
   for (const headers of [
     {},
     { authorization: `Bearer ${token}x` },
-    { cookie: cookieOf(guardOf({ token: `${token}x` })) },
+    { cookie: cookieOf(guardOf({ token: `${token}x` }), `${token}x`) },
   ])
-    expect(codeOf(guard, headers)).toBe("UNAUTHORISED");
+    expect(await codeOf(guard, headers)).toBe("UNAUTHORISED");
 });

@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
 import type { AddressInfo } from "node:net";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
 import { Catalogue } from "../catalogue/catalogue.js";
 import { cacheFolder, cataloguePath } from "../config/folders.js";
+import { makeCachePrivate } from "../config/private-cache.js";
 import { FewtagsError, messageOf } from "../core/errors.js";
 import type { TaggerEvent } from "../core/records.js";
 import { addFolder } from "../library/folders.js";
+import { rememberCache, ThumbnailCache } from "../library/thumbnails.js";
 import { loadWords } from "../tagger/vocabularies.js";
 import { buildApp } from "./app.js";
 import { Guard } from "./guard.js";
@@ -18,13 +19,15 @@ import { DEFAULT_HOST, type ServerOptions, type Setup } from "./options.js";
 import { Remote } from "./remote.js";
 import type { Jobs } from "./schemas/jobs.js";
 import type { Services } from "./services.js";
-import { ThumbnailCache } from "./thumbnails.js";
+import { type DefaultToken, defaultToken } from "./token.js";
 
 /** A download that has said nothing for this long has failed. */
 const DOWNLOAD_SILENCE_MS = 60_000;
 
 export interface Server {
   url: string;
+  /** Undefined if it was given a token. */
+  defaultToken?: DefaultToken;
   /** Finishes the requests and jobs that it has accepted, and takes no more. */
   close(): Promise<void>;
   /** Makes `close` quick: every job stops at its next photo, and every connection is dropped. */
@@ -36,6 +39,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   // A mistake in the words should not wait for the first upload.
   await loadWords(options.settings);
   const catalogue = await Catalogue.open(cataloguePath(options.library.catalogue));
+  const made = options.token === undefined ? await defaultToken(catalogue.path) : undefined;
+  if (made) guard.accept(made.token);
   const { services, onEvent } = servicesOf(catalogue, guard, options);
   const { jobs, desk } = services;
   const isReady = desk.call("ready");
@@ -51,6 +56,9 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   // For this name, Fastify would start a second server, which `close` does not reach.
   const host = options.host === "localhost" ? DEFAULT_HOST : options.host;
   try {
+    const cacheDir = cacheFolder(options.library.cacheDir);
+    makeCachePrivate(cacheDir);
+    rememberCache(catalogue, cacheDir);
     await http.app.listen({ host, port }).catch((cause) => {
       const problem = cause.code === "EADDRINUSE" ? "it is in use; choose another with --port" : messageOf(cause);
       throw new FewtagsError("INVALID_OPTION", `cannot listen on port ${port} of ${host}: ${problem}`, { cause });
@@ -64,6 +72,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   if (folders.length > 0) jobs.watch();
   return {
     url: `http://${host.includes(":") ? `[${host}]` : host}:${(http.app.server.address() as AddressInfo).port}`,
+    defaultToken: made,
     close() {
       closed ??= close();
       return closed;
@@ -101,7 +110,7 @@ function servicesOf(catalogue: Catalogue, guard: Guard, options: ServerOptions) 
   const services: Services = {
     ...{ catalogue, jobs, intake, guard, metrics, limits },
     desk: new Remote("desk/main.js", setup, onEvent),
-    thumbnails: new ThumbnailCache(join(cacheFolder(library.cacheDir), "thumbnails-1")),
+    thumbnails: ThumbnailCache.in(cacheFolder(library.cacheDir)),
     revision: () => `${start}.${catalogue.database.revision}`,
     download: () => (fetching && performance.now() - fetching.heardMs < DOWNLOAD_SILENCE_MS ? fetching.download : null),
   };

@@ -3,15 +3,15 @@ import type { FastifyBaseLogger, FastifyInstance, RawServerDefault } from "fasti
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { TaggerEvent } from "../core/records.js";
+import type { ThumbnailCache } from "../library/thumbnails.js";
 import type { DeskFunctions } from "./desk/main.js";
-import type { Guard } from "./guard.js";
+import type { Access, Guard } from "./guard.js";
 import type { Intake } from "./intake.js";
 import type { JobQueue } from "./jobs.js";
 import type { Metrics } from "./metrics.js";
 import type { Limits } from "./options.js";
 import type { Remote } from "./remote.js";
 import type { Jobs } from "./schemas/jobs.js";
-import type { ThumbnailCache } from "./thumbnails.js";
 
 export type App = FastifyInstance<
   RawServerDefault,
@@ -23,10 +23,13 @@ export type App = FastifyInstance<
 
 declare module "fastify" {
   interface FastifyContextConfig {
-    /** It tells nothing about the library, so it needs no token. */
-    open?: boolean;
+    /** The default is `owner`. */
+    access?: Access;
     /** Its body is an image, which its handler reads. */
     upload?: boolean;
+  }
+  interface FastifyRequest {
+    isOwner: boolean;
   }
 }
 

@@ -1,6 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { cacheFolder } from "../config/folders.js";
+import { makeCachePrivate } from "../config/private-cache.js";
 import { Pending } from "../core/concurrency.js";
 import { packagePath } from "../core/files.js";
 import type { BagEncoder, Device, Pixels, Precision, Quality } from "../core/records.js";
@@ -72,6 +73,7 @@ export class Engine implements BagEncoder {
   static async open(options: MachineOptions = {}, firstThread?: Thread): Promise<Engine> {
     const { offline, onEvent, signal, device = "cpu", quality = "balanced" } = options;
     const cacheDir = cacheFolder(options.cacheDir);
+    makeCachePrivate(cacheDir);
     const access = { cacheDir, offline, onEvent, signal };
     const model = await (options.model === undefined ? hubModel(access) : folderModel(options.model, access));
     const setup = await prepareVision(model, options.precision ?? "int8", access);

@@ -1,20 +1,18 @@
-import { readFile, stat } from "node:fs/promises";
-import { join, resolve } from "node:path";
-import { digestOf } from "../core/digest.js";
+import { readFile } from "node:fs/promises";
 import { readError } from "../core/errors.js";
 import { writeWhole } from "../core/files.js";
 import type { BagEncoder } from "../core/records.js";
 import { decodePhoto } from "../image/decode.js";
 import { see } from "../tagger/sight.js";
+import { bagFileOf } from "./bag-files.js";
 
 /** A photo's serialised bag, encoded once for each state of its file and kept under `cacheDir`. */
 export async function cachedBag(encoder: BagEncoder, path: string, cacheDir: string): Promise<Uint8Array> {
-  const { size, mtimeMs } = await stat(path).catch((cause) => Promise.reject(readError(path, cause)));
-  const saved = join(cacheDir, "bags", encoder.id, digestOf([resolve(path), size, mtimeMs]));
+  const saved = await bagFileOf(path, encoder.id, cacheDir).catch((cause) => Promise.reject(readError(path, cause)));
   const known = await readFile(saved).catch(() => undefined);
   if (known) return known;
   // A blank picture has no tags, but in a data set it is still an example.
   const bag = (await see(encoder, path)).bag ?? (await encoder.encode((await decodePhoto(path, encoder.size)).pixels));
-  await writeWhole(saved, bag);
+  await writeWhole(saved, bag, { isPrivate: true });
   return bag;
 }

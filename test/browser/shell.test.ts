@@ -38,6 +38,10 @@ test("it asks for the token, fills as an empty library is indexed, and says when
   const linked = await visit(server, `#token=${encodeURIComponent(token)}`);
   await linked.getByText("3 photos").waitFor();
   expect(linked.url()).toBe(`${server.url}/#/library`);
+  const widths = () => linked.locator("main img").evaluateAll((all) => all.map((each) => each.naturalWidth));
+  await expect.poll(widths).toEqual([400, 400, 400]);
+  // A cookie would also go to whatever another user runs on another port.
+  expect(await linked.context().cookies()).toEqual([]);
 
   await server.stop();
   await page.getByRole("alert").getByText("The server does not answer").waitFor();

@@ -59,5 +59,6 @@ export async function tinyServer({ catalogue = join(scratch(), "c.sqlite"), limi
     ...{ host: "127.0.0.1", port: 0, settings: {}, folders: [], allowedHosts: [], ...options },
     limits: { ...DEFAULT_LIMITS, ...limits },
   });
-  return { ...server, ...clientOf(server.url), catalogue };
+  const token = process.platform === "linux" ? undefined : server.defaultToken?.token;
+  return { ...server, ...clientOf(server.url, token && { authorization: `Bearer ${token}` }), catalogue };
 }

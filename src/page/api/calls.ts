@@ -5,7 +5,7 @@ type Signal = AbortSignal | undefined;
 const POST = { method: "POST" } as const;
 
 export const api = {
-  signIn: (token: string) => send("session", { ...POST, headers: new Headers({ authorization: `Bearer ${token}` }) }),
+  checkToken: (token: string) => send("jobs", { token }),
   status: (signal: Signal) => ask<Api.Status>("status", { signal }),
 
   tag: (image: Blob, query: Pick<Api.TagQuery, "select" | "limit">, signal: Signal) =>

@@ -1,10 +1,12 @@
 import type { ErrorReply } from "../../server/schemas/index.js";
-import { Store } from "../state/store.js";
+import { remembered, Store } from "../state/store.js";
 
 const TRIES_WHEN_BUSY = 4;
 
 /** `gone` when the server cannot be reached, and `locked` when it wants its token. */
 export const connection = new Store<"open" | "gone" | "locked">("open");
+/** Empty unless the server has asked for it. It is no cookie, which a browser would send to every port of the host. */
+export const keptToken = remembered("token", "");
 /** How many requests are waiting to be sent again after a 429. */
 export const turnedAway = new Store(0);
 
@@ -24,7 +26,8 @@ export interface Sending {
   query?: Record<string, string | number | undefined>;
   json?: unknown;
   image?: Blob;
-  headers?: Headers;
+  /** In place of the one that is kept. */
+  token?: string;
   signal?: AbortSignal;
 }
 
@@ -33,20 +36,23 @@ export function urlOf(path: string, query: Sending["query"] = {}): string {
   return `api/${path}${given.length > 0 ? `?${new URLSearchParams(given)}` : ""}`;
 }
 
+export function authorisedBy(token: string): Record<string, string> {
+  return token ? { authorization: `Bearer ${token}` } : {};
+}
+
 /** Rejects with an `ApiError` unless the reply is a success. A full queue is waited for, a few times. */
 export async function send(path: string, sending: Sending = {}): Promise<Response> {
-  const { method, query, json, image, signal } = sending;
+  const { method, query, json, image, signal, token = keptToken.value } = sending;
   const body = image ?? (json === undefined ? undefined : JSON.stringify(json));
   const type = image ? "application/octet-stream" : "application/json";
-  const headers = sending.headers ?? (body && { "content-type": type });
+  const headers = { ...(body && { "content-type": type }), ...authorisedBy(token) };
   for (let tries = 1; ; tries++) {
-    const response = await fetch(urlOf(path, query), {
-      ...{ method: body ? "POST" : method, body, signal },
-      headers: headers || undefined,
-    }).catch(() => {
-      signal?.throwIfAborted();
-      throw new ApiError(0, "UNREACHABLE", "the server does not answer");
-    });
+    const response = await fetch(urlOf(path, query), { method: body ? "POST" : method, body, signal, headers }).catch(
+      () => {
+        signal?.throwIfAborted();
+        throw new ApiError(0, "UNREACHABLE", "the server does not answer");
+      },
+    );
     if (response.ok) return response;
     if (response.status === 401) connection.set("locked");
     if (response.status !== 429 || tries === TRIES_WHEN_BUSY) throw await errorOf(response);

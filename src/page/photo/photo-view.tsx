@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { api, imageOf } from "../api/calls.js";
+import { preload } from "../api/pictures.js";
 import { revision } from "../state/activity.js";
 import { edited, editsSent } from "../state/edits.js";
 import { useKeys } from "../state/keys.js";
@@ -29,7 +30,7 @@ export function PhotoView({ id, previous, next, listed, place, onOpen, onClose }
     if (onClose || document.activeElement === document.body) section.current?.focus({ preventScroll: true });
   }, [onClose ? undefined : id]);
   useLayoutEffect(() => {
-    if (next) new Image().src = imageOf(next, "preview");
+    if (next) preload(imageOf(next, "preview"));
   }, [next?.id]);
   const [toPrevious, toNext] = [previous, next].map((other) => other && (() => onOpen(other.id)));
   useKeys({ arrowleft: toPrevious, arrowright: toNext, escape: onClose });

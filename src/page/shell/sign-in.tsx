@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/calls.js";
-import { ApiError } from "../api/request.js";
+import { ApiError, keptToken } from "../api/request.js";
 import { poll } from "../state/activity.js";
 import { complain } from "../state/notice.js";
 import { Button } from "../ui/button.js";
@@ -12,13 +12,14 @@ const TOKEN_IN_ADDRESS = /^#token=(.+)$/;
 async function signIn(token: string): Promise<void> {
   const wrong = new Error("that is not the server's token");
   if (!/^[ -~]+$/.test(token)) throw wrong;
-  await api.signIn(token).catch((error) => {
+  await api.checkToken(token).catch((error) => {
     throw error instanceof ApiError && error.status === 401 ? wrong : error;
   });
+  keptToken.set(token);
   await poll();
 }
 
-/** Takes `#token=…` out of the address, and so out of the history, and trades it for a cookie. */
+/** Takes `#token=…` out of the address, and so out of the history, and signs in with it. */
 export async function signInFromAddress(): Promise<void> {
   const token = TOKEN_IN_ADDRESS.exec(location.hash)?.[1];
   if (!token) return;
@@ -39,7 +40,8 @@ export function SignIn() {
     <Empty icon="lock" title="This library needs its token">
       <h1 class="unseen">Sign in</h1>
       <p>
-        It is the one that <code>fewtags serve</code> was started with.
+        It is the <code>FEWTAGS_TOKEN</code> that <code>fewtags serve</code> was started with, or else is in a file
+        beside the catalogue, whose name ends in <code>.token</code>.
       </p>
       <form class="stack" onSubmit={onSubmit}>
         <div class="joined">

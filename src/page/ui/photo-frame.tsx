@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Box } from "../../server/schemas/index.js";
+import { usePictureSource } from "../api/pictures.js";
 import { revision } from "../state/activity.js";
 import { useStore } from "../state/store.js";
 import { Icon } from "./icon.js";
@@ -19,8 +20,12 @@ export interface Mark {
 export function Picture({ src, alt }: { src: string; alt: string }) {
   const attempt = `${useStore(revision)} ${src}`;
   const [failed, setFailed] = useState<string>();
+  const latest = useRef(attempt);
+  latest.current = attempt;
+  const fail = () => setFailed(latest.current);
+  const source = usePictureSource(src, failed !== attempt, fail);
   if (failed !== attempt) {
-    return <img key={src} src={src} alt={alt} draggable={false} onError={() => setFailed(attempt)} />;
+    return source ? <img key={source} src={source} alt={alt} draggable={false} onError={fail} /> : null;
   }
   return (
     <span class="missing">

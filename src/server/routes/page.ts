@@ -16,7 +16,7 @@ export async function pageRoutes(app: App): Promise<void> {
   const folder = packagePath("dist/page");
   const names = (await readdir(folder).catch(() => [])).filter((name) => extname(name) in TYPES);
   for (const [url, name] of [["/", "index.html"], ...names.map((name) => [`/${name}`, name])]) {
-    app.get(url, { config: { open: true }, schema: { hide: true } }, async (_, reply) => {
+    app.get(url, { config: { access: "public" }, schema: { hide: true } }, async (_, reply) => {
       const content = await readFile(join(folder, name)).catch(() => undefined);
       if (!content) throw new Refusal("NOT_FOUND", "the page is not built; run: npm run build");
       return reply.type(TYPES[extname(name)]).send(content);

@@ -82,7 +82,10 @@ function pictureRoutes(app: App, { catalogue, desk, thumbnails }: Services): voi
     const kept = await thumbnails.get(photo.fingerprint);
     if (kept) return { jpeg: kept, isCurrent: true };
     const made = await render(photo, side, signal);
-    if (made.isCurrent) await thumbnails.set(photo.fingerprint, made.jpeg);
+    if (!made.isCurrent) return made;
+    await thumbnails.set(photo.fingerprint, made.jpeg);
+    // It may have been forgotten meanwhile.
+    if (catalogue.photos.showing(photo.fingerprint) === undefined) await thumbnails.delete(photo.fingerprint);
     return made;
   }
 

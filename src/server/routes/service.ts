@@ -7,7 +7,7 @@ export function serviceRoutes(app: App, { guard, metrics }: Services): void {
   app.get(
     "/health",
     {
-      config: { open: true },
+      config: { access: "public" },
       schema: {
         operationId: "health",
         summary: "Check that it is up",
@@ -21,7 +21,10 @@ export function serviceRoutes(app: App, { guard, metrics }: Services): void {
   const text = { description: "Prometheus's text format.", content: { "text/plain": { schema: z.string() } } };
   app.get(
     "/metrics",
-    { schema: { operationId: "metrics", summary: "Read the metrics", response: replies({ 200: text }) } },
+    {
+      config: { access: "guests" },
+      schema: { operationId: "metrics", summary: "Read the metrics", response: replies({ 200: text }) },
+    },
     async (_, reply) => reply.type(metrics.registry.contentType).send(await metrics.registry.metrics()),
   );
 
@@ -37,5 +40,5 @@ export function serviceRoutes(app: App, { guard, metrics }: Services): void {
     },
   );
 
-  app.get("/api/openapi.json", { schema: { hide: true } }, async () => app.swagger());
+  app.get("/api/openapi.json", { config: { access: "guests" }, schema: { hide: true } }, async () => app.swagger());
 }

@@ -1,19 +1,26 @@
+import type { FastifyRequest } from "fastify";
+import { Refusal } from "../errors.js";
 import { JPEG, replies } from "../openapi.js";
 import { ExplainQuery, Explanation, TaggedUpload, TagQuery } from "../schemas/uploads.js";
 import type { App, Services } from "../services.js";
 import { PREVIEW_SIDE } from "./photos.js";
 
-const config = { upload: true };
+const config = { upload: true, access: "guests" } as const;
 
 /** Give it a scope of its own, in which no body is parsed: clients call an image by any type, or by none. */
 export function uploadRoutes(app: App, { intake, desk }: Services): void {
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", (_request, _body, done) => done(null));
 
+  async function preHandler({ isOwner }: FastifyRequest): Promise<void> {
+    if (!isOwner && (await desk.call("isFineTuned")))
+      throw new Refusal("UNAUTHORISED", "this server's model was trained on its owner's words, so it needs the token");
+  }
+
   app.post(
     "/api/tag",
     {
-      config,
+      ...{ config, preHandler },
       schema: {
         operationId: "tag",
         summary: "Tag an image, as `fewtags tag --json` does",
@@ -21,13 +28,13 @@ export function uploadRoutes(app: App, { intake, desk }: Services): void {
         response: replies({ 200: TaggedUpload }),
       },
     },
-    (request, reply) => intake.take(request, reply, (bytes) => desk.call("tag", bytes, request.query)),
+    (request, reply) => intake.take(request, reply, (bytes) => desk.call("tag", bytes, request.query, request.isOwner)),
   );
 
   app.post(
     "/api/explain",
     {
-      config,
+      ...{ config, preHandler },
       schema: {
         operationId: "explain",
         summary: "Tag an image, with the shortlist and a heat map for each word",
@@ -35,7 +42,8 @@ export function uploadRoutes(app: App, { intake, desk }: Services): void {
         response: replies({ 200: Explanation }),
       },
     },
-    (request, reply) => intake.take(request, reply, (bytes) => desk.call("explain", bytes, request.query)),
+    (request, reply) =>
+      intake.take(request, reply, (bytes) => desk.call("explain", bytes, request.query, request.isOwner)),
   );
 
   app.post(
