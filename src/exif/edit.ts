@@ -114,7 +114,8 @@ export const NAMES: Record<string, RegExp> = {
   AVIF: /\.avif$/i,
 };
 
-function scratchOf(draft: string): string {
+/** A second temporary file, which is cleared away with the draft. */
+export function scratchOf(draft: string): string {
   return `${draft}.in${extname(draft)}`;
 }
 

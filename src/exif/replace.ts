@@ -1,9 +1,8 @@
-import { execFile } from "node:child_process";
 import type { BigIntStats } from "node:fs";
 import { access, chmod, chown, constants, lstat, open, rename, rm, stat } from "node:fs/promises";
 import { dirname } from "node:path";
-import { promisify } from "node:util";
 import { FewtagsError, readError } from "../core/errors.js";
+import { copyAttributes, secondsOf } from "./attributes.js";
 
 /** Undefined only if there is no such file. */
 export async function statusOf(path: string): Promise<BigIntStats | undefined> {
@@ -35,8 +34,8 @@ export async function checkReplaceable(path: string, status: BigIntStats | undef
 }
 
 /**
- * Gives a draft the owner and permissions of the file it `replaces`, or else those of its photo, and puts it on the
- * disk. Returns its modification time in milliseconds.
+ * Gives a draft the owner, permissions and attributes of the file it `replaces`, or else its photo's owner and
+ * permissions, and puts it on the disk. Returns its modification time in milliseconds.
  */
 export async function finishDraft(
   draft: string,
@@ -44,17 +43,11 @@ export async function finishDraft(
   { replaces, keepTime }: { replaces: boolean; keepTime: boolean },
 ): Promise<number> {
   const { uid, gid, mode, atimeNs, mtimeNs } = model.status;
-  // Node cannot copy extended attributes, which hold access lists and file managers' tags. Not every cp can either.
-  if (replaces && process.platform === "linux")
-    await promisify(execFile)("cp", ["--attributes-only", "--preserve=xattr,mode", "--", model.path, draft]).catch(
-      () => {},
-    );
+  if (replaces) await copyAttributes(model.path, model.status, draft);
   const handle = await open(draft, "r+");
   try {
     const made = await handle.stat({ bigint: true });
-    // In whole microseconds, and half of one, which is what survives as a number of seconds.
-    const seconds = (nanoseconds: bigint) => String((Number(nanoseconds / 1000n) + 0.5) / 1e6);
-    if (keepTime) await handle.utimes(seconds(atimeNs), seconds(mtimeNs));
+    if (keepTime) await handle.utimes(secondsOf(atimeNs), secondsOf(mtimeNs));
     if (made.uid !== uid || made.gid !== gid)
       await chown(draft, Number(uid), Number(gid)).catch((cause) => {
         if (replaces) throw new Error("it belongs to another user, and would become yours", { cause });
