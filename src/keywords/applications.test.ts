@@ -161,8 +161,7 @@ test.each([
   const { add, at, write, undo, folder, catalogue } = await scratchLibrary();
   const photo = await add("a.jpg", ["dog"], { [DC]: ["AC/DC", "24/7"], [LR]: ["Music|AC/DC"] });
   await write(application);
-  catalogue.journal.forgetVisits();
-  await write(application);
+  await write("darktable");
   expect(await tagsIn(at("a.jpg.xmp"))).toMatchObject({
     [DC]: ["AC/DC", "24/7", "dog"],
     [LR]: ["Music|AC/DC", "24/7", "fewtags|dog"],

@@ -25,6 +25,12 @@ function slashed(value: string): string {
   return value.replace(/[|\\]/g, "/");
 }
 
+function bySlashed(values: readonly string[]): Map<string, string[]> {
+  const groups = new Map<string, string[]>();
+  for (const value of new Set(values)) groups.set(slashed(value), [...(groups.get(slashed(value)) ?? []), value]);
+  return groups;
+}
+
 /** Without ours, which an application may have repeated there, and left behind after they were withdrawn. */
 function otherPathsIn({ metadata, ours = [] }: Holding): string[][] {
   const roots = new Set([DEFAULT_ROOT, ...ours.flatMap(({ path, rooted }) => (rooted ? path[0] : []))]);
@@ -40,7 +46,7 @@ export class Union {
   readonly paths: string[][];
   readonly #words: string[];
   /** How TagsList spells each path, by `slashed`: in the owner's entries, and in those and our copies. */
-  readonly #spellings: Record<"theirs" | "all", Map<string, string>>;
+  readonly #spellings: Record<"theirs" | "all", Map<string, string[]>>;
 
   constructor(holdings: readonly Holding[]) {
     const all = (field: Field) =>
@@ -77,25 +83,30 @@ export class Union {
     const levels = new Set([...nested.flat(), ...nested.map((path) => path.join("|"))]);
     this.paths = [...nested, ...[...words].filter((word) => !levels.has(word)).map((word) => [word])];
     this.#words = [...words];
-    const spellings = (values: string[]) => new Map(values.map((value) => [slashed(value), value]));
     this.#spellings = {
-      theirs: spellings(all("tagsList")),
-      all: spellings(holdings.flatMap(({ metadata }) => metadata?.lists.tagsList ?? [])),
+      theirs: bySlashed(all("tagsList")),
+      all: bySlashed(holdings.flatMap(({ metadata }) => metadata?.lists.tagsList ?? [])),
     };
   }
 
   /**
-   * What a field must hold to hide none of them. In TagsList, `slash` stands for a slash inside a keyword, unless the
-   * owner has it there in another way. Without `slash`, each is spelled as it has been copied.
+   * What a field must hold to hide none of them. In TagsList, `slash` stands for a slash inside a keyword that is not
+   * there yet. Without `slash`, each is given in every way that it has been copied.
    */
   valuesIn(field: Field, slash?: string): string[] {
-    const spelled = (path: string[]) =>
-      this.#spellings[slash ? "theirs" : "all"].get(slashed(path.join("/"))) ??
-      path.map((level) => level.replaceAll("/", slash ?? "\\")).join("/");
     const isFlat = !(field in SEPARATORS);
     const values = this.paths
       .filter((path) => !(isFlat && isInternal(path)))
-      .map((path) => (field === "tagsList" ? spelled(path) : valueIn(field, path)));
+      .flatMap((path) => (field === "tagsList" ? this.#spelled(path, slash) : valueIn(field, path)));
     return [...new Set([...(isFlat ? this.#words : []), ...values])].filter((value) => value.trim());
+  }
+
+  #spelled(path: string[], slash?: string): string[] {
+    const key = slashed(path.join("/"));
+    const [theirs, all] = [this.#spellings.theirs.get(key), this.#spellings.all.get(key)];
+    if (all && !slash) return all;
+    // Release 0.1 copied AC/DC as two levels.
+    const copy = all?.find((value) => value.split("/").length === path.length);
+    return theirs ?? [copy ?? path.map((level) => level.replaceAll("/", slash ?? "\\")).join("/")];
   }
 }
