@@ -66,10 +66,15 @@ test("flags choose the root and the tags, and a keyword that the owner removed s
   const shownAfter = async (...args) => (await write("--for", "darktable", ...args)) && shownBy("darktable", photo);
   await run(reviewCommand, photo, "--accept", "beach");
   expect(await shownAfter("--no-root", "--reviewed-only")).toEqual(["Rex", "beach"]);
-  expect(await shownAfter("--root", "AI", "--min-confidence", "1")).toEqual(["AI/beach", "Rex"]);
-  expect(await shownAfter()).toEqual(["Rex", ...OURS]);
+  expect(await shownAfter("--root", "AI", "--no-reviewed-only", "--min-confidence", "1")).toEqual(["AI/beach", "Rex"]);
+  expect((await write()).stdout).toBe("1 photo: nothing to change.\n");
+  expect(await shownAfter("--root", "fewtags", "--min-confidence", "0")).toEqual(["Rex", ...OURS]);
   await edit(`${photo}.xmp`, `-${LR}-=fewtags|animal|dog`);
-  expect((await write("--for", "darktable")).stdout).toContain("1 keyword found removed by you");
+  expect(await write()).toMatchObject({
+    stdout: expect.stringContaining("1 keyword found removed by you"),
+    stderr: expect.stringContaining(`fewtags review ${photo} --reset dog`),
+  });
+  expect((await run(reviewCommand, photo, "--log")).stdout).toMatch(/accept beach +review\n.*reject dog +found removed from/);
   expect(await shownAfter()).toEqual(["Rex", "fewtags/beach"]);
 });
 

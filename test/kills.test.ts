@@ -10,7 +10,7 @@ import { openLibrary } from "../src/library/index.js";
 import { seededRandom } from "../src/math/random.js";
 import { range } from "../src/math/vectors.js";
 import { ISOLATED, MAIN, node, TINY_FLAGS } from "./support/command.js";
-import { contentsOf, DC, edit, IPTC, LR, metadataOf } from "./support/keywords.js";
+import { contentsOf, DC, edit, IPTC, LR } from "./support/keywords.js";
 import { blocks, tagsIn } from "./support/library.js";
 import { example, scratch, tiny } from "./support/workspace.js";
 
@@ -80,7 +80,7 @@ async function kill(command, { random, annotate }) {
 
 async function expectExactUndo() {
   expect(await withLibrary((library) => library.undo([folder]))).toMatchObject({ failed: 0, rejected: 0 });
-  expect(await metadataOf(folder)).toEqual(expected.metadata);
+  expect(contentsOf(folder)).toEqual(expected.original);
   expect(await withLibrary(async (library) => (await library.runs()).filter((each) => each.files))).toEqual([]);
 }
 
@@ -93,7 +93,7 @@ beforeAll(async () => {
     if (at < 4) await edit(path, `-${DC}=Výlet`, ...(at % 2 ? [] : [`-${IPTC}=Rex`]));
     if (at % 3 === 0) await edit(`${path}.xmp`, `-${LR}=Places|Brno`, "-XMP-crs:Exposure2012=0.5");
   }
-  Object.assign(expected, { original: contentsOf(folder), metadata: await metadataOf(folder) });
+  expected.original = contentsOf(folder);
   for (const command of ["index", "write", "undo"]) {
     const before = scratch();
     cpSync(work, before, { recursive: true, preserveTimestamps: true });

@@ -5,7 +5,7 @@ import { learnCommand } from "../src/cli/learn.js";
 import { readHead } from "../src/mil/head.js";
 import { inProcess } from "./support/command.js";
 import { kennel, keyword, named } from "./support/kennel.js";
-import { edit, IPTC, shownBy } from "./support/keywords.js";
+import { edit, IPTC, LR, shownBy } from "./support/keywords.js";
 import { tagsIn } from "./support/library.js";
 
 const [REX, TOM, OTHERS] = [named("rex", 10), named("tom", 10), named("other", 30)];
@@ -43,15 +43,22 @@ test("a pet's name is learned from some of its photos, and is then tagged, found
     expect(tags.filter(({ id }) => id !== "Pets|Rex")).toEqual(before[name]);
 
   // What we write is never learned from, so nothing changes.
+  await library.review([at(REX[9])], { accept: ["cup"] });
   await library.write([], { for: "darktable" });
   expect(await shownBy("darktable", at(REX[9]))).toContain("fewtags/Pets/Rex");
   const again = await library.learn();
   expect(again).toMatchObject({ improved: false, head: null, words: [{ examples: 7, changed: false }, {}] });
   expect(readdirSync(`${catalogue}.heads`)).toHaveLength(1);
 
+  // A sidecar that an application has saved over says nothing.
+  keyword(at(REX[8]), "Favourite");
   // To take our keyword out of a file is to reject it.
-  keyword(at(REX[9]), "Favourite");
-  const { words } = await library.learn();
+  await edit(`${at(REX[9])}.xmp`, `-${LR}-=fewtags|Pets|Rex`);
+  const { words, findings } = await library.learn();
+  expect(findings).toMatchObject([
+    { photo: at(REX[8]), rejected: [], lost: expect.arrayContaining(["Rex"]) },
+    { photo: at(REX[9]), rejected: ["Rex"], lost: [] },
+  ]);
   expect(words.find(({ word }) => word === "Pets|Rex")).toMatchObject({ examples: 7, rejections: 1 });
   expect(await found("Rex")).not.toContain(REX[9]);
 });

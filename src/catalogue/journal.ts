@@ -13,6 +13,8 @@ export interface Written {
   values: Record<string, string>;
   /** Its absence from a field has been dealt with. */
   gone?: boolean;
+  /** It was found under our root with no record. It may have been accepted, so only a rejection or undo takes it out. */
+  adopted?: boolean;
 }
 
 /** What we added to one place. Each kind of place keeps more beside the keywords. */
@@ -22,6 +24,8 @@ export interface Additions {
   lost?: boolean;
   /** It was restored from an export, and not yet compared with the place. */
   restored?: boolean;
+  /** What undoing a write needs, which may have withdrawn every keyword. */
+  steps?: unknown[];
 }
 
 export interface Entry<Kept extends Additions = Additions> {
@@ -88,7 +92,7 @@ export class Journal {
 
   /** Replaces the entry with its id, and any for its place and picture. An empty one is dropped. Returns its id. */
   save({ id, kind, place, fingerprint, photo, record, pending }: Entry): number | undefined {
-    if (record.keywords.length === 0 && !pending) {
+    if (record.keywords.length === 0 && !record.steps?.length && !pending) {
       this.database.run("DELETE FROM journal WHERE id = ?", id ?? null);
       return undefined;
     }
@@ -112,6 +116,10 @@ export class Journal {
   /** Oldest first. */
   runs(): Run[] {
     return this.database.all('SELECT id, at, target AS "for", root FROM runs ORDER BY at, id');
+  }
+
+  timeOf(run: string): string | undefined {
+    return this.database.value("SELECT at FROM runs WHERE id = ?", run);
   }
 
   summaries(): RunSummary[] {

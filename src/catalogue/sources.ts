@@ -8,6 +8,11 @@ export interface Source<State = Record<string, unknown>> {
   state: Partial<State>;
 }
 
+interface Excluding {
+  exclude: string[];
+  excluded?: unknown;
+}
+
 /** The places that hold photos. */
 export class Sources {
   constructor(private readonly database: Database) {}
@@ -44,12 +49,35 @@ export class Sources {
   }
 
   /** Removes it with its photos, but keeps its exclusions for when the place is added again. */
-  forget({ id, location, state }: Source<{ exclude: string[]; excluded: unknown }>): void {
-    const { exclude = [], excluded } = state;
-    const others = this.forgotten().filter((each) => each.location !== location);
-    const all = exclude.length > 0 ? [...others, { location, state: { exclude, excluded } }] : others;
-    this.database.run("REPLACE INTO settings VALUES ('forgotten', ?)", JSON.stringify(all));
+  forget({ id, location, state: { exclude = [], excluded } }: Source<Excluding>): void {
+    this.#saveForgotten(location, { exclude, excluded });
     this.remove(id);
+  }
+
+  /** Each folder that has exclusions, forgotten or not. */
+  exclusions(): { folder: string; exclude: string[] }[] {
+    const byFolder = new Map(
+      [...this.forgotten<Excluding>(), ...this.list<Excluding>("folder")].map(({ location, state }) => [
+        location,
+        state.exclude ?? [],
+      ]),
+    );
+    return [...byFolder].flatMap(([folder, exclude]) => (exclude.length > 0 ? { folder, exclude } : []));
+  }
+
+  /** Adds exclusions to a folder, or keeps them for when it is added. */
+  exclude(folder: string, globs: readonly string[]): void {
+    const source = this.list<Excluding>("folder").find(({ location }) => location === folder);
+    const { state = {} } = source ?? this.forgotten<Excluding>().find(({ location }) => location === folder) ?? {};
+    const next = { ...state, exclude: [...new Set([...(state.exclude ?? []), ...globs])] };
+    if (source) this.saveState({ ...source, state: next });
+    else this.#saveForgotten(folder, next);
+  }
+
+  #saveForgotten(location: string, state: Excluding): void {
+    const others = this.forgotten().filter((each) => each.location !== location);
+    const all = state.exclude.length > 0 ? [...others, { location, state }] : others;
+    this.database.run("REPLACE INTO settings VALUES ('forgotten', ?)", JSON.stringify(all));
   }
 
   forgotten<State>(): Pick<Source<State>, "location" | "state">[] {

@@ -1,5 +1,5 @@
-import type { FileChange } from "../keywords/changes.js";
-import { counted, print, printable } from "./output.js";
+import { describeFinding, type FileChange, type Finding } from "../keywords/changes.js";
+import { counted, print, printable, warn } from "./output.js";
 import { showFailure } from "./with-library.js";
 
 export interface ChangeFlags {
@@ -19,9 +19,14 @@ export async function showChange(change: FileChange, { json, dryRun }: ChangeFla
     ...change.added.map((keyword) => `  + ${keyword}`),
     ...change.withdrawn.map((keyword) => `  - ${keyword}`),
     ...change.copied.map((keyword) => `  = ${keyword} (yours, copied)`),
+    ...(change.dropped ?? []).map((keyword) => `  - ${keyword} (a copy of one that you deleted)`),
   ];
   if (lines.length === 0) lines.push("  ~ the same keywords, in other fields or with other regions");
   await print(`${[change.file + note, ...lines].map(printable).join("\n")}\n`);
+}
+
+export function showFindings(findings: readonly Finding[]): void {
+  for (const line of findings.flatMap(describeFinding)) warn(line);
 }
 
 /** Such as "3 keywords added, 1 file created". Each part is a count, its noun and what became of them. */

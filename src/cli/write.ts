@@ -1,11 +1,14 @@
+import { resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { Command } from "commander";
 import { APPLICATIONS } from "../keywords/applications.js";
 import type { FileChange } from "../keywords/changes.js";
+import { isWithin, settingsAt } from "../keywords/settings.js";
 import { WRITE_OPTIONS, type WriteOptions, type WriteReport } from "../keywords/write.js";
-import { INDEX_OPTIONS } from "../library/library.js";
+import { canonical } from "../library/folders.js";
+import { INDEX_OPTIONS, type Library } from "../library/library.js";
 import type { IndexOptions, IndexReport } from "../library/types.js";
-import { type ChangeFlags, showChange, summary } from "./file-changes.js";
+import { type ChangeFlags, showChange, showFindings, summary } from "./file-changes.js";
 import { flagsOf, numeric, withExclusionFlags, withMachineFlags } from "./options.js";
 import { counted, print, warn } from "./output.js";
 import { showingIndex, warnOfGaps, withCatalogueFlag, withLibrary } from "./with-library.js";
@@ -19,16 +22,19 @@ saved to files. To lose nothing:
 
 export function writeCommand(): Command {
   const command = new Command("write")
-    .description("index folders, and write their photos' tags as keywords for your photo application")
+    .description("index folders, and write their photos' tags as keywords; each folder remembers how")
     .argument("<folder...>")
-    .requiredOption("--for <application>", APPLICATIONS.join(", "))
+    .option("--for <application>", `${APPLICATIONS.join(", ")}; a folder's first write needs it`)
     .option("--embed", "write into the photos themselves, where their format allows")
+    .option("--no-embed", "from now on, write only sidecars")
     .option("--dry-run", "show the difference, and change no file")
     .option("--root <keyword>", "the keyword that ours go under (default: fewtags)")
     .option("--no-root", "put ours at the top, among yours")
     .option("--min-confidence <p>", "leave out less confident tags, unless you accepted them", numeric)
     .option("--reviewed-only", "only the tags that you accepted")
+    .option("--no-reviewed-only", "all tags again")
     .option("--regions", "also write boxes, as IPTC image regions")
+    .option("--no-regions", "withdraw our regions")
     .option("--yes", "for Lightroom: the metadata has been saved to files, so do not ask")
     .option("--json", "print a line of JSON for each file, and then one with the counts");
   return withMachineFlags(withExclusionFlags(withCatalogueFlag(command))).action(run);
@@ -38,19 +44,31 @@ async function run(folders: string[], flags: ChangeFlags & { yes?: boolean }, co
   const options = flagsOf<WriteOptions>(command, WRITE_OPTIONS);
   // Here --min-confidence only filters what is written; the catalogue's own setting stays.
   const { minConfidence: _, ...indexing } = flagsOf<IndexOptions>(command, INDEX_OPTIONS);
-  if (options.for === "lightroom" && !flags.yes) await confirmSaved(flags);
   let shared = 0;
   const onFile = (change: FileChange) => {
     if (change.status === "skipped" && change.cause === "sidecar-shared") shared++;
     return showChange(change, flags);
   };
-  const report = await withLibrary(command, true, (library) =>
-    showingIndex((listeners) => library.write(folders, { ...options, onFile }, { ...indexing, ...listeners })),
-  );
+  const report = await withLibrary(command, true, async (library) => {
+    if (!flags.yes && (await applicationsFor(library, folders, options)).includes("lightroom"))
+      await confirmSaved(flags);
+    return showingIndex((listeners) => library.write(folders, { ...options, onFile }, { ...indexing, ...listeners }));
+  });
+  showFindings(report.findings);
   warnOfGaps(report.index);
   warnOfSkipped(report, shared, options);
   await print(flags.json ? `${JSON.stringify({ status: "finished", ...report })}\n` : describe(report, flags));
   for (const step of report.advice) process.stderr.write(`${step}\n`);
+}
+
+/** A folder that is not known yet may be one that has moved, so then any application may be meant. */
+async function applicationsFor(library: Library, folders: string[], options: WriteOptions) {
+  if (options.for) return [options.for];
+  const all = (await library.status()).writing.map(({ folder, ...settings }) => ({ folder, settings }));
+  const paths = await Promise.all(folders.map((folder) => canonical(resolve(folder))));
+  const inner = all.map(({ folder }) => folder).filter((folder) => paths.some((path) => isWithin(folder, path)));
+  const known = [...paths, ...inner].map((path) => settingsAt(all, path).for);
+  return known.includes(undefined) ? all.map(({ settings }) => settings.for) : known;
 }
 
 async function confirmSaved({ dryRun }: ChangeFlags): Promise<void> {
@@ -66,8 +84,11 @@ async function confirmSaved({ dryRun }: ChangeFlags): Promise<void> {
 function warnOfSkipped({ skipped, embeddable }: WriteReport, shared: number, options: WriteOptions): void {
   const notWritten = (count: number, why: string) =>
     count > 0 && warn(`${counted(count, "file")} not written: ${why}.`);
-  notWritten(skipped - shared, `${options.for} reads sidecars only for camera RAW files`);
-  notWritten(shared, `the one sidecar that ${options.for} reads belongs to another file with the same name`);
+  notWritten(skipped - shared, `${options.for ?? "lightroom"} reads sidecars only for camera RAW files`);
+  notWritten(
+    shared,
+    `the one sidecar that ${options.for ?? "your application"} reads belongs to another file with the same name`,
+  );
   if (embeddable > 0) warn(`--embed writes the keywords into ${embeddable} of those files themselves.`);
 }
 
@@ -85,6 +106,6 @@ function describe(report: WriteReport & { index: IndexReport }, { dryRun }: Chan
     ],
     dryRun,
   );
-  const undoing = report.run ? `To take these keywords out again: fewtags undo FOLDER --run ${report.run}\n` : "";
+  const undoing = report.run ? `To undo this write: fewtags undo FOLDER --run ${report.run}\n` : "";
   return `${counted(report.photos, "photo")}: ${done}\n${undoing}`;
 }

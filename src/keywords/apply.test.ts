@@ -2,7 +2,7 @@ import { appendFileSync, readdirSync, readFileSync, renameSync, rmSync } from "n
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { failure, scratchFolder } from "../../test/support/files.js";
-import { contentsOf, DC, edit, LR, metadataOf, scratchLibrary, shownBy } from "../../test/support/keywords.js";
+import { contentsOf, DC, edit, LR, scratchLibrary, shownBy } from "../../test/support/keywords.js";
 import { undoKeywords } from "./undo.js";
 
 /** Something to do just before or after a step that touches the disk. */
@@ -20,7 +20,11 @@ const hooks = vi.hoisted(() => {
 });
 vi.mock("../exif/replace.js", async (original) => {
   const real = await original();
-  return { ...real, replace: hooks.around("replace", real.replace) };
+  return {
+    ...real,
+    replace: hooks.around("replace", real.replace),
+    finishDraft: hooks.around("finishing", real.finishDraft),
+  };
 });
 vi.mock("../exif/exiftool.js", async (original) => {
   const real = await original();
@@ -50,10 +54,10 @@ test.each(["a new sidecar", "an old sidecar", "a photo"].flatMap((kind) => STEPS
   "writing %s survives a kill %s",
   async (kind, step) => {
     const { at, tag, write, undo, folder, rejected, catalogue } = await libraryOf(kind);
-    const before = await metadataOf(folder);
+    const before = contentsOf(folder);
     await killedAt(step, write);
     await undo();
-    expect(await metadataOf(folder)).toEqual(before);
+    expect(contentsOf(folder)).toEqual(before);
 
     await write();
     await tag("a.jpg", ["dog", "sand"]);
@@ -62,9 +66,10 @@ test.each(["a new sidecar", "an old sidecar", "a photo"].flatMap((kind) => STEPS
     const shown = await shownBy("darktable", at("a.jpg"));
     expect(shown.filter((keyword) => keyword !== "Sea")).toEqual(["Rex", "fewtags/dog", "fewtags/sand"]);
 
-    if (kind !== "a new sidecar" || step.includes("replace")) await killedAt(step, undo);
+    // Earlier bytes are put back without ExifTool.
+    if (kind !== "a new sidecar" || step.includes("replace")) await killedAt(step.replace("draft", "finishing"), undo);
     await undo();
-    expect([await metadataOf(folder), rejected(), [...catalogue.journal.all()]]).toEqual([before, [], []]);
+    expect([contentsOf(folder), rejected(), [...catalogue.journal.all()]]).toEqual([before, [], []]);
   },
 );
 

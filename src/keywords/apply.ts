@@ -1,3 +1,4 @@
+import { writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Run } from "../catalogue/journal.js";
@@ -5,13 +6,14 @@ import { digestOf } from "../core/digest.js";
 import { FewtagsError, messageOf } from "../core/errors.js";
 import { exists } from "../core/files.js";
 import { draftEdit, draftSidecar, removeDraft } from "../exif/edit.js";
-import { digestOfRest, FIELDS, readMetadata } from "../exif/metadata.js";
+import { digestOfRest, readMetadata } from "../exif/metadata.js";
 import { checkReplaceable, finishDraft, replace, stampOf, statusOf } from "../exif/replace.js";
 import { type ChangedFile, rethrowIfFatal } from "./changes.js";
 import { resolved } from "./match.js";
-import { isSameSet, nameOf, type Plan } from "./plan.js";
-import { FILE, type FileEntry, type FileRecord, holds, WORD_FIELDS } from "./record.js";
+import type { Plan } from "./plan.js";
+import { FILE, type FileEntry, type FileRecord, holds, nameOf, type Step, WORD_FIELDS } from "./record.js";
 import { seedsOf } from "./seed.js";
+import { bytesBefore, contentOf, hasSameLists, stepTo } from "./steps.js";
 import { remember, type Survey, type Surveyed } from "./survey.js";
 
 export const DRAFT_NAME = /^\.fewtags-[0-9a-f]+\.\w+$/;
@@ -38,11 +40,14 @@ export async function apply(
     record,
   };
   const save = (next: FileRecord, pending?: FileEntry["pending"]) => {
-    if (run && next.keywords.concat(pending?.next?.keywords ?? []).some((keyword) => keyword.run === run.id))
-      journal.addRun(run);
+    if (run && (pending?.next || next.keywords.some((keyword) => keyword.run === run.id))) journal.addRun(run);
     entry.id = journal.save({ ...entry, record: next, pending });
   };
-  const differs = plan.deletes || FIELDS.some((field) => !isSameSet(plan.lists[field], metadata?.lists[field]));
+  const lists = metadata?.lists ?? {};
+  const differs = plan.deletes || Boolean(plan.reverts) || !hasSameLists(plan.lists, lists);
+  // An undo of the last keyword leaves nothing to undo.
+  const isLast = !run && plan.record.keywords.length === 0;
+  const next = { ...plan.record, ...(isLast && { steps: undefined }) };
   const from = digestOf(
     found.about.map((each) => (found.own.includes(each) && each.role !== "photo" ? "" : stampOf(each.status))),
   );
@@ -56,19 +61,28 @@ export async function apply(
   if (differs) await checkReplaceable(path, status);
   if (dryRun) return differs ? changeOf(file, plan) : undefined;
   if (!differs && !reseeds) {
-    if (JSON.stringify(plan.record) !== JSON.stringify(record)) database.transaction(() => save(plan.record));
+    if (JSON.stringify(next) !== JSON.stringify(record)) database.transaction(() => save(next));
     return undefined;
   }
 
   // The same name next time clears away a draft that a power cut hid from the journal. Another catalogue's differs.
   const name = `.fewtags-${digestOf([catalogue.path, basename(path)])}${metadata?.extension ?? ".xmp"}`;
   const draft = plan.deletes ? undefined : join(dirname(path), name);
-  const next = { ...plan.record };
   try {
+    const content = await contentOf(path, status);
     if (draft) {
       save(record, { draft: name });
       await removeDraft(draft);
-      if (metadata && !reseeds) await draftEdit(path, metadata, plan, draft);
+      // Where the file is to be as it once was, it gets those very bytes.
+      const isGoal = (step: Step) =>
+        plan.reverts
+          ? step === plan.reverts
+          : hasSameLists(step.lists, plan.lists) && step.before.seed?.digest === next.seed?.digest;
+      const isGoingBack = content && (!run || next.keywords.length === 0) && (metadata || plan.reverts);
+      const earlier = isGoingBack ? bytesBefore(record.steps ?? [], content, isGoal) : undefined;
+      if (earlier) await writeFile(draft, earlier, { mode: 0o600, flag: "wx" });
+      else if (plan.reverts) throw new Error("another program changed it meanwhile; run again");
+      else if (metadata && !reseeds) await draftEdit(path, metadata, plan, draft);
       else next.seed = { digest: digestOfRest(await draftSidecar(path, seedsOf(found, file), plan, draft)), from };
       if (!differs && next.seed?.digest === record.seed?.digest) {
         await removeDraft(draft);
@@ -80,6 +94,12 @@ export async function apply(
       const keepTime = file.role === "photo" && !next.touched;
       next.modified = await finishDraft(draft, model, { replaces: Boolean(status), keepTime });
     }
+    if (!isLast && !plan.reverts)
+      next.steps = [...(next.steps ?? []), await stepTo(draft, { record, lists, content }, run?.id)];
+    Object.assign(next, {
+      seen: { at: catalogue.verdicts.timeFor(found.fingerprint), stamp: "" },
+      passedOn: undefined,
+    });
     database.durably(() => save(record, { draft: draft && name, next }));
     await replace(path, status, draft);
   } catch (cause) {
@@ -93,8 +113,10 @@ export async function apply(
     if (cause instanceof FewtagsError) throw cause;
     throw new FewtagsError("FILE_UNWRITABLE", `cannot write ${path}: ${messageOf(cause)}`, { cause });
   }
-  save(next);
   file.status = await statusOf(path);
+  // The stamp shows that the file is as we left it only if nobody has saved it in this instant.
+  const isOurs = Number(file.status?.mtimeMs) === next.modified;
+  save({ ...next, seen: next.seen && { ...next.seen, stamp: isOurs ? stampOf(file.status) : "" } });
   return changeOf(file, plan);
 }
 
@@ -134,11 +156,15 @@ async function statusOfPhoto({ files: [{ status }] }: Survey) {
   throw new Error("its photo has gone");
 }
 
-function changeOf({ photo, path, metadata, record }: Surveyed, plan: Plan): ChangedFile {
+function changeOf({ photo, path, metadata, record, stale }: Surveyed, plan: Plan): ChangedFile {
   const before = metadata?.lists ?? {};
   const kept = new Set(plan.record.keywords.map(nameOf));
-  const copied = WORD_FIELDS.flatMap((field) => (plan.record.copied[field] ?? []).slice(record.copied[field]?.length));
-  const slashed = new Set(copied.filter((value) => value.includes("|")).map((value) => value.replaceAll("|", "/")));
+  const copied = WORD_FIELDS.flatMap((field) =>
+    (plan.record.copied[field] ?? []).filter((value) => !record.copied[field]?.includes(value)),
+  );
+  const dropped = WORD_FIELDS.flatMap((field) =>
+    (stale[field] ?? []).filter((value) => before[field]?.includes(value) && !plan.lists[field]?.includes(value)),
+  );
   return {
     status: plan.deletes ? "deleted" : metadata ? "updated" : "created",
     photo,
@@ -150,6 +176,13 @@ function changeOf({ photo, path, metadata, record }: Surveyed, plan: Plan): Chan
           !kept.has(nameOf(keyword)) && WORD_FIELDS.some((field) => before[field]?.includes(keyword.values[field])),
       )
       .map(nameOf),
-    copied: [...new Set(copied)].filter((value) => !slashed.has(value)),
+    copied: onceEach(copied),
+    ...(dropped.length > 0 && { dropped: onceEach(dropped) }),
   };
+}
+
+/** Without TagsList's spelling of a path that is there already. */
+function onceEach(values: string[]): string[] {
+  const slashed = new Set(values.filter((value) => value.includes("|")).map((value) => value.replaceAll("|", "/")));
+  return [...new Set(values)].filter((value) => !slashed.has(value));
 }

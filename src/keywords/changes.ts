@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { type ErrorRecord, FewtagsError, toErrorRecord } from "../core/errors.js";
+import { quoted } from "../core/quote.js";
 
 interface About {
   photo: string;
@@ -15,6 +16,27 @@ export interface ChangedFile extends About {
   withdrawn: string[];
   /** The owner's keywords that were brought in from their other fields and files. */
   copied: string[];
+  /** Such copies that went again, since the owner deleted their originals. */
+  dropped?: string[];
+}
+
+/** Our keywords that a file was found to have lost, by their tags' names. */
+export interface Finding extends About {
+  /** The owner took these out, so they count as rejected. */
+  rejected: string[];
+  /** It was overwritten or stripped, or the owner spoke of these later. No verdict changes, and a write puts them back. */
+  lost: string[];
+}
+
+export function describeFinding({ photo, file, rejected, lost }: Finding): string[] {
+  const review = (flag: string, names: string[]) => `fewtags review ${quoted(photo)} --${flag} ${quoted(names.join())}`;
+  return [
+    rejected.length > 0 &&
+      `${file} no longer has ${rejected.join(", ")}, which counts as your rejection. To take that back: ${review("reset", rejected)}`,
+    lost.length > 0 &&
+      `${file} has lost ${lost.join(", ")}, perhaps to a program that saved over it. Your verdicts stand, and a write ` +
+        `puts the keywords back. If you meant it: ${review("reject", lost)}`,
+  ].filter((line) => line !== false);
 }
 
 export interface SkippedFile extends About {
@@ -59,10 +81,12 @@ export interface ChangeCounts {
   withdrawn: number;
   /** Keywords that the owner was found to have removed, once for each photo. */
   rejected: number;
+  /** Each file that was found without some of ours. */
+  findings: Finding[];
 }
 
 export function noChanges(): ChangeCounts {
-  return { created: 0, updated: 0, deleted: 0, failed: 0, added: 0, withdrawn: 0, rejected: 0 };
+  return { created: 0, updated: 0, deleted: 0, failed: 0, added: 0, withdrawn: 0, rejected: 0, findings: [] };
 }
 
 export function count(counts: ChangeCounts, change: ChangedFile | FailedFile): void {

@@ -1,11 +1,13 @@
 import { isAbsolute } from "node:path";
 import { z } from "zod";
 import type { Entry } from "../catalogue/journal.js";
+import { EXCLUDE_OPTION } from "../config/options.js";
 import { FewtagsError, messageOf } from "../core/errors.js";
 import { streamText } from "../core/files.js";
 import { FIELDS } from "../exif/metadata.js";
 import { DRAFT_NAME } from "./apply.js";
 import { FILE } from "./record.js";
+import { WRITE_SETTINGS } from "./settings.js";
 import { ROLES } from "./sidecars.js";
 
 export const FORMAT = "fewtags-history";
@@ -41,16 +43,35 @@ const keyword = z.object({
   run: text,
   values: z.record(z.string(), z.string()),
   gone: z.boolean().optional(),
+  adopted: z.boolean().optional(),
   state: text.optional(),
 });
 const additions = z.looseObject({ keywords: z.array(keyword), lost: z.boolean().optional() });
 const lists = z.partialRecord(z.enum(FIELDS), words);
-const fileRecord = additions.extend({
-  role: z.enum(ROLES),
+const state = z.object({
+  keywords: z.array(keyword),
   had: lists,
   copied: lists,
+  inherited: z.object({ lists, hadExif: z.boolean() }).optional(),
   echoes: words.optional(),
-  seed: z.object({ digest: text, from: text }).optional(),
+  seed: z.object({ digest: text, from: z.string() }).optional(),
+  seedRules: z.int().optional(),
+});
+const step = z.object({
+  run: text.optional(),
+  undone: z.boolean().optional(),
+  before: state,
+  lists,
+  hashes: z.tuple([z.string(), z.string()]).optional(),
+  delta: z.base64().optional(),
+});
+const fileRecord = additions.extend({
+  ...state.shape,
+  role: z.enum(ROLES),
+  picture: z.enum(["edited", "replaced"]).optional(),
+  steps: z.array(step).optional(),
+  seen: z.object({ at: time, stamp: z.string() }).optional(),
+  passedOn: z.boolean().optional(),
   modified: z.number().optional(),
   touched: z.boolean().optional(),
 });
@@ -70,6 +91,8 @@ const header = z.object({ format: z.literal(FORMAT), version: z.int().min(1) });
 const row = z.discriminatedUnion("type", [
   z.object({ type: z.literal("run"), id: text, at: time, for: text, root: text.nullable() }),
   z.looseObject({ type: z.literal("entry") }),
+  z.object({ type: z.literal("exclusions"), folder: absolute, exclude: EXCLUDE_OPTION.exclude }),
+  z.object({ type: z.literal("writing"), folder: absolute, run: text, settings: z.object(WRITE_SETTINGS).partial() }),
   z.object({
     type: z.literal("verdict"),
     fingerprint: text,

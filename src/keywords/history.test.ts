@@ -25,7 +25,7 @@ test("a new catalogue can undo from a restored history, and knows the correction
   await edit(at("a.jpg.xmp"), `-${LR}-=fewtags|dog`);
   await write("darktable");
   const [path, other] = [await exported(catalogue), await scratchCatalogue()];
-  expect(await restoreHistory(other, path)).toEqual({ runs: 1, entries: 1, corrections: 1 });
+  expect(await restoreHistory(other, path)).toEqual({ runs: 2, entries: 1, corrections: 1 });
   expect(await restoreHistory(other, path)).toEqual(NOTHING);
   expect([listRuns(other), other.tags.corrections()]).toEqual([listRuns(catalogue), catalogue.tags.corrections()]);
   await undoKeywords(other, [folder]);

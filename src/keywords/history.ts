@@ -4,6 +4,7 @@ import { FewtagsError } from "../core/errors.js";
 import { writeWhole } from "../core/files.js";
 import { exportTarget } from "./export-target.js";
 import { FORMAT, type Row, rowsOf, VERSION } from "./history-format.js";
+import { type FolderSettings, folderSettings, restoreSettings } from "./settings.js";
 
 export interface HistoryCounts {
   runs: number;
@@ -18,7 +19,7 @@ export function listRuns(catalogue: Catalogue): RunSummary[] {
   return catalogue.journal.summaries();
 }
 
-/** Saves the journal and the owner's verdicts, which cannot be made again from the photos, as JSON Lines. */
+/** Saves the journal, the verdicts and the folders' settings, which cannot be made again from the photos, as JSON Lines. */
 export async function exportHistory(catalogue: Catalogue, path: string, overwrite = false): Promise<HistoryCounts> {
   const target = await exportTarget(catalogue, path, overwrite ? undefined : () => objectionTo(catalogue, path));
   const counts = { runs: 0, entries: 0, corrections: 0 };
@@ -32,6 +33,8 @@ export async function exportHistory(catalogue: Catalogue, path: string, overwrit
     for (const { record, ...entry } of catalogue.journal.all())
       yield line({ type: "entry", ...entry, id: undefined, record: { ...record, restored: undefined } }, "entries");
     for (const each of catalogue.verdicts.all()) yield line({ type: "verdict", ...each }, "corrections");
+    for (const each of catalogue.sources.exclusions()) yield line({ type: "exclusions", ...each });
+    for (const each of folderSettings(catalogue)) yield line({ type: "writing", ...each });
     yield line({ type: "end" });
   }
   await writeWhole(target, lines());
@@ -53,6 +56,8 @@ export async function restoreHistory(catalogue: Catalogue, path: string): Promis
     return database.durably(() => {
       const counts = { runs: 0, entries: 0, corrections: 0 };
       const runs = new Set(journal.runs().map(({ id }) => id));
+      const known = new Set(runs);
+      const writing: FolderSettings[] = [];
       for (let at = 1; at <= size; at++) {
         const each: Row = JSON.parse(String(database.value("SELECT row FROM restoring WHERE rowid = ?", at)));
         if (each.type === "run" && !runs.has(each.id)) {
@@ -64,6 +69,10 @@ export async function restoreHistory(catalogue: Catalogue, path: string): Promis
           // It may have been undone since the export, so it is believed only once the file bears it out.
           const record = { ...each.record, restored: true };
           if (!isKnown && journal.save({ ...each, record })) counts.entries++;
+        } else if (each.type === "exclusions") catalogue.sources.exclude(each.folder, each.exclude);
+        else if (each.type === "writing") {
+          // Those of a run that the catalogue knew are there already, or were undone.
+          if (!known.has(each.run)) writing.push({ folder: each.folder, run: each.run, settings: each.settings });
         } else if (each.type === "verdict") {
           if (verdicts.add(each)) counts.corrections++;
         } else if (each.type === "correction" && !verdicts.isDecidedSince(each.fingerprint, each.tag, each.at)) {
@@ -71,6 +80,7 @@ export async function restoreHistory(catalogue: Catalogue, path: string): Promis
           if (verdicts.add({ ...each, act, source: "unknown" })) counts.corrections++;
         }
       }
+      restoreSettings(catalogue, writing);
       journal.forgetVisits();
       return counts;
     });

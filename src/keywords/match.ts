@@ -1,9 +1,11 @@
 import { dirname, join } from "node:path";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Written } from "../catalogue/journal.js";
+import { likenessOf, SAME_SCENE } from "../catalogue/pictures.js";
 import { exists } from "../core/files.js";
 import { digestOfRest, FIELDS, type Lists, type Metadata, readMetadata } from "../exif/metadata.js";
 import { fingerprintOf } from "../image/fingerprint.js";
+import { adoptedFrom } from "./adopted.js";
 import {
   blankRecord,
   FILE,
@@ -16,16 +18,23 @@ import {
   WORD_FIELDS,
   without,
 } from "./record.js";
+import { isOlderState, lastSeen, pickedOut, returnedIn } from "./removals.js";
 import type { Place } from "./sidecars.js";
+import { contentOf, recordWhen } from "./steps.js";
 
 /** What the journal knows of a file. */
 export interface Match {
   /** The entry to replace when the record is saved. */
   entry?: FileEntry;
   record: FileRecord;
-  /** Our keywords that the owner has taken out since we last looked. */
+  /** Our keywords that were taken out of it, some time after `since`. */
   removed: Written[];
+  since?: string;
+  /** Those that it has lost in a way that says nothing of them. */
+  lost: Written[];
 }
+
+type File = Place & { metadata?: Metadata };
 
 /** FAT keeps times to two seconds. */
 const TIME_SLACK_MS = 2000;
@@ -55,41 +64,45 @@ export async function resolved(entry: FileEntry, path: string, metadata?: Metada
 
 /**
  * Finds a file's record: its own, or that of a file which it was renamed or copied from. `path` is real, and `taken`
- * holds the entries that the photo's other files have claimed.
+ * holds the entries that the photo's other files have claimed. With none, what is under the `roots` is ours.
  */
 export async function match(
   catalogue: Catalogue,
-  file: Place & { metadata?: Metadata },
+  file: File,
   fingerprint: string,
   taken: ReadonlySet<number | undefined>,
+  roots: (lists: Lists) => string[],
 ): Promise<Match> {
   const { path, role, metadata } = file;
   const here = catalogue.journal.at<FileRecord>(FILE, path);
-  const own = here.find((entry) => entry.fingerprint === fingerprint);
-  const nothing = { entry: own, record: blankRecord(role, metadata?.lists), removed: [] };
-  if (!metadata) return nothing;
+  const elsewhere = catalogue.journal.of<FileRecord>(fingerprint).filter((e) => e.kind === FILE && e.place !== path);
+  const own =
+    here.find((entry) => entry.fingerprint === fingerprint) ?? (await emptiedAndMoved(elsewhere, file, taken));
+  const kept = own && (await resolved(own, path, metadata));
+  const lost = kept && !kept.restored ? kept.keywords.filter(({ gone }) => !gone) : [];
+  if (!metadata) return { entry: own, record: { ...blankRecord(role), steps: kept?.steps }, removed: [], lost };
   const { lists } = metadata;
+
   const found = (entry: FileEntry | undefined, record: FileRecord, isTrusted: boolean): Match => {
     const missing = record.keywords.filter((keyword) => !keyword.gone && lacks(lists, keyword));
-    const keywords = record.keywords.map((keyword) =>
-      missing.includes(keyword) ? { ...keyword, gone: true } : keyword,
-    );
+    const picked = isTrusted ? pickedOut(lists, record.keywords) : [];
+    const removed = isOlderState(catalogue, fingerprint, lists, record, picked) ? [] : picked;
+    const keywords = [
+      ...record.keywords.map((keyword) => (missing.includes(keyword) ? { ...keyword, gone: true } : keyword)),
+      ...asFoundIn(lists, returnedIn(lists, record)),
+    ];
     return {
-      entry,
+      ...{ entry, removed, since: lastSeen(record) },
       record: { ...record, role, keywords, lost: undefined, restored: undefined },
-      removed: isTrusted ? missing : [],
+      lost: record.restored ? [] : missing.filter((keyword) => !removed.includes(keyword)),
     };
   };
   // An older version that was put back has had nothing removed from it.
   const isCurrent = ({ lost, modified = 0 }: FileRecord) =>
     !lost && Number(file.status?.mtimeMs) >= modified - TIME_SLACK_MS;
-  if (own) {
-    const record = await resolved(own, path, metadata);
-    if (record.keywords.length > 0 && isCurrent(record) && !record.restored) return found(own, record, true);
-  }
+  if (kept && isCurrent(kept) && !kept.restored && bearsOut(lists, kept)) return found(own, kept, true);
 
   // Another entry is believed only if the file bears it out.
-  const elsewhere = catalogue.journal.of<FileRecord>(fingerprint).filter((e) => e.kind === FILE && e.place !== path);
   const candidates = [];
   for (const entry of [...here, ...elsewhere]) {
     const record = await resolved(entry, path, metadata);
@@ -101,21 +114,81 @@ export async function match(
     candidates.push({ entry, record, held, isFree, doubt: doubts.reduce((sum, each) => 2 * sum + each) });
   }
   const [best] = candidates.sort((a, b) => a.doubt - b.doubt);
-  if (!best) return nothing;
-  const { entry, record, held } = best;
-  if (best.isFree) return found(entry, record, entry.fingerprint === fingerprint && isCurrent(record));
+  if (best?.isFree) {
+    const { entry, record } = best;
+    if (entry.fingerprint === fingerprint) return found(entry, record, isCurrent(record));
+    const [old, now] = [entry.fingerprint, fingerprint].map((each) => catalogue.pictures.embedding(each));
+    const isEdit = !old || !now || likenessOf(old, now) > SAME_SCENE;
+    return found(entry, { ...record, picture: isEdit ? (record.picture ?? "edited") : "replaced" }, false);
+  }
 
-  // A copy, of a file that is still there. Without the root, the same keyword might be the owner's own work.
-  if (!record.keywords.every((keyword) => keyword.rooted)) return nothing;
-  const isOtherPhoto = entry.photo !== file.photo;
-  if (isOtherPhoto && record.role === role && held.length === record.keywords.length) return found(own, record, false);
-  // The rest are missing by the owner's choice if their application made this file from another of the same photo.
-  // A duplicate may have been made before they were written.
-  const removed =
-    isOtherPhoto || [role, record.role].includes("version")
-      ? []
-      : record.keywords.filter((keyword) => !keyword.gone && !held.includes(keyword));
-  return { entry: own, record: passedOn(file, lists, held, isOtherPhoto ? [] : echoesIn(metadata, held)), removed };
+  // A copy of a file that is still there, or an older version of this one.
+  const passed = (record: FileRecord): Match => ({
+    ...found(own, { ...record, passedOn: !own || kept?.passedOn }, false),
+    lost,
+  });
+  const earlier = await byContent(file, [...here, ...elsewhere]);
+  if (earlier) return passed(earlier);
+  // Without the root, the same keyword might be the owner's own work.
+  if (best?.record.keywords.every((keyword) => keyword.rooted)) {
+    const { entry, record, held } = best;
+    const isOtherPhoto = entry.photo !== file.photo;
+    if (isOtherPhoto && record.role === role && held.length === record.keywords.length) return passed(record);
+    const all = [...held, ...returnedIn(lists, record)];
+    const copy = passed(passedOn(file, lists, all, isOtherPhoto ? [] : echoesIn(metadata, held)));
+    // The rest are missing by the owner's choice if their application made this file from another of the same photo.
+    // A duplicate may have been made before they were written.
+    const missing = record.keywords.filter((keyword) => !keyword.gone && !held.includes(keyword));
+    if (own || isOtherPhoto || [role, record.role].includes("version")) return copy;
+    if (isOlderState(catalogue, fingerprint, lists, record, missing)) return { ...copy, lost: missing };
+    const made = new Date(Number(file.status?.birthtimeMs || file.status?.mtimeMs)).toISOString();
+    return { ...copy, removed: missing, since: [lastSeen(record), made].sort()[0] };
+  }
+
+  const returned = kept ? returnedIn(lists, kept) : [];
+  const adopted = adoptedFrom(lists, roots(lists)).filter(
+    (each) => !returned.some(({ path }) => `${path}` === `${each.path}`),
+  );
+  const rest = [...returned, ...adopted];
+  const record =
+    rest.length > 0 ? passedOn(file, lists, rest, []) : (asWeMadeIt(kept, metadata) ?? blankRecord(role, lists));
+  return {
+    entry: own,
+    record: { ...record, role, steps: kept?.steps, passedOn: rest.length > 0 && !own ? true : undefined },
+    removed: [],
+    lost,
+  };
+}
+
+/** A file that lost all of our keywords at once was overwritten or stripped. One that kept every flat word was flattened. */
+function bearsOut(lists: Lists, { keywords }: FileRecord): boolean {
+  const isFlattened = keywords.length > 1 && keywords.every(({ values }) => lists.subject?.includes(values.subject));
+  return isFlattened || keywords.some((keyword) => holds(lists, keyword));
+}
+
+/** The entry of a file that one write took the last keyword out of, so that only its role can show where it went. */
+async function emptiedAndMoved(entries: FileEntry[], { role }: File, taken: ReadonlySet<number | undefined>) {
+  for (const entry of entries) {
+    const { id, record, photo, pending } = entry;
+    if (record.keywords.length === 0 && !pending && record.role === role && !taken.has(id) && !(await exists(photo)))
+      return entry;
+  }
+}
+
+/** The record from when one of our files had just this file's bytes, if it then held keywords of ours. */
+async function byContent({ path, status }: File, entries: FileEntry[]): Promise<FileRecord | undefined> {
+  const content = entries.some(({ record }) => record.steps) ? await contentOf(path, status) : undefined;
+  return entries.map(({ record }) => content && recordWhen(record, content)).find((record) => record?.keywords.length);
+}
+
+/** A sidecar of our making that has lost our keywords, and gained nothing, is still ours to delete. */
+function asWeMadeIt(record: FileRecord | undefined, metadata: Metadata): FileRecord | undefined {
+  const isCopy = FIELDS.every(
+    (field) => metadata.lists[field]?.every((value) => record?.copied[field]?.includes(value)) ?? true,
+  );
+  if (!record || !isCopy || record.seed?.digest !== digestOfRest(metadata)) return undefined;
+  const { role, seed, seedRules, inherited } = record;
+  return { ...blankRecord(role), copied: metadata.lists, seed, seedRules, inherited };
 }
 
 /** From IMG.xmp and from IPTC, darktable imports every flat word as a keyword, beside the hierarchical ones. */
@@ -124,14 +197,19 @@ function echoesIn({ lists, rest }: Metadata, held: Written[]): string[] {
   return held.flatMap(({ values }) => (lists.hierarchy?.includes(values.subject) ? values.subject : []));
 }
 
-function passedOn({ role }: Place, lists: Lists, held: Written[], echoes: string[]): FileRecord {
-  const keywords = held.map((keyword) => {
+/** With the values that a file has for them. */
+function asFoundIn(lists: Lists, keywords: readonly Written[]): Written[] {
+  return keywords.map((keyword) => {
     const values = WORD_FIELDS.map((field) => [field, valueIn(field, keyword.path)] as const);
     const present = [...values, ["regions", keyword.values.regions] as const].filter(([field, value]) =>
       lists[field]?.includes(value),
     );
     return { ...keyword, values: Object.fromEntries(present), gone: undefined };
   });
+}
+
+function passedOn({ role }: Place, lists: Lists, held: Written[], echoes: string[]): FileRecord {
+  const keywords = asFoundIn(lists, held);
   const added = { keywords, ...(echoes.length > 0 && { echoes }) };
   const ours = oursIn(lists, { ...blankRecord(role), ...added });
   const had = Object.entries(without(lists, (field, value) => ours[field].has(value)));

@@ -52,9 +52,13 @@ test("a removal is noticed once, without a write, and the owner may take it back
   await write("darktable");
   await edit(at("a.jpg.xmp"), `-${LR}-=fewtags|dog`);
   const before = contentsOf(folder);
-  expect([await noticeRemovals(catalogue, photos()), rejected(), contentsOf(folder)]).toEqual([1, ["dog"], before]);
+  expect([await noticeRemovals(catalogue, photos()), rejected(), contentsOf(folder)]).toMatchObject([
+    [{ rejected: ["dog"] }],
+    ["dog"],
+    before,
+  ]);
   catalogue.verdicts.decide(fingerprint, "accept", tagOf("dog"));
-  expect(await noticeRemovals(catalogue, photos())).toBe(0);
+  expect(await noticeRemovals(catalogue, photos())).toEqual([]);
   await write("darktable");
   expect(await shownBy("darktable", at("a.jpg"))).toEqual(["fewtags/beach", "fewtags/dog"]);
 });

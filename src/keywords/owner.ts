@@ -2,10 +2,11 @@ import type { Catalogue } from "../catalogue/catalogue.js";
 import type { CataloguedPhoto } from "../catalogue/records.js";
 import { digestOf } from "../core/digest.js";
 import { cleanName, keyOf } from "../vocabulary/words.js";
-import { rethrowIfFatal } from "./changes.js";
+import { type Finding, rethrowIfFatal } from "./changes.js";
+import { unionOf } from "./copies.js";
 import { DEFAULT_ROOT } from "./record.js";
 import { Sidecars, stampsOf } from "./sidecars.js";
-import { remember, survey, unionOf } from "./survey.js";
+import { findingsOf, remember, survey } from "./survey.js";
 import { isInternal } from "./union.js";
 
 const NOTICE = "notice";
@@ -44,17 +45,17 @@ export async function readOwnerKeywords(catalogue: Catalogue, photo: CataloguedP
 }
 
 /**
- * Records as rejected those of our keywords that the owner has removed, and returns how many. It writes no file, and
+ * Records as rejected those of our keywords that the owner has removed, and returns what it found. It writes no file, and
  * passes over a photo whose files cannot be read.
  */
 export async function noticeRemovals(
   catalogue: Catalogue,
   photos: Iterable<CataloguedPhoto>,
   signal?: AbortSignal,
-): Promise<number> {
+): Promise<Finding[]> {
   const { journal } = catalogue;
   const listed = new Sidecars();
-  let count = 0;
+  const findings: Finding[] = [];
   for (const { id, path, source, fingerprint } of photos) {
     signal?.throwIfAborted();
     const entries = source.kind === "folder" ? journal.of(fingerprint) : [];
@@ -68,10 +69,10 @@ export async function noticeRemovals(
       if (digestOf(journal.of(fingerprint)) !== digestOf(entries)) continue;
       remember(catalogue, found);
       journal.saveVisit(id, NOTICE, digest);
-      count += new Set(found.removed.map(({ tag }) => tag.id)).size;
+      findings.push(...findingsOf(found));
     } catch (error) {
       rethrowIfFatal(catalogue, error);
     }
   }
-  return count;
+  return findings;
 }

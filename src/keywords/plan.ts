@@ -2,13 +2,15 @@ import type { Written } from "../catalogue/journal.js";
 import type { Edit } from "../exif/edit.js";
 import { digestOfRest, FIELDS, type Field, type Lists } from "../exif/metadata.js";
 import type { Structure } from "../exif/tags.js";
-import { ancestorsIn, type FileRecord, valueIn, WORD_FIELDS, without } from "./record.js";
-import { sameVersionAs } from "./sidecars.js";
-import { type Survey, type Surveyed, unionOf } from "./survey.js";
+import { inheritedIn, sourced, sourcesOf, unionOf } from "./copies.js";
+import { ancestorsIn, type FileRecord, isSameSet, nameOf, type Step, valueIn, WORD_FIELDS, without } from "./record.js";
+import type { Survey, Surveyed } from "./survey.js";
 import { fitsIptc } from "./union.js";
 
 /** A keyword that should be there. */
-export interface Wanted extends Pick<Written, "tag" | "path" | "rooted"> {
+export interface Wanted extends Pick<Written, "tag" | "path" | "rooted" | "adopted"> {
+  /** The write that it came from, if it is being put back. */
+  run?: string;
   region?: { id: string; structure: Structure };
 }
 
@@ -17,10 +19,8 @@ export interface Plan extends Edit {
   record: FileRecord;
   /** It is a sidecar of our own making, with nothing left in it but what we put there. */
   deletes: boolean;
-}
-
-export function nameOf({ path }: Pick<Written, "path">): string {
-  return path.join("|");
+  /** It goes back to just what it was before this step. */
+  reverts?: Step;
 }
 
 /** Makes `wanted` our only keywords in a file, and completes each of the `fields` with the owner's. */
@@ -32,7 +32,7 @@ export function planWrite(
   run: string,
   slash = "\\",
 ): Plan {
-  const { metadata, record, theirs, ours } = file;
+  const [{ metadata, theirs, ours }, record] = [file, withoutStale(file)];
   const regions = new Map([...(found.files[0].metadata?.regions ?? []), ...(metadata?.regions ?? [])]);
   // IPTC is only kept in step where the owner uses it, and its encoding is never changed. ExifTool adds any version
   // numbers that it lacks, and cannot take them out again, so then it is written only if it would overrule XMP.
@@ -53,7 +53,7 @@ export function planWrite(
     if (region) values.regions = region.id;
     // A region that we wrote and is no longer there was deleted by the owner.
     if (region && (known?.values.regions !== region.id || known.gone)) regions.set(region.id, region.structure);
-    return { ...keyword, run: known?.run ?? run, values };
+    return { ...keyword, run: known?.run ?? keyword.run ?? run, values };
   });
   if (keywords.length === 0) return planKeeping(found, file, []);
 
@@ -79,14 +79,14 @@ export function planWrite(
     lists,
     regions,
     withdrawn: withdrawnFrom(file, keywords),
-    record: { ...record, keywords, copied },
+    record: { ...record, keywords, copied, inherited: inheritedIn(found, { ...file, record }, copied) },
     deletes: false,
   };
 }
 
 /** Withdraws all of our keywords but some. With the last of them go our copies, wherever that is safe. */
 export function planKeeping(found: Survey, file: Surveyed, keywords: Written[]): Plan {
-  const { metadata, record, theirs } = file;
+  const [{ metadata, theirs }, record] = [file, withoutStale(file)];
   const lists = keeping(file, keywords);
   const plan = {
     lists,
@@ -95,13 +95,12 @@ export function planKeeping(found: Survey, file: Surveyed, keywords: Written[]):
     record: { ...record, keywords },
     deletes: false,
   };
-  if (keywords.length > 0 || record.keywords.length === 0 || !metadata) return plan;
+  if (keywords.length > 0 || (record.keywords.length === 0 && !record.seed) || !metadata) return plan;
 
   const [photo] = found.files;
-  const union = unionOf(sourcesOf(found, file));
-  const sourced = (field: Field) => new Set(field === "regions" ? photo.theirs.regions : union.valuesIn(field));
+  const inSources = sourced(found, sourcesOf(found, file));
   const canRestore = (field: Field) => {
-    const [had, copied, sources] = [record.had[field] ?? [], record.copied[field] ?? [], sourced(field)];
+    const [had, copied, sources] = [record.had[field] ?? [], record.copied[field] ?? [], inSources(field)];
     // Once the owner has edited a field, the copies are part of what they chose. A copy may also be the last one left.
     const isUntouched = isSameSet(theirs[field], [...had, ...copied]);
     return isUntouched && (!photo.status || copied.every((value) => sources.has(value)));
@@ -111,7 +110,7 @@ export function planKeeping(found: Survey, file: Surveyed, keywords: Written[]):
   // Some applications read a sidecar in place of all that is embedded, so one of ours that stays keeps its copies,
   // unless they would now hide something.
   const isStillNeeded = (field: Field) =>
-    record.seed && [...sourced(field)].every((value) => theirs[field]?.includes(value));
+    record.seed && [...inSources(field)].every((value) => theirs[field]?.includes(value));
   for (const field of FIELDS) {
     if (canRestore(field) && !isStillNeeded(field))
       lists[field] = lists[field]?.filter((value) => !record.copied[field]?.includes(value));
@@ -119,11 +118,6 @@ export function planKeeping(found: Survey, file: Surveyed, keywords: Written[]):
       lists[field] = undefined;
   }
   return plan;
-}
-
-export function isSameSet(a: readonly string[] = [], b: readonly string[] = []): boolean {
-  const both = new Set([...a, ...b]).size;
-  return new Set(a).size === both && new Set(b).size === both;
 }
 
 function withdrawnFrom({ record }: Surveyed, kept: readonly Written[]): string[][] {
@@ -144,7 +138,9 @@ function keeping({ metadata, ours }: Surveyed, keywords: readonly Written[]): Li
   );
 }
 
-/** A sidecar with the short name is read for every photo with that stem, so it must hide nothing of theirs either. */
-function sourcesOf(found: Survey, file: Surveyed): Surveyed[] {
-  return sameVersionAs(file, file.role === "stem" ? found.files : found.about);
+/** A file's record without the copies that are to go. */
+function withoutStale({ record, stale }: Surveyed): FileRecord {
+  const less = (lists: Lists) => without(lists, (field, value) => stale[field]?.includes(value));
+  const inherited = record.inherited && { ...record.inherited, lists: less(record.inherited.lists) };
+  return { ...record, copied: less(record.copied), inherited, picture: undefined };
 }

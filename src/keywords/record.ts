@@ -9,6 +9,16 @@ export interface FileRecord extends Additions {
   had: Lists;
   /** The owner's keywords that we brought from their other fields and files, so that ours would not hide them. */
   copied: Lists;
+  /** Those copies in a sidecar that came from the photo, and follow it, and whether it then had Exif. */
+  inherited?: { lists: Lists; hadExif: boolean };
+  /** What has become of the picture since the last write. */
+  picture?: "edited" | "replaced";
+  /** Our changes to the file, oldest first. */
+  steps?: Step[];
+  /** The last time at which it is known to have held the keywords, in ISO 8601, and its stamp then. */
+  seen?: { at: string; stamp: string };
+  /** It came with our keywords in it, and we have not written to it. */
+  passedOn?: boolean;
   /** Flat words of ours that darktable made into keywords of their own when it imported the photo. */
   echoes?: string[];
   /** Only for a sidecar that we created: a digest of all but its keywords, and the stamps of what that came from. */
@@ -20,6 +30,21 @@ export interface FileRecord extends Additions {
   modified?: number;
   /** We moved a photo's modification time for its application to notice, and must when undoing. */
   touched?: boolean;
+}
+
+/** The part of a record that goes with a file's content. */
+export type State = Pick<FileRecord, "keywords" | "had" | "copied" | "inherited" | "echoes" | "seed" | "seedRules">;
+
+/** One change that we made to a file, with the way back. */
+export interface Step {
+  /** Absent for an undo. */
+  run?: string;
+  undone?: boolean;
+  before: State;
+  lists: Lists;
+  /** Of its bytes before and after, and what makes the one from the other. A very large file has neither. */
+  hashes?: [before: string, after: string];
+  delta?: string;
 }
 
 export type FileEntry = Entry<FileRecord>;
@@ -38,12 +63,21 @@ export function blankRecord(role: Role, had: Lists = {}): FileRecord {
   return { role, keywords: [], had, copied: {} };
 }
 
+export function nameOf({ path }: Pick<Written, "path">): string {
+  return path.join("|");
+}
+
+export function isSameSet(a: readonly string[] = [], b: readonly string[] = []): boolean {
+  const both = new Set([...a, ...b]).size;
+  return new Set(a).size === both && new Set(b).size === both;
+}
+
 export function valueIn(field: Field, path: readonly string[]): string {
   return field in SEPARATORS ? path.join(SEPARATORS[field]) : path[path.length - 1];
 }
 
 /** A flat word proves nothing: it could be anyone's. */
-export function holds(lists: Lists, { path }: Written): boolean {
+export function holds(lists: Lists, { path }: Pick<Written, "path">): boolean {
   return NESTED_FIELDS.some((field) => lists[field]?.includes(valueIn(field, path)));
 }
 

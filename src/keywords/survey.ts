@@ -3,13 +3,16 @@ import { basename, dirname, join } from "node:path";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Written } from "../catalogue/journal.js";
 import { FewtagsError } from "../core/errors.js";
-import { type Field, type Lists, type Metadata, readMetadata } from "../exif/metadata.js";
+import { FIELDS, type Field, type Lists, type Metadata, readMetadata } from "../exif/metadata.js";
+import { stampOf } from "../exif/replace.js";
 import { fingerprintOf } from "../image/fingerprint.js";
 import { keyOf } from "../vocabulary/words.js";
+import type { Finding } from "./changes.js";
+import { staleCopies, unionOf } from "./copies.js";
 import { type Match, match } from "./match.js";
-import { FILE, oursIn, without } from "./record.js";
+import { DEFAULT_ROOT, FILE, oursIn, without } from "./record.js";
 import { type Place, sameVersionAs } from "./sidecars.js";
-import { isInternal, Union } from "./union.js";
+import { isInternal } from "./union.js";
 
 /** A file as it is now, with what in it is ours. Its `path` is real. */
 export interface Surveyed extends Place, Match {
@@ -17,6 +20,8 @@ export interface Surveyed extends Place, Match {
   ours: Record<Field, Set<string>>;
   /** Everything else. */
   theirs: Lists;
+  /** Our copies of keywords that the owner has since deleted. They are among `ours`. */
+  stale: Lists;
 }
 
 /** A photo's keywords, wherever they are. */
@@ -31,8 +36,22 @@ export interface Survey {
   removed: Written[];
 }
 
+export interface SurveyOptions {
+  /** A root besides the default one, whose keywords are ours in a file that the journal does not know. */
+  otherRoot?: (lists: Lists) => string | undefined;
+  /** No copy is stale if the photo has no keyword left. */
+  keepsLastCopies?: boolean;
+}
+
 /** Reads every file around a photo, and changes nothing. Throws if one cannot be read. */
-export async function survey(catalogue: Catalogue, places: readonly Place[], fingerprint: string): Promise<Survey> {
+export async function survey(
+  catalogue: Catalogue,
+  places: readonly Place[],
+  fingerprint: string,
+  { otherRoot, keepsLastCopies = false }: SurveyOptions = {},
+): Promise<Survey> {
+  const roots = (lists: Lists) => [DEFAULT_ROOT, otherRoot?.(lists) ?? DEFAULT_ROOT];
+  const started = catalogue.verdicts.timeFor(fingerprint);
   const [{ photo }] = places;
   const files: Surveyed[] = [];
   for (const place of places) {
@@ -44,16 +63,36 @@ export async function survey(catalogue: Catalogue, places: readonly Place[], fin
     // Both of a sidecar's names may lead to one file.
     const twin = files.find(({ path }) => path === file.path);
     const picture = place.photo === photo || !metadata ? fingerprint : await fingerprintOf(place.photo);
-    const found = twin ?? (await match(catalogue, file, picture, new Set(files.map(({ entry }) => entry?.id))));
+    const found = twin ?? (await match(catalogue, file, picture, new Set(files.map(({ entry }) => entry?.id)), roots));
     const ours = oursIn(metadata?.lists ?? {}, found.record);
     const theirs = without(metadata?.lists ?? {}, (field, value) => ours[field].has(value));
-    files.push({ ...found, ...file, ours, theirs });
+    files.push({ ...found, ...file, ours, theirs, stale: {} });
   }
   const own = files.filter((file, at) => file.photo === photo && files.findIndex((f) => f.path === file.path) === at);
   const about = files.filter((file) => file.photo === photo || file.role === "stem");
-  // A keyword that the owner respelled, or moved into their own hierarchy, was not turned down.
-  const removed = own.flatMap((file) => notTheOwners(file.removed, file, about));
-  return { fingerprint, files, own, about, removed };
+  for (const [file, { stale, record }] of own.map(
+    (each) => [each, staleCopies({ files, about }, each, keepsLastCopies)] as const,
+  )) {
+    for (const field of FIELDS) for (const value of stale[field] ?? []) file.ours[field].add(value);
+    const stamp = stampOf(file.status);
+    const seen = record.seen?.stamp === stamp ? record.seen : { at: started, stamp };
+    Object.assign(file, {
+      stale,
+      record: { ...record, seen },
+      theirs: without(file.theirs, (field, value) => stale[field]?.includes(value)),
+    });
+  }
+  for (const file of own) {
+    // A keyword that the owner respelled, or moved into their own hierarchy, was not turned down.
+    const [removed, lost] = [file.removed, file.lost].map((keywords) => notTheOwners(keywords, file, about));
+    const isOutranked = ({ tag }: Written) => catalogue.verdicts.isDecidedSince(fingerprint, tag, file.since ?? "");
+    const rejected = new Set(
+      catalogue.tags.corrections(fingerprint).flatMap(({ tag, verdict }) => (verdict === "rejected" ? tag.id : [])),
+    );
+    file.removed = removed.filter((keyword) => !isOutranked(keyword) && !rejected.has(keyword.tag.id));
+    file.lost = [...lost, ...removed.filter(isOutranked)].filter(({ tag }) => !rejected.has(tag.id));
+  }
+  return { fingerprint, files, own, about, removed: own.flatMap((file) => file.removed) };
 }
 
 /** Those keywords whose word the owner has not given to a file's version of the photo, at any level. */
@@ -67,19 +106,17 @@ export function notTheOwners<Keyword extends { path: string[] }>(
   return keywords.filter(({ path }) => !taken.has(keyOf(path[path.length - 1])));
 }
 
-/** The owner's keywords in some files, with or without the copies that we made of them. */
-export function unionOf(files: readonly Surveyed[], withCopies = false): Union {
-  return new Union(
-    files.map(({ theirs, record, metadata }) => ({
-      lists: without(theirs, (field, value) => !withCopies && record.copied[field]?.includes(value)),
-      metadata,
-      ours: record.keywords,
-    })),
+/** What a survey inferred from each file, for the run's report. */
+export function findingsOf({ own }: Survey): Finding[] {
+  return own.flatMap(({ photo, path, removed, lost }) =>
+    removed.length + lost.length > 0
+      ? { photo, file: path, rejected: removed.map(({ tag }) => tag.name), lost: lost.map(({ tag }) => tag.name) }
+      : [],
   );
 }
 
 /** Saves what a survey found: the owner's removals, and the records of files that moved, were copied or have gone. */
-export function remember(catalogue: Catalogue, { fingerprint, own, removed }: Survey): void {
+export function remember(catalogue: Catalogue, { fingerprint, own }: Survey): void {
   const { database, journal, verdicts } = catalogue;
   const changes = own.flatMap((file) => {
     const { entry, record, path, photo } = file;
@@ -89,8 +126,8 @@ export function remember(catalogue: Catalogue, { fingerprint, own, removed }: Su
   });
   if (changes.length === 0) return;
   database.transaction(() => {
-    for (const { tag } of removed)
-      verdicts.infer(fingerprint, tag, { source: "file", place: own[0].path, since: new Date().toISOString() });
+    for (const { removed, since = "", path: place } of own)
+      for (const { tag } of removed) verdicts.infer(fingerprint, tag, { source: "file", place, since });
     for (const { file, next } of changes) file.entry = { ...next, id: journal.save(next) };
   });
 }

@@ -11,7 +11,6 @@ import {
   hiddenAmong,
   IPTC,
   LR,
-  metadataOf,
   scratchLibrary,
   shownBy,
   TL,
@@ -44,7 +43,7 @@ test.each(APPLICATIONS)(
       const { path } = await add(name, tags, embedded);
       for (const [sidecar, fields] of Object.entries({ [`${name}.xmp`]: long, "a.xmp": stem }))
         if (fields) await edit(at(sidecar), "-XMP-crs:Exposure2012=0.5", ...assigning(fields));
-      const [bytes, metadata, shown] = [contentsOf(folder), await metadataOf(folder), await shownBy(application, path)];
+      const [bytes, shown] = [contentsOf(folder), await shownBy(application, path)];
 
       const { failed, added, changes } = await write(application, { embed, root });
       expect(failed).toBe(0);
@@ -70,7 +69,7 @@ test.each(APPLICATIONS)(
       expect(await write(application, { embed, root })).toMatchObject({ created: 0, updated: 0, rejected: 0 });
 
       await undo();
-      expect(await metadataOf(folder)).toEqual(metadata);
+      expect(contentsOf(folder)).toEqual(bytes);
       expect([...catalogue.journal.all()]).toEqual([]);
     });
     const numRuns = Number(process.env.FEWTAGS_PROPERTY_RUNS ?? 8);

@@ -21,52 +21,62 @@ import {
   noChanges,
   rethrowIfFatal,
 } from "./changes.js";
-import { nameOf, planKeeping } from "./plan.js";
-import { FILE, type FileRecord } from "./record.js";
+import { concerns, planUndo } from "./plan-undo.js";
+import { FILE, type FileEntry, type FileRecord, nameOf } from "./record.js";
+import { forgetSettings } from "./settings.js";
 import { Sidecars } from "./sidecars.js";
-import { realPathOf, survey } from "./survey.js";
+import { findingsOf, realPathOf, survey } from "./survey.js";
 
 export interface UndoOptions extends ChangeOptions {
   /** Only these tags, each by its name, its id or its whole keyword. */
   tag?: string[];
-  /** Only what this run added. */
+  /** Only this write: what it added goes, and what it withdrew comes back. */
   run?: string;
+  /** A root besides `fewtags` whose keywords are ours, in files that the journal does not know. */
+  root?: string;
 }
 
-export type UndoReport = Omit<ChangeCounts, "created" | "added">;
+export type UndoReport = ChangeCounts;
 
 const someWords = "a list of one or more words";
 
 export const UNDO_OPTIONS = {
   tag: z.array(z.string(someWords), someWords).min(1, someWords),
   run: z.string("the id of a run").min(1, "the id of a run"),
+  root: z.string("one keyword").min(1, "one keyword"),
   ...CHANGE_OPTIONS,
 };
 
-/** Takes our keywords out of the photos in some folders, by the journal alone. The caller holds the catalogue's lock. */
+/**
+ * Takes our keywords out of the photos in some folders, indexed or not. A photo that `isExcluded` is touched only if we
+ * wrote to it where it is. The caller holds the catalogue's lock.
+ */
 export async function undoKeywords(
   catalogue: Catalogue,
   folders: readonly string[],
   given: UndoOptions = {},
+  isExcluded = (_photo: string, _named: readonly string[]) => false,
 ): Promise<UndoReport> {
-  const { tag: names, run, dryRun, signal, onFile } = checkOptions(given, UNDO_OPTIONS);
+  const { tag: names, run, root, dryRun, signal, onFile } = checkOptions(given, UNDO_OPTIONS);
   const { journal } = catalogue;
   if (run && !journal.runs().some(({ id }) => id === run))
     throw new FewtagsError("INVALID_OPTION", `there is no run "${run}"; fewtags journal lists them`);
   for (const folder of folders) await stat(folder).catch((cause) => Promise.reject(readError(folder, cause)));
   const roots = await Promise.all(folders.map((folder) => realPathOf(resolve(folder))));
   const keys = names && new Set(names.map(keyOf));
-  const isChosen = (keyword: Written) =>
-    (!run || keyword.run === run) &&
-    (!keys ||
-      [keyword.tag.id, keyword.tag.name, keyword.path.at(-1) ?? "", nameOf(keyword)].some((name) =>
-        keys.has(keyOf(name)),
-      ));
+  const isNamed = (keyword: Written) =>
+    !keys ||
+    [keyword.tag.id, keyword.tag.name, keyword.path.at(-1) ?? "", nameOf(keyword)].some((name) =>
+      keys.has(keyOf(name)),
+    );
+  const choice = { run, isNamed, isWhole: !keys };
+  const surveying = { otherRoot: () => root, keepsLastCopies: true };
   const sidecars = new Sidecars();
   if (!dryRun) await recover(catalogue);
 
   // First every photo is matched with its entries, since a copy can be only while its original's are still there.
   const photos = new Map<string, string>();
+  const unknown = new Set<string>();
   for await (const photo of findPhotos(roots, { videos: true })) {
     signal?.throwIfAborted();
     try {
@@ -75,10 +85,17 @@ export async function undoKeywords(
         places.slice(0, 3).flatMap(({ path, status }) => (status ? realPathOf(path) : [])),
       );
       const entries = journal.of(fingerprint);
-      if (entries.length === 0 && paths.every((path) => journal.at(FILE, path).length === 0)) continue;
+      const isWritten = paths.some((path) => journal.at(FILE, path).length > 0);
+      if (!isWritten && isExcluded(photo, roots)) continue;
+      // The journal that knew it may be lost.
+      if (entries.length === 0 && !isWritten) {
+        if (!run) unknown.add(photo);
+        if (!run) photos.set(photo, fingerprint);
+        continue;
+      }
       photos.set(photo, fingerprint);
       if (!dryRun && !entries.some((entry) => entry.photo === photo))
-        await settle(catalogue, await survey(catalogue, places, fingerprint));
+        await settle(catalogue, await survey(catalogue, places, fingerprint, surveying));
     } catch (error) {
       // If we wrote for it, it is reported below.
       rethrowIfFatal(catalogue, error);
@@ -93,27 +110,27 @@ export async function undoKeywords(
   const counts = noChanges();
   const done = new Set<string>();
   async function* undo(photo: string, fingerprint: string): AsyncGenerator<ChangedFile | FailedFile> {
-    const entries = journal.of(fingerprint);
-    const isSpared = ({ record, pending }: (typeof entries)[number]) => !pending && !record.keywords.some(isChosen);
+    const entries = journal.of<FileRecord>(fingerprint);
+    const isSpared = ({ record, pending }: FileEntry) => !pending && !concerns(record, choice);
     if (entries.some((entry) => entry.photo === photo) && entries.every(isSpared)) return;
     try {
-      const found = await survey(catalogue, await sidecars.placesOf(photo), fingerprint);
+      const found = await survey(catalogue, await sidecars.placesOf(photo), fingerprint, surveying);
       if (!dryRun) await settle(catalogue, found);
       counts.rejected += new Set(found.removed.map(({ tag }) => tag.id)).size;
-      for (const file of found.own.filter(({ path, record }) => record.keywords.some(isChosen) && !done.has(path))) {
+      counts.findings.push(
+        ...findingsOf(found).flatMap((each) => (each.rejected.length > 0 ? { ...each, lost: [] } : [])),
+      );
+      for (const file of found.own.filter(({ path, record }) => concerns(record, choice) && !done.has(path))) {
         if (dryRun) done.add(file.path);
-        const plan = planKeeping(
-          found,
-          file,
-          file.record.keywords.filter((keyword) => !isChosen(keyword)),
-        );
+        const plan = await planUndo(found, file, choice);
         const change = await apply(catalogue, found, file, plan, { dryRun }).catch((error) =>
           failureOf(catalogue, photo, file.path, error),
         );
         if (change) yield change;
       }
     } catch (error) {
-      yield failureOf(catalogue, photo, photo, error);
+      const failure = failureOf(catalogue, photo, photo, error);
+      if (!unknown.has(photo)) yield failure;
     }
   }
   for (const [photo, fingerprint] of photos) {
@@ -123,6 +140,6 @@ export async function undoKeywords(
       await onFile?.(change);
     }
   }
-  const { updated, deleted, failed, withdrawn, rejected } = counts;
-  return { updated, deleted, failed, withdrawn, rejected };
+  if (!dryRun && !keys) forgetSettings(catalogue, roots, run);
+  return counts;
 }

@@ -59,14 +59,17 @@ test("a new sidecar gets the owner's keywords, flat ones too, and what else is e
 
 test("a second write starts no ExifTool, and a dry run changes nothing", async () => {
   const { add, write, folder, catalogue, at } = await scratchLibrary();
-  await add("a.jpg", ["animal|dog"], { [DC]: ["Rex"] });
+  await add("a.jpg", ["animal|dog", "sea"], { [DC]: ["Rex"] });
   const dryRun = async () => {
     const before = [contentsOf(folder), catalogue.database.revision];
     const report = await write("immich", { dryRun: true });
     expect([contentsOf(folder), catalogue.database.revision]).toEqual(before);
     return report;
   };
-  expect(await dryRun()).toMatchObject({ run: null, changes: [{ status: "created", added: [DOG], copied: ["Rex"] }] });
+  expect(await dryRun()).toMatchObject({
+    run: null,
+    changes: [{ status: "created", added: [DOG, "fewtags|sea"], copied: ["Rex"] }],
+  });
   await write("immich");
   runExifTool.mockClear();
   expect(await write("immich")).toMatchObject({ unchanged: 1, run: null, changes: [] });
@@ -243,6 +246,22 @@ test.each([1, 2, 3, 4, 5, 6, 7, 8])("a region lies on the stored pixels at orien
   const RegionBoundary = { RbShape: "rectangle", RbUnit: "relative", RbX: "0.1", RbY: "0.4", RbW: "0.2", RbH: "0.3" };
   expect(tags["XMP-iptcExt:ImageRegion"]).toMatchObject([{ Name: "R&D {1]", RegionBoundary }]);
   expect(Object.keys(tags).join()).not.toMatch(/mwg|XMP-MP/);
+});
+
+test("regions stay until they are turned off, and undoing that brings them back after an edit too", async () => {
+  const { add, at, tag, write, undo } = await scratchLibrary();
+  const [dog, cat] = ["dog", "cat"].map((name) => tagOf(name, 0.9, [0.1, 0.1, 0.5, 0.5]));
+  const regions = async () => (await tagsIn(at("a.jpg.xmp")))["XMP-iptcExt:ImageRegion"]?.map(({ Name }) => Name);
+  await add("a.jpg", [dog, cat]);
+  await write("digikam", { regions: true });
+  await tag("a.jpg", [dog]);
+  await write("digikam");
+  expect(await regions()).toEqual(["dog"]);
+  const { run } = await write("digikam", { regions: false });
+  expect(await regions()).toBeUndefined();
+  await edit(at("a.jpg.xmp"), "-XMP-xmp:Rating=2");
+  await undo({ run });
+  expect(await regions()).toEqual(["dog"]);
 });
 
 test("odd names are written and undone", async () => {

@@ -6,7 +6,7 @@ import { excluder } from "../image/find.js";
 import { isWithin } from "../keywords/settings.js";
 import type { Context } from "./context.js";
 import type { FolderMove } from "./folder-moves.js";
-import { canonical, type FolderState, type Place } from "./folders.js";
+import { canonical, type FolderState, identityOf, type Place, statOf } from "./folders.js";
 import type { Scan } from "./scan.js";
 import type { IndexOptions } from "./types.js";
 
@@ -17,17 +17,25 @@ export async function withRealPaths(globs: readonly string[]): Promise<string[]>
   return [...new Set([...globs, ...(await Promise.all(globs.filter(isAbsolute).map(canonical)))])];
 }
 
-/** Tells whether a path, or a folder above it, is one that the catalogue's folders leave out. */
-export async function catalogueExcluder(catalogue: Catalogue): Promise<(path: string) => boolean> {
+/** Tells whether the catalogue's folders leave out a photo, or a folder between it and those that were `named`. */
+export async function catalogueExcluder(
+  catalogue: Catalogue,
+): Promise<(photo: string, named: readonly string[]) => boolean> {
+  const sources = catalogue.sources.list<FolderState>("folder");
   const tests = await Promise.all(
-    catalogue.sources.list<FolderState>("folder").map(async ({ location, state }) => {
-      const isExcluded = excluder(await withRealPaths(state.exclude ?? []));
-      const test = (path: string): boolean =>
-        path.length > location.length && (isExcluded(path) || test(dirname(path)));
-      return (path: string) => isWithin(path, location) && test(path);
+    sources.map(async ({ location, state }) => {
+      const matches = excluder(await withRealPaths(state.exclude ?? []));
+      return (path: string) => path !== location && isWithin(path, location) && matches(path);
     }),
   );
-  return (path) => tests.some((test) => test(path));
+  const identities = new Set(sources.flatMap(({ state }) => Object.keys(state.excluded ?? {})));
+  const isExcluded = (path: string, named: readonly string[]): boolean =>
+    !named.includes(path) &&
+    path !== dirname(path) &&
+    (tests.some((test) => test(path)) ||
+      (identities.size > 0 && identities.has(identityOf(statOf(path)))) ||
+      isExcluded(dirname(path), named));
+  return isExcluded;
 }
 
 /** A glob for one path. Escapes would be taken for separators on Windows, so ? stands for what is special. */

@@ -61,18 +61,25 @@ class Follower {
     const { catalogue, departures } = this;
     const isShown = ({ fingerprint }: Departure) => catalogue.photos.showing(fingerprint) !== undefined;
     const vanished = new Set(departures.filter((each) => !isShown(each)));
-    const byName = grouped(vanished, ({ path }) => nameOf(path));
-    const others = [...vanished].sort((a, b) => +b.hasVerdicts - +a.hasVerdicts).slice(0, MAX_OTHERS);
+    const arrivals = catalogue.departures.arrivals();
+    const arrived = grouped(arrivals, ({ fingerprint }) => fingerprint);
+    // A picture that has turned up under as many names as it has left was only renamed.
+    const hasLostFile = ({ fingerprint }: Departure) =>
+      (this.#byPicture.get(fingerprint) ?? []).filter(({ state }) => state === "new").length >
+      (arrived.get(fingerprint)?.length ?? 0);
+    const left = new Set(departures.filter((each) => vanished.has(each) || hasLostFile(each)));
+    const byName = grouped(left, ({ path }) => nameOf(path));
+    const others = [...left].sort((a, b) => +b.hasVerdicts - +a.hasVerdicts).slice(0, MAX_OTHERS);
     const [followed, suggested] = [new Map<Departure, string[]>(), new Map<Departure, string>()];
 
-    for (const arrival of catalogue.departures.arrivals()) {
+    for (const arrival of arrivals) {
       const here = this.#byPath.get(arrival.path) ?? [];
       const elsewhere = arrival.isNew
         ? [...(byName.get(nameOf(arrival.path))?.slice(0, MAX_OTHERS) ?? []), ...others]
         : [];
       const claims = [...new Set([...here, ...elsewhere])]
         .filter(({ fingerprint }) => fingerprint !== arrival.fingerprint)
-        .map((departure) => this.#claim(departure, arrival, vanished.has(departure)))
+        .map((departure) => this.#claim(departure, arrival, vanished.has(departure), !left.has(departure)))
         .sort((a, b) => b.score - a.score);
       const [best] = claims;
       if (!best) continue;
@@ -101,7 +108,7 @@ class Follower {
     });
   }
 
-  #claim(departure: Departure, arrival: Arrival, hasVanished: boolean) {
+  #claim(departure: Departure, arrival: Arrival, hasVanished: boolean, wasRenamed: boolean) {
     const { departures } = this.catalogue;
     const [old, now] = [this.#embedding(departure.fingerprint), this.#embedding(arrival.fingerprint)];
     const likeness = likenessOf(old, now);
@@ -111,7 +118,6 @@ class Follower {
       return { departure, score: likeness + (isNamesake ? BONUS.name : 0), isEdit, mayBeEdit: likeness > SAME_SCENE };
     }
     // When photos are renumbered, the old picture has taken another name, or the new one has left one.
-    const wasRenamed = !hasVanished && !departures.hasStayed(departure.fingerprint);
     const hasMovedIn =
       this.#byPicture.get(arrival.fingerprint)?.some(({ path, state }) => state === "new" && path !== arrival.path) ||
       departures.hasStayed(arrival.fingerprint);

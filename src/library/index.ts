@@ -1,7 +1,7 @@
 export type { RunSummary } from "../catalogue/journal.js";
 export type { Act, CataloguedPhoto, ReviewedTag, UnreadablePhoto } from "../catalogue/records.js";
 export type { Application } from "../keywords/applications.js";
-export type { ChangedFile, FailedFile, FileChange, SkippedFile } from "../keywords/changes.js";
+export type { ChangedFile, FailedFile, FileChange, Finding, SkippedFile } from "../keywords/changes.js";
 export type { HistoryCounts } from "../keywords/history.js";
 export type { UndoOptions, UndoReport } from "../keywords/undo.js";
 export type { WriteOptions, WriteReport } from "../keywords/write.js";

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { type ErrorRecord, toErrorRecord } from "../core/errors.js";
 import { moveFolderSettings } from "../keywords/settings.js";
@@ -19,14 +20,14 @@ export function emptyReport(): IndexReport {
 
 /**
  * Brings some folders up to date, or with none every folder in the catalogue. The caller holds the lock.
- * `present` gives the ids of their photos that could be reached.
+ * `paths` are those folders, and `present` gives the ids of their photos that could be reached.
  */
 export async function indexFolders(
   context: Context,
   folders: readonly string[],
   options: IndexOptions & { dryRun?: boolean },
   onFolder?: (path: string) => void,
-): Promise<{ report: IndexReport; present(): number[] }> {
+): Promise<{ report: IndexReport; paths: string[]; present(): number[] }> {
   const { catalogue } = context;
   const report = emptyReport();
   const fail = (path: string, error: ErrorRecord) => {
@@ -90,7 +91,10 @@ export async function indexFolders(
     const away = new Set(scans.flatMap((scan) => scan.away));
     return catalogue.photos.ids(places.map(scopeOf)).filter((id) => !away.has(id));
   };
-  return { report, present };
+  const paths = places
+    .map(({ source, prefix }) => join(source.location, prefix))
+    .filter((path) => !moved.includes(path));
+  return { report, paths, present };
 }
 
 /** Encodes what has changed, and then retags every picture that other settings tagged, in any source. */

@@ -2,6 +2,7 @@ import type { Catalogue } from "../catalogue/catalogue.js";
 import type { CataloguedPhoto } from "../catalogue/records.js";
 import { digestOf } from "../core/digest.js";
 import { FewtagsError } from "../core/errors.js";
+import type { Finding } from "../keywords/changes.js";
 import { noticeRemovals, readOwnerKeywords } from "../keywords/owner.js";
 import { Sidecars, stampsOf } from "../keywords/sidecars.js";
 import type { Pause } from "../train/probe.js";
@@ -35,7 +36,7 @@ export async function noticeAllRemovals(
   ids: readonly number[],
   pause: Pause,
   signal?: AbortSignal,
-): Promise<void> {
+): Promise<Finding[]> {
   // It waits on the disk for each photo that we wrote to, but would pass over a long run of others in one breath.
   const written: number[] = [];
   const sql = `SELECT 1 FROM photos JOIN pictures ON pictures.id = picture JOIN journal USING (fingerprint)
@@ -44,5 +45,5 @@ export async function noticeAllRemovals(
     if (catalogue.database.value(sql, id)) written.push(id);
     await pause();
   }
-  await noticeRemovals(catalogue, catalogue.photos.readable(written), signal);
+  return noticeRemovals(catalogue, catalogue.photos.readable(written), signal);
 }

@@ -1,3 +1,4 @@
+import { describeFinding, type Finding } from "../keywords/changes.js";
 import { adoptSettings } from "./adopt.js";
 import type { Context } from "./context.js";
 import { applyChanges, emptyReport, indexFolders } from "./indexer.js";
@@ -17,6 +18,7 @@ export async function learnAndRetag(
   options: LearnOptions,
 ): Promise<LearnReport> {
   const failures: Failure[] = [];
+  const findings: Finding[] = [];
   const onFailure = (failure: Failure) => {
     failures.push(failure);
     options.onFailure?.(failure);
@@ -27,13 +29,17 @@ export async function learnAndRetag(
   const report = await learn(context.catalogue, await context.fittingEngine(), context.settings(), {
     ...options,
     onFailure,
+    onFinding(finding) {
+      findings.push(finding);
+      for (const line of describeFinding(finding)) context.notice(line);
+    },
   });
   if (report.head) {
     const { head } = remembered(context.catalogue);
     if (!isLearned(head)) context.catalogue.setSetting(HEAD_BEFORE, head ?? null);
     await retag(context, { ...listeners, head: report.head });
   }
-  return { ...report, failures };
+  return { ...report, failures, findings };
 }
 
 /** Goes back to the head that the catalogue had before it learned one, or to none, and keeps its other settings. */

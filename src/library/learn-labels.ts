@@ -61,7 +61,7 @@ export async function readLabels(
   };
 
   const ids = catalogue.photos.ids();
-  await noticeAllRemovals(catalogue, ids, pause, options.signal);
+  for (const finding of await noticeAllRemovals(catalogue, ids, pause, options.signal)) options.onFinding?.(finding);
   const readers = readersOf(catalogue);
   const failures: Failure[] = [];
   const read = async (id: number) => {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Finding } from "../keywords/changes.js";
 import type { Measures } from "../train/lesson.js";
 import type { Failure, IndexProgress } from "./types.js";
 
@@ -18,6 +19,8 @@ export interface LearnOptions {
   dryRun?: boolean;
   onProgress?: (progress: LearnProgress) => void;
   onFailure?: (failure: Failure) => void;
+  /** @internal */
+  onFinding?: (finding: Finding) => void;
   signal?: AbortSignal;
 }
 
@@ -77,4 +80,6 @@ export interface LearnReport {
   /** Words of the old head that the library no longer bears out. */
   forgotten: string[];
   failures: Failure[];
+  /** Each file that was found without some of our keywords. */
+  findings?: Finding[];
 }

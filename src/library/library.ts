@@ -9,9 +9,16 @@ import { Pending } from "../core/concurrency.js";
 import { FewtagsError } from "../core/errors.js";
 import { exportHistory, type HistoryCounts, listRuns, restoreHistory } from "../keywords/history.js";
 import { UNDO_OPTIONS, type UndoOptions, type UndoReport, undoKeywords } from "../keywords/undo.js";
-import { checkWriteOptions, type WriteOptions, type WriteReport, writeKeywords } from "../keywords/write.js";
+import {
+  checkApplication,
+  WRITE_OPTIONS,
+  type WriteOptions,
+  type WriteReport,
+  writeKeywords,
+} from "../keywords/write.js";
 import { refuseAddress } from "./assets.js";
 import { Context, type EngineOpener } from "./context.js";
+import { catalogueExcluder } from "./exclusions.js";
 import { EXPORT_OPTIONS, type ExportOptions, type ExportReport, exportPhotos } from "./exporter.js";
 import { findPlace } from "./folders.js";
 import { forgetFolders } from "./forget.js";
@@ -142,26 +149,32 @@ export class Library {
   /** Indexes some folders, or with none every folder, by `indexing`, and then writes their photos' tags as keywords. */
   async write(
     folders: readonly string[],
-    given: WriteOptions,
+    given: WriteOptions = {},
     indexing: IndexOptions = {},
   ): Promise<WriteReport & { index: IndexReport }> {
-    const [options, first] = [checkWriteOptions(given), checkOptions(indexing, INDEX_OPTIONS)];
+    const [options, first] = [checkOptions(given, WRITE_OPTIONS), checkOptions(indexing, INDEX_OPTIONS)];
     return this.#inTurn(options.signal ?? first.signal, async (signal) => {
-      const { report, present } = await indexFolders(this.#context, pathsOf(folders), {
+      checkApplication(this.#catalogue, options);
+      const { report, present, paths } = await indexFolders(this.#context, pathsOf(folders), {
         ...first,
         signal,
         dryRun: options.dryRun,
       });
       const photos = this.#catalogue.photos.readable(counting(present(), first));
-      return { ...(await writeKeywords(this.#catalogue, photos, { ...options, signal })), index: report };
+      return { ...(await writeKeywords(this.#catalogue, photos, { ...options, signal }, paths)), index: report };
     });
   }
 
   /** Takes the keywords that `write` added out of the photos in some folders, whether or not they are still indexed. */
   async undo(folders: readonly string[], given: UndoOptions = {}): Promise<UndoReport> {
     const options = checkOptions(given, UNDO_OPTIONS);
-    return this.#inTurn(options.signal, (signal) =>
-      undoKeywords(this.#catalogue, pathsOf(folders).map(refuseAddress), { ...options, signal }),
+    return this.#inTurn(options.signal, async (signal) =>
+      undoKeywords(
+        this.#catalogue,
+        pathsOf(folders).map(refuseAddress),
+        { ...options, signal },
+        await catalogueExcluder(this.#catalogue),
+      ),
     );
   }
 

@@ -5,6 +5,7 @@ import type { Word } from "../catalogue/tags.js";
 import { CHOICE_OPTIONS } from "../config/options.js";
 import { FewtagsError } from "../core/errors.js";
 import type { Tag } from "../core/records.js";
+import { noteIntactFiles } from "../keywords/removals.js";
 import { loadWords } from "../tagger/vocabularies.js";
 import { listWords } from "../vocabulary/export.js";
 import { keywordAt, pathOf } from "../vocabulary/keyword.js";
@@ -95,6 +96,7 @@ export function recordVerdicts(
       const [old, renamed] = [findOld?.(shown), findNew?.(present)];
       if (old && renamed && shown.some(({ id }) => id === old.id))
         ids.push(verdicts.decide(fingerprint, "rename", old, { ...renamed, box: old.box }));
+      if (ids.length > 0) noteIntactFiles(catalogue, fingerprint);
       return ids;
     }),
   );

@@ -1,4 +1,3 @@
-import { type Stats, statSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { type ErrorRecord, readError, toErrorRecord } from "../core/errors.js";
@@ -6,7 +5,7 @@ import { excluder, isBrokenLink, isPhotoName, walk } from "../image/find.js";
 import { fingerprintOf } from "../image/fingerprint.js";
 import { hasFfmpeg, VIDEO_NAME } from "../image/video.js";
 import { withRealPaths } from "./exclusions.js";
-import { isAbsent, isUnder, type Place, scopeOf } from "./folders.js";
+import { identityOf, isAbsent, isUnder, type Place, scopeOf, statOf } from "./folders.js";
 import { type Change, failedStamp } from "./updater.js";
 
 /** How a folder differs from the catalogue. */
@@ -121,20 +120,6 @@ export async function scanFolder(catalogue: Catalogue, place: Place, options: Sc
     if (holder === undefined && !statOf(join(location, key))) scan.missing.push(id);
   }
   return { ...scan, offline: [...offline] };
-}
-
-/** Synchronous, since that is several times faster for many files. The walk yields at each folder. */
-function statOf(path: string) {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
-/** A folder keeps this through renames. Inode numbers are soon used again, so without a time of birth there is none. */
-function identityOf(status?: Stats): string {
-  return status?.isDirectory() && status.birthtimeMs > 0 ? `${status.ino} ${status.birthtimeMs}` : "";
 }
 
 /** With the change time, since editors can put the modification time back. */

@@ -8,6 +8,8 @@ const CAUSES: Record<string, string | undefined> = {
   "sidecar-shared": "Skipped: its sidecar belongs to another file with the same name.",
 };
 
+const MOST_FINDINGS = 20;
+
 export const changesAnything = ({ created = 0, updated, deleted, rejected }: Report) =>
   created + updated + deleted + rejected > 0;
 
@@ -29,12 +31,22 @@ export function summaryOf(report: Report, isDryRun: boolean): string {
 
 /** What happens to each file. */
 export function Difference({ files, report }: { files: readonly FileChange[]; report: Report }) {
-  const { created = 0, skipped = 0, embeddable = 0, updated, deleted, failed } = report;
+  const { created = 0, skipped = 0, embeddable = 0, findings = [], updated, deleted, failed } = report;
   const more = created + updated + deleted + skipped + failed - files.length;
   return (
     <>
       {embeddable > 0 && (
         <p>To reach {number(embeddable)} of the skipped files, go back and write into the photos themselves.</p>
+      )}
+      {findings.slice(0, MOST_FINDINGS).map(({ file, rejected, lost }) => (
+        <p key={file} class="note">
+          <b title={file}>{fileName(file)}</b>
+          {rejected.length > 0 && ` no longer has ${rejected.join(", ")}, which counts as your rejection.`}
+          {lost.length > 0 && ` had lost ${lost.join(", ")}. Your verdicts stand, and writing puts the keywords back.`}
+        </p>
+      ))}
+      {findings.length > MOST_FINDINGS && (
+        <p class="muted">and {counted(findings.length - MOST_FINDINGS, "more file")} like these</p>
       )}
       {files.length > 0 && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which the keyboard needs the focus for
@@ -60,6 +72,7 @@ function Lines({ change }: { change: FileChange }) {
     ...change.added.map((keyword) => ["gain", `+ ${keyword}`]),
     ...change.withdrawn.map((keyword) => ["loss", `− ${keyword}`]),
     ...change.copied.map((keyword) => ["muted", `= ${keyword} (yours, copied)`]),
+    ...(change.dropped ?? []).map((keyword) => ["loss", `− ${keyword} (a copy of one that you deleted)`]),
   ];
   return (
     <>

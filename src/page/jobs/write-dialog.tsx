@@ -12,7 +12,7 @@ import { EarlierWrites, WriteForm } from "./write-form.js";
 const started = new Store<Started | undefined>(undefined);
 
 /** Every write, and every undoing of one, is a dry run first, and is done only once its difference has been shown. */
-export function WriteDialog({ sources, onClose }: { sources: Status["sources"]; onClose: () => void }) {
+export function WriteDialog({ status: { sources, writing }, onClose }: { status: Status; onClose: () => void }) {
   const following = useJob(started);
   const { request, job, isRunning, start, forget, leave } = following;
   const [isSaved, setSaved] = useState(false);
@@ -26,7 +26,7 @@ export function WriteDialog({ sources, onClose }: { sources: Status["sources"]; 
   if ((request?.type !== "write" && request?.type !== "undo") || (job?.type !== "write" && job?.type !== "undo")) {
     return (
       <Dialog title="Write keywords" kind="wide" onClose={close}>
-        {sources.some(({ kind }) => kind === "folder") && <WriteForm onPreview={preview} />}
+        {sources.some(({ kind }) => kind === "folder") && <WriteForm writing={writing} onPreview={preview} />}
         {sources
           .filter(({ kind }) => kind === "immich")
           .map(({ location }) => (

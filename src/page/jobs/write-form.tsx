@@ -1,7 +1,7 @@
-import type { JobRequest } from "../../server/schemas/index.js";
+import type { JobRequest, Status } from "../../server/schemas/index.js";
 import { api } from "../api/calls.js";
 import { useLoad } from "../state/load.js";
-import { remembered, useStore } from "../state/store.js";
+import { Store, useStore } from "../state/store.js";
 import { Button } from "../ui/button.js";
 import { Check } from "../ui/check.js";
 import { counted, dateAndTime } from "../ui/format.js";
@@ -9,7 +9,7 @@ import { Problem } from "../ui/problem.js";
 
 type WriteRequest = JobRequest & { type: "write" };
 
-const APPLICATIONS: Record<WriteRequest["for"], string> = {
+const APPLICATIONS: Record<NonNullable<WriteRequest["for"]>, string> = {
   lightroom: "Lightroom Classic",
   "capture-one": "Capture One",
   darktable: "darktable",
@@ -25,20 +25,28 @@ const CHOICES = {
   regions: "Also write the boxes, as image regions",
   noRoot: "Put them among my own keywords, not under one of their own",
 };
-const application = remembered("write-for", "");
-/** The names of the ticked choices, joined by commas. */
-const ticked = remembered("write-choices", "");
+type Choice = keyof typeof CHOICES;
 
-export function WriteForm({ onPreview }: { onPreview: (request: WriteRequest) => void }) {
-  const chosen = useStore(application);
-  const ticks = useStore(ticked).split(",");
-  const has = (choice: keyof typeof CHOICES) => ticks.includes(choice);
+const application = new Store<string | undefined>(undefined);
+const changes = new Store<Partial<Record<Choice, boolean>>>({});
+
+/** It starts as the folders were last written, and sends only what is changed, so that each keeps the rest. */
+export function WriteForm({
+  writing,
+  onPreview,
+}: {
+  writing: Status["writing"];
+  onPreview: (request: WriteRequest) => void;
+}) {
+  const last: Partial<Status["writing"][number]> = Object.assign({}, ...writing);
+  const chosen = useStore(application) ?? last.for ?? "";
+  const changed = useStore(changes);
+  const ticks = { ...last, noRoot: last.root === false, ...changed };
   const onSubmit = (event: Event) => {
     event.preventDefault();
-    onPreview({
-      ...{ type: "write", for: chosen as WriteRequest["for"], root: has("noRoot") ? false : undefined },
-      ...{ reviewedOnly: has("reviewedOnly"), embed: has("embed"), regions: has("regions") },
-    });
+    const { noRoot, ...rest } = changed;
+    const root = noRoot === undefined ? undefined : !noRoot && "fewtags";
+    onPreview({ type: "write", for: chosen as WriteRequest["for"], root, ...rest });
   };
   return (
     <form class="stack" onSubmit={onSubmit}>
@@ -61,10 +69,8 @@ export function WriteForm({ onPreview }: { onPreview: (request: WriteRequest) =>
         {Object.entries(CHOICES).map(([choice, title]) => (
           <Check
             key={choice}
-            checked={ticks.includes(choice)}
-            onChange={(isOn) =>
-              ticked.set((isOn ? [...ticks, choice] : ticks.filter((each) => each !== choice)).join())
-            }
+            checked={Boolean(ticks[choice as Choice])}
+            onChange={(isOn) => changes.set({ ...changed, [choice]: isOn })}
           >
             {title}
           </Check>

@@ -43,7 +43,7 @@ export function ReviewView({ params, status }: { params: Params; status: Status 
       </div>
       {isByPhoto ? <ByPhoto params={params} /> : <ByTag params={params} />}
       {dialog === "learn" && <LearnDialog corrections={status.corrections} onClose={close} />}
-      {dialog === "write" && <WriteDialog sources={status.sources} onClose={close} />}
+      {dialog === "write" && <WriteDialog status={status} onClose={close} />}
     </>
   );
 }

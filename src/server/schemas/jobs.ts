@@ -12,7 +12,7 @@ export const JobRequest = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("learn"), seed: z.int().optional(), dryRun }),
   z.strictObject({
     type: z.literal("write"),
-    for: z.enum(APPLICATIONS),
+    for: z.enum(APPLICATIONS).optional().describe("This and the rest are as each folder remembers, unless given."),
     embed: z.boolean().optional(),
     root: z.union([z.string().max(200), z.literal(false)]).optional(),
     minConfidence: z.number().min(0).max(1).optional(),
@@ -36,6 +36,9 @@ const strings = z.array(z.string());
 export const IndexReport = z.object({
   ...counts("photos", "encoded", "reused", "retagged", "forgotten", "failed", "failedBefore", "skippedVideos"),
   offline: strings,
+  verdicts: z
+    .array(z.object({ status: z.enum(["followed", "undecided"]), from: z.string(), to: z.string().nullable() }))
+    .describe("What became of the verdicts on pictures that were edited, replaced or deleted."),
 });
 export type IndexReport = z.infer<typeof IndexReport>;
 
@@ -57,7 +60,16 @@ export const LearnReport = z.object({
 });
 export type LearnReport = z.infer<typeof LearnReport>;
 
-export const UndoReport = z.object(counts("updated", "deleted", "failed", "withdrawn", "rejected"));
+const about = { photo: z.string(), file: z.string() };
+
+export const UndoReport = z.object({
+  ...counts("updated", "deleted", "failed", "withdrawn", "rejected"),
+  ...z.object(counts("created", "added")).partial().shape,
+  findings: z
+    .array(z.object({ ...about, rejected: strings, lost: strings }))
+    .optional()
+    .describe("Files that lack keywords of ours: `rejected` were taken out, and `lost` change no verdict."),
+});
 export type UndoReport = z.infer<typeof UndoReport>;
 
 export const WriteReport = UndoReport.extend({
@@ -66,12 +78,11 @@ export const WriteReport = UndoReport.extend({
 });
 export type WriteReport = z.infer<typeof WriteReport>;
 
-const about = { photo: z.string(), file: z.string() };
 export const FileChange = z.union([
   z.object({
     ...about,
     status: z.enum(["created", "updated", "deleted"]),
-    ...{ added: strings, withdrawn: strings, copied: strings },
+    ...{ added: strings, withdrawn: strings, copied: strings, dropped: strings.optional() },
   }),
   z.object({ ...about, status: z.literal("skipped"), cause: z.string(), embeddable: z.boolean() }),
   z.object({ ...about, status: z.literal("failed"), error: ErrorRecord }),

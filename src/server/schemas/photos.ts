@@ -55,6 +55,15 @@ export const Words = z.object({ words: z.array(Tag.omit({ confidence: true, box:
 export type Words = z.infer<typeof Words>;
 
 export const Status = z.object({
+  writing: z
+    .array(
+      z
+        .object({ for: z.string(), embed: z.boolean(), regions: z.boolean(), reviewedOnly: z.boolean() })
+        .extend({ root: z.union([z.string(), z.literal(false)]), minConfidence: z.number() })
+        .partial()
+        .extend({ folder: z.string() }),
+    )
+    .describe("How folders are written. A later one overrides an earlier."),
   release: z.string(),
   revision: z.string().describe("Differs whenever the catalogue has changed."),
   photos: z.int(),
