@@ -182,3 +182,17 @@ test("a keyword with a slash that Immich saved keeps its spelling there, and is 
     [TL]: ["Music/AC|DC", "fewtags/dog"],
   });
 });
+
+test("a copy of AC/DC that release 0.1 split is mended, and undone", async () => {
+  const { add, at, write, undo, folder, catalogue } = await scratchLibrary();
+  const { fingerprint } = await add("a.jpg", ["dog"], { [LR]: ["Music|AC/DC"] });
+  await write("immich");
+  await edit(at("a.jpg.xmp"), ...assigning({ [TL]: ["Music/AC/DC", "fewtags/dog"] }));
+  const [entry] = catalogue.journal.of(fingerprint);
+  const { steps, inherited, copied, ...record } = entry.record;
+  catalogue.journal.save({ ...entry, record: { ...record, copied: { ...copied, tagsList: ["Music/AC/DC"] } } });
+  await write("immich");
+  expect(await listIn(at("a.jpg.xmp"), TL)).toEqual(["Music/AC|DC", "fewtags/dog"]);
+  await undo();
+  expect(readdirSync(folder)).toEqual(["a.jpg"]);
+});

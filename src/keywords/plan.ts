@@ -68,6 +68,8 @@ export function planWrite(
     lists[field] = [...(lists[field] ?? []), ...missing];
     copied[field] = [...(copied[field] ?? []), ...missing];
   };
+  for (const value of union.misspelled().filter((each) => copied.tagsList?.includes(each)))
+    for (const all of [lists, copied]) all.tagsList = all.tagsList?.filter((each) => each !== value);
   for (const field of fields) copy(field, union.valuesIn(field, slash));
   if (!theirs.regions?.length && (!metadata || keywords.some(({ values }) => values.regions)))
     copy("regions", found.files[0].theirs.regions ?? []);

@@ -101,11 +101,16 @@ export class Union {
     return [...new Set([...(isFlat ? this.#words : []), ...values])].filter((value) => value.trim());
   }
 
+  /** Our copies in TagsList that split a keyword at its slash, as release 0.1 made them. */
+  misspelled(): string[] {
+    const right = new Set(this.valuesIn("tagsList", "|"));
+    return this.paths.map((path) => path.join("/")).filter((value) => !right.has(value));
+  }
+
   #spelled(path: string[], slash?: string): string[] {
     const key = slashed(path.join("/"));
     const [theirs, all] = [this.#spellings.theirs.get(key), this.#spellings.all.get(key)];
     if (all && !slash) return all;
-    // Release 0.1 copied AC/DC as two levels.
     const copy = all?.find((value) => value.split("/").length === path.length);
     return theirs ?? [copy ?? path.map((level) => level.replaceAll("/", slash ?? "\\")).join("/")];
   }
