@@ -74,7 +74,9 @@ test("flags choose the root and the tags, and a keyword that the owner removed s
     stdout: expect.stringContaining("1 keyword found removed by you"),
     stderr: expect.stringContaining(`fewtags review ${photo} --reset dog`),
   });
-  expect((await run(reviewCommand, photo, "--log")).stdout).toMatch(/accept beach +review\n.*reject dog +found removed from/);
+  expect((await run(reviewCommand, photo, "--log")).stdout).toMatch(
+    /accept beach +review\n.*reject dog +found removed from/,
+  );
   expect(await shownAfter()).toEqual(["Rex", "fewtags/beach"]);
 });
 
