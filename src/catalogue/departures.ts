@@ -8,6 +8,8 @@ export interface Departure {
   /** `new` until a run has looked into it, `lost` while no photo has its verdicts, and then `settled`. */
   state: "new" | "lost" | "settled";
   hasVerdicts: boolean;
+  /** It has verdicts, or we wrote keywords for it. */
+  matters: boolean;
 }
 
 /** A photo that has gained a picture. */
@@ -20,6 +22,8 @@ export interface Arrival {
 
 const PLACED = "photos JOIN sources ON sources.id = source JOIN pictures ON pictures.id = picture";
 const HAS_VERDICTS = "EXISTS (SELECT 1 FROM verdicts WHERE verdicts.fingerprint = departures.fingerprint)";
+const IS_WRITTEN = "EXISTS (SELECT 1 FROM journal WHERE journal.fingerprint = departures.fingerprint)";
+const IS_KEPT = "EXISTS (SELECT 1 FROM pictures WHERE pictures.fingerprint = departures.fingerprint)";
 
 /** Which pictures have left which paths, and which have come, kept from one run to the next in case of a kill. */
 export class Departures {
@@ -66,22 +70,31 @@ export class Departures {
 
   /** Those that are new, or lost while their picture's bag is still kept. The latest first. */
   open(): Departure[] {
-    const isKept = "EXISTS (SELECT 1 FROM pictures WHERE pictures.fingerprint = departures.fingerprint)";
     return this.database
-      .tuples<[string, string, Departure["state"], number]>(
-        "path, fingerprint, state, judged",
-        `(SELECT *, ${HAS_VERDICTS} AS judged FROM departures WHERE state <> 'settled' AND ${isKept} ORDER BY id DESC)`,
+      .tuples<[string, string, Departure["state"], number, number]>(
+        "path, fingerprint, state, judged, written",
+        `(SELECT *, ${HAS_VERDICTS} AS judged, ${IS_WRITTEN} AS written FROM departures WHERE state <> 'settled' AND ${IS_KEPT} ORDER BY id DESC)`,
       )
-      .map(([path, fingerprint, state, judged]) => ({ path, fingerprint, state, hasVerdicts: judged > 0 }));
+      .map(([path, fingerprint, state, judged, written]) => ({
+        path,
+        fingerprint,
+        state,
+        hasVerdicts: judged > 0,
+        matters: judged + written > 0,
+      }));
   }
 
   /** The last picture with verdicts to have left a path, other than `but`. One whose verdicts are lost comes first. */
   lastAt(path: string, but: string): string | undefined {
     return this.database.value(
-      "SELECT fingerprint FROM departures WHERE path = ? AND fingerprint <> ? ORDER BY state = 'lost' DESC, id DESC",
+      `SELECT fingerprint FROM departures WHERE path = ? AND fingerprint <> ? AND ${HAS_VERDICTS} ORDER BY state = 'lost' DESC, id DESC`,
       path,
       but,
     );
+  }
+
+  noteEdit(earlier: string, fingerprint: string): void {
+    this.database.run("INSERT OR IGNORE INTO edits VALUES (?, ?)", fingerprint, earlier);
   }
 
   mark(fingerprint: string, state: Departure["state"]): void {
@@ -95,7 +108,7 @@ export class Departures {
   /** Forgets the arrivals, and settles the new departures that are left. Only those with verdicts are worth keeping. */
   settleNew(): void {
     this.database.run("DELETE FROM arrivals WHERE true");
-    this.database.run(`DELETE FROM departures WHERE state = 'new' AND NOT ${HAS_VERDICTS}`);
+    this.database.run(`DELETE FROM departures WHERE NOT ${HAS_VERDICTS} AND NOT (state = 'lost' AND ${IS_KEPT})`);
     this.database.run("UPDATE departures SET state = 'settled' WHERE state = 'new'");
   }
 }

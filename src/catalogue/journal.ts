@@ -75,6 +75,13 @@ export class Journal {
     return this.#entries("fingerprint = ?", fingerprint);
   }
 
+  /** Those of a picture, and of the pictures that it is an edit of. */
+  ofVersions<Kept extends Additions>(fingerprint: string): Entry<Kept>[] {
+    const versions = `WITH RECURSIVE versions(picture) AS
+      (SELECT ? UNION SELECT earlier FROM edits JOIN versions ON fingerprint = picture) SELECT picture FROM versions`;
+    return this.#entries(`fingerprint IN (${versions})`, fingerprint);
+  }
+
   unsettled<Kept extends Additions>(kind: string): Entry<Kept>[] {
     return this.#entries("id IN (SELECT id FROM journal WHERE kind = ? AND pending IS NOT NULL)", kind);
   }

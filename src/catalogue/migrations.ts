@@ -123,6 +123,9 @@ export const MIGRATIONS = [
   -- The photos that have gained a picture since departures were last looked into, and whether it was new.
   CREATE TABLE arrivals (photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, new INTEGER NOT NULL);
 
+  -- A picture that is an edit of an earlier one, whose files it may have kept.
+  CREATE TABLE edits (fingerprint TEXT NOT NULL, earlier TEXT NOT NULL, PRIMARY KEY (fingerprint, earlier)) WITHOUT ROWID;
+
   -- The pictures that index --reencode has yet to encode again.
   CREATE TABLE reencodes (picture INTEGER PRIMARY KEY REFERENCES pictures ON DELETE CASCADE);
   `,

@@ -9,7 +9,7 @@ import { draftEdit, draftSidecar, removeDraft } from "../exif/edit.js";
 import { digestOfRest, readMetadata } from "../exif/metadata.js";
 import { checkReplaceable, finishDraft, replace, stampOf, statusOf } from "../exif/replace.js";
 import { type ChangedFile, rethrowIfFatal } from "./changes.js";
-import { resolved } from "./match.js";
+import { resolved } from "./entries.js";
 import type { Plan } from "./plan.js";
 import { FILE, type FileEntry, type FileRecord, holds, nameOf, type Step, WORD_FIELDS } from "./record.js";
 import { seedsOf } from "./seed.js";
@@ -142,7 +142,7 @@ export async function recover(catalogue: Catalogue): Promise<void> {
 
 /** Saves what a survey found, and clears away any drafts that moved with the photo's folder. */
 export async function settle(catalogue: Catalogue, found: Survey): Promise<void> {
-  const unsettled = catalogue.journal.of<FileRecord>(found.fingerprint).filter(({ pending }) => pending);
+  const unsettled = catalogue.journal.ofVersions<FileRecord>(found.fingerprint).filter(({ pending }) => pending);
   for (const entry of unsettled) for (const draft of draftsOf(entry, found.files[0].photo)) await removeDraft(draft);
   remember(catalogue, found);
 }

@@ -1,11 +1,10 @@
-import { dirname, join } from "node:path";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Written } from "../catalogue/journal.js";
 import { likenessOf, SAME_SCENE } from "../catalogue/pictures.js";
-import { exists } from "../core/files.js";
-import { digestOfRest, FIELDS, type Lists, type Metadata, readMetadata } from "../exif/metadata.js";
-import { fingerprintOf } from "../image/fingerprint.js";
+import { digestOfRest, FIELDS, type Lists, type Metadata } from "../exif/metadata.js";
+import { stampOf } from "../exif/replace.js";
 import { adoptedFrom } from "./adopted.js";
+import { bestAmong, emptiedAndMoved, type File, isLeftAs, resolved } from "./entries.js";
 import {
   blankRecord,
   FILE,
@@ -26,6 +25,8 @@ import { contentOf, recordWhen } from "./steps.js";
 export interface Match {
   /** The entry to replace when the record is saved. */
   entry?: FileEntry;
+  /** The entry that was for this path, of a file that has gone elsewhere. */
+  displaced?: FileEntry;
   record: FileRecord;
   /** Our keywords that were taken out of it, some time after `since`. */
   removed: Written[];
@@ -34,33 +35,8 @@ export interface Match {
   lost: Written[];
 }
 
-type File = Place & { metadata?: Metadata };
-
 /** FAT keeps times to two seconds. */
 const TIME_SLACK_MS = 2000;
-
-/** An entry's record as it truly is, if a change to it was cut short. */
-export async function resolved(entry: FileEntry, path: string, metadata?: Metadata): Promise<FileRecord> {
-  const { record, pending } = entry;
-  const next = pending?.next;
-  if (!next) return record;
-  if (!pending.draft) return metadata ? record : next;
-  if (!metadata || (await exists(join(dirname(path), pending.draft)))) return record;
-  // The draft has gone, by the rename or by someone's hand. Any sign of the change tells which.
-  const showsChange = FIELDS.some((field) => {
-    const [before, after] = [record, next].map(({ keywords, copied }) => [
-      ...keywords.flatMap(({ values }) => values[field] ?? []),
-      ...(copied[field] ?? []),
-    ]);
-    const isThere = (value: string) => metadata.lists[field]?.includes(value);
-    return (
-      after.some((value) => !before.includes(value) && isThere(value)) ||
-      before.some((value) => !after.includes(value) && !isThere(value))
-    );
-  });
-  const isReseeded = next.seed?.digest !== record.seed?.digest && next.seed?.digest === digestOfRest(metadata);
-  return showsChange || isReseeded ? next : record;
-}
 
 /**
  * Finds a file's record: its own, or that of a file which it was renamed or copied from. `path` is real, and `taken`
@@ -75,9 +51,16 @@ export async function match(
 ): Promise<Match> {
   const { path, role, metadata } = file;
   const here = catalogue.journal.at<FileRecord>(FILE, path);
-  const elsewhere = catalogue.journal.of<FileRecord>(fingerprint).filter((e) => e.kind === FILE && e.place !== path);
+  const elsewhere = catalogue.journal
+    .ofVersions<FileRecord>(fingerprint)
+    .filter((e) => e.kind === FILE && e.place !== path);
   const own =
-    here.find((entry) => entry.fingerprint === fingerprint) ?? (await emptiedAndMoved(elsewhere, file, taken));
+    here.find((entry) => entry.fingerprint === fingerprint) ??
+    (await emptiedAndMoved(
+      elsewhere.filter((entry) => entry.fingerprint === fingerprint),
+      file,
+      taken,
+    ));
   const kept = own && (await resolved(own, path, metadata));
   const lost = kept && !kept.restored ? kept.keywords.filter(({ gone }) => !gone) : [];
   if (!metadata) return { entry: own, record: { ...blankRecord(role), steps: kept?.steps }, removed: [], lost };
@@ -100,26 +83,27 @@ export async function match(
   // An older version that was put back has had nothing removed from it.
   const isCurrent = ({ lost, modified = 0 }: FileRecord) =>
     !lost && Number(file.status?.mtimeMs) >= modified - TIME_SLACK_MS;
-  if (kept && isCurrent(kept) && !kept.restored && bearsOut(lists, kept)) return found(own, kept, true);
+  const isIntact = kept?.seen?.stamp === stampOf(file.status);
+  const content =
+    !isIntact && [...here, ...elsewhere].some(({ record }) => record.steps)
+      ? await contentOf(path, file.status)
+      : undefined;
+  // Two copies of a picture may have swapped names.
+  const isAnother = kept && !isLeftAs(kept, content) && elsewhere.some(({ record }) => isLeftAs(record, content));
+  if (kept && !isAnother && isCurrent(kept) && !kept.restored && bearsOut(lists, kept)) return found(own, kept, true);
 
   // Another entry is believed only if the file bears it out.
-  const candidates = [];
-  for (const entry of [...here, ...elsewhere]) {
-    const record = await resolved(entry, path, metadata);
-    const held = record.keywords.filter((keyword) => holds(lists, keyword));
-    if (held.length === 0) continue;
-    const isAlike = (record.role === "photo") === (role === "photo");
-    const isFree = entry.place === path || (isAlike && !taken.has(entry.id) && (await hasLeft(entry, record)));
-    const doubts = [record.keywords.length - held.length, +!isFree, +(record.role !== role), +(entry.place === path)];
-    candidates.push({ entry, record, held, isFree, doubt: doubts.reduce((sum, each) => 2 * sum + each) });
-  }
-  const [best] = candidates.sort((a, b) => a.doubt - b.doubt);
+  const best = await bestAmong([...here, ...elsewhere], { ...file, metadata }, content, taken);
   if (best?.isFree) {
     const { entry, record } = best;
-    if (entry.fingerprint === fingerprint) return found(entry, record, isCurrent(record));
+    const displaced = own?.id === entry.id ? undefined : own;
+    if (entry.fingerprint === fingerprint) return { ...found(entry, record, isCurrent(record)), displaced };
     const [old, now] = [entry.fingerprint, fingerprint].map((each) => catalogue.pictures.embedding(each));
-    const isEdit = !old || !now || likenessOf(old, now) > SAME_SCENE;
-    return found(entry, { ...record, picture: isEdit ? (record.picture ?? "edited") : "replaced" }, false);
+    const isEdit = entry.place !== path || !old || !now || likenessOf(old, now) > SAME_SCENE;
+    return {
+      ...found(entry, { ...record, picture: isEdit ? (record.picture ?? "edited") : "replaced" }, false),
+      displaced,
+    };
   }
 
   // A copy of a file that is still there, or an older version of this one.
@@ -127,8 +111,10 @@ export async function match(
     ...found(own, { ...record, passedOn: !own || kept?.passedOn }, false),
     lost,
   });
-  const earlier = await byContent(file, [...here, ...elsewhere]);
-  if (earlier) return passed(earlier);
+  const earlier = [...here, ...elsewhere]
+    .map(({ record }) => content && recordWhen(record, content))
+    .find((record) => record?.keywords.length);
+  if (earlier) return isAnother ? { ...found(undefined, earlier, false), displaced: own } : passed(earlier);
   // Without the root, the same keyword might be the owner's own work.
   if (best?.record.keywords.every((keyword) => keyword.rooted)) {
     const { entry, record, held } = best;
@@ -166,21 +152,6 @@ function bearsOut(lists: Lists, { keywords }: FileRecord): boolean {
   return isFlattened || keywords.some((keyword) => holds(lists, keyword));
 }
 
-/** The entry of a file that one write took the last keyword out of, so that only its role can show where it went. */
-async function emptiedAndMoved(entries: FileEntry[], { role }: File, taken: ReadonlySet<number | undefined>) {
-  for (const entry of entries) {
-    const { id, record, photo, pending } = entry;
-    if (record.keywords.length === 0 && !pending && record.role === role && !taken.has(id) && !(await exists(photo)))
-      return entry;
-  }
-}
-
-/** The record from when one of our files had just this file's bytes, if it then held keywords of ours. */
-async function byContent({ path, status }: File, entries: FileEntry[]): Promise<FileRecord | undefined> {
-  const content = entries.some(({ record }) => record.steps) ? await contentOf(path, status) : undefined;
-  return entries.map(({ record }) => content && recordWhen(record, content)).find((record) => record?.keywords.length);
-}
-
 /** A sidecar of our making that has lost our keywords, and gained nothing, is still ours to delete. */
 function asWeMadeIt(record: FileRecord | undefined, metadata: Metadata): FileRecord | undefined {
   const isCopy = FIELDS.every(
@@ -214,12 +185,4 @@ function passedOn({ role }: Place, lists: Lists, held: Written[], echoes: string
   const ours = oursIn(lists, { ...blankRecord(role), ...added });
   const had = Object.entries(without(lists, (field, value) => ours[field].has(value)));
   return { ...blankRecord(role, Object.fromEntries(had.filter(([, values]) => values.length > 0))), ...added };
-}
-
-/** Whether an entry's file has gone, or another has taken its name, as when photos are renumbered. */
-async function hasLeft({ place, photo, fingerprint }: FileEntry, { keywords }: FileRecord): Promise<boolean> {
-  if (!(await exists(place))) return true;
-  if ((await fingerprintOf(photo).catch(() => fingerprint)) === fingerprint) return false;
-  const there = await readMetadata(place, false).catch(() => undefined);
-  return there !== undefined && !keywords.every((keyword) => holds(there.lists, keyword));
 }

@@ -69,7 +69,7 @@ export function settingsAt(all: readonly Omit<FolderSettings, "run">[], path: st
 export async function settingsShownBy({ journal }: Catalogue, photo: CataloguedPhoto): Promise<WriteSettings> {
   const records: FileRecord[] = [];
   for (const { kind, place, record, ...entry } of [
-    ...journal.of<FileRecord>(photo.fingerprint),
+    ...journal.ofVersions<FileRecord>(photo.fingerprint),
     ...journal.at<FileRecord>(FILE, photo.path),
   ])
     if (

@@ -128,6 +128,14 @@ export function remember(catalogue: Catalogue, { fingerprint, own }: Survey): vo
   database.transaction(() => {
     for (const { removed, since = "", path: place } of own)
       for (const { tag } of removed) verdicts.infer(fingerprint, tag, { source: "file", place, since });
+    // Its file may yet be found under another name.
+    for (const { displaced } of own)
+      if (displaced)
+        journal.save({
+          ...displaced,
+          place: `${displaced.place} (${displaced.id})`,
+          record: { ...displaced.record, lost: true },
+        });
     for (const { file, next } of changes) file.entry = { ...next, id: journal.save(next) };
   });
 }

@@ -84,7 +84,7 @@ export async function undoKeywords(
       const paths = await Promise.all(
         places.slice(0, 3).flatMap(({ path, status }) => (status ? realPathOf(path) : [])),
       );
-      const entries = journal.of(fingerprint);
+      const entries = journal.ofVersions(fingerprint);
       const isWritten = paths.some((path) => journal.at(FILE, path).length > 0);
       if (!isWritten && isExcluded(photo, roots)) continue;
       // The journal that knew it may be lost.

@@ -24,7 +24,7 @@ export function followVerdicts(context: Context): VerdictMove[] {
   const { catalogue } = context;
   const moves = catalogue.database.transaction(() => {
     const departures = catalogue.departures.open();
-    const found = departures.some(({ hasVerdicts }) => hasVerdicts) ? new Follower(catalogue, departures).run() : [];
+    const found = departures.some(({ matters }) => matters) ? new Follower(catalogue, departures).run() : [];
     catalogue.departures.settleNew();
     return found;
   });
@@ -86,8 +86,9 @@ class Follower {
       const rival = claims.find(({ departure }) => departure.fingerprint !== best.departure.fingerprint);
       // An older version from the same path is no rival, since the two have the same verdicts.
       const isClear = !rival || best.score - rival.score >= LEAD || rival.departure.path === best.departure.path;
-      for (const { departure, mayBeEdit, isEdit } of claims.filter(({ departure }) => departure.hasVerdicts)) {
+      for (const { departure, mayBeEdit, isEdit } of claims.filter(({ departure }) => departure.matters)) {
         if (isClear && isEdit && departure.fingerprint === best.departure.fingerprint) {
+          catalogue.departures.noteEdit(departure.fingerprint, arrival.fingerprint);
           catalogue.verdicts.carry(departure.fingerprint, arrival.fingerprint);
           followed.set(departure, [...(followed.get(departure) ?? []), arrival.path]);
         } else if (mayBeEdit && (!suggested.has(departure) || departure === best.departure))
@@ -97,10 +98,11 @@ class Follower {
 
     const carried = new Set([...followed.keys()].map(({ fingerprint }) => fingerprint));
     return departures.flatMap((departure): VerdictMove[] => {
-      const { path: from, fingerprint, state, hasVerdicts } = departure;
-      if (!hasVerdicts) return [];
+      const { path: from, fingerprint, state, hasVerdicts, matters } = departure;
+      if (!matters) return [];
       const isLost = vanished.has(departure) && !carried.has(fingerprint);
       catalogue.departures.mark(fingerprint, isLost ? "lost" : "settled");
+      if (!hasVerdicts) return [];
       if (carried.has(fingerprint))
         return (followed.get(departure) ?? []).map((to) => ({ status: "followed", from, to }));
       const to = suggested.get(departure) ?? null;

@@ -54,6 +54,7 @@ export async function review(
       const old = [...paths.map((path) => departures.lastAt(path, fingerprint)), present?.fingerprint].find(Boolean);
       if (!old || old === fingerprint || verdicts.of(old).length === 0)
         throw new FewtagsError("FILE_NOT_FOUND", `no other picture with verdicts is or was at ${from}`);
+      departures.noteEdit(old, fingerprint);
       verdicts.carry(old, fingerprint);
       departures.mark(old, "settled");
     }

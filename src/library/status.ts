@@ -25,7 +25,9 @@ export function statusOf(catalogue: Catalogue): LibraryStatus {
       accepted: count("SELECT count(*) FROM corrections WHERE verdict = 'accepted'"),
       rejected: count("SELECT count(*) FROM corrections WHERE verdict = 'rejected'"),
     },
-    lostVerdicts: catalogue.departures.open().flatMap(({ state, path }) => (state === "lost" ? path : [])),
+    lostVerdicts: catalogue.departures
+      .open()
+      .flatMap(({ state, path, hasVerdicts }) => (hasVerdicts && state === "lost" ? path : [])),
     writing: folderSettings(catalogue).map(({ folder, settings }) => ({ folder, ...settings })),
     model: catalogue.setting("modelName") ?? null,
     settings: remembered(catalogue),
