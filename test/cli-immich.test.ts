@@ -55,6 +55,18 @@ test("a dry run, a run and an undo say what they do, and the key is kept nowhere
   expect(JSON.stringify([dry, real, failed, stored])).not.toContain(KEY);
 });
 
+test("what is inferred from an asset is named, with the command that overrules it", async () => {
+  const { immich, run } = await setUp(2);
+  await run(...WORDS);
+  immich.assets[0].tags.delete(BEACH);
+  immich.assets[1].tags.clear();
+  const [removed, bare] = immich.assets.map(({ id }) => `${immich.url}/photos/${id}`);
+  expect((await run()).stderr.trim().split("\n")).toEqual([
+    expect.stringMatching(new RegExp(`${removed} no longer has beach.*fewtags review .*${removed}.* --reset .?beach`)),
+    expect.stringMatching(new RegExp(`${bare} has lost .*dog.*--reject`)),
+  ]);
+});
+
 test("flags that do not go together, and a missing key, are refused before any request", async () => {
   const { immich, run } = await setUp(0);
   await expect(run("--tag", "dog")).rejects.toThrow("need --undo");

@@ -182,14 +182,14 @@ test("a tag that the owner takes off is rejected, and is found without reading e
   expect(immich.take(READ)).toEqual([]);
 });
 
-test("tags that Immich may have dropped itself are reported, not rejected, and come back only when asked for", async () => {
-  const { immich, library, assets, run } = await immichWorld(2, BOTH);
+test("a tag that was deleted altogether is reported, not rejected, and comes back only when asked for", async () => {
+  const { immich, library, assets, run, page } = await immichWorld(2, BOTH);
   await run();
-  immich.readMetadata(assets[0]);
   immich.deleteTag("fewtags/animal");
-  expect(await run()).toMatchObject({ missing: 3, rejected: 0, added: 0 });
-  expect(await run()).toMatchObject({ missing: 0, added: 0 });
-  expect(await run({ rewrite: true })).toMatchObject({ added: 3 });
+  const findings = assets.map((asset) => ({ photo: page(asset), missing: ["dog"] }));
+  expect(await run()).toMatchObject({ missing: 2, rejected: 0, added: 0, findings });
+  expect(await run()).toMatchObject({ missing: 0, added: 0, findings: [] });
+  expect(await run({ rewrite: true })).toMatchObject({ added: 2 });
   expect(assets.map(tagsOn)).toEqual([
     [DOG, BEACH],
     [DOG, BEACH],

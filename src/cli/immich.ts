@@ -6,6 +6,7 @@ import { IMMICH_OPTIONS, IMMICH_UNDO_OPTIONS } from "../immich/options.js";
 import type { AssetChange, ImmichOptions, ImmichReport, ImmichUndoOptions } from "../immich/types.js";
 import { INDEX_OPTIONS } from "../library/library.js";
 import { type ChangeFlags, summary } from "./file-changes.js";
+import { showFindings } from "./immich-findings.js";
 import { flagsOf, listed, numeric, withMachineFlags, withWordFlags } from "./options.js";
 import { counted, print, printable, warn } from "./output.js";
 import { showFailure, showingIndex, withCatalogueFlag, withLibrary } from "./with-library.js";
@@ -69,7 +70,8 @@ async function run(flags: Flags, command: Command): Promise<void> {
       let isFirst = true;
       const watching = { ...options, onProgress, intervalMs, signal: stop.signal };
       for await (const report of watchImmich(library, watching, indexing)) {
-        if (isFirst || partsOf(report).some(([count]) => count > 0)) await show(report, flags);
+        if (isFirst || report.findings.length > 0 || partsOf(report).some(([count]) => count > 0))
+          await show(report, flags);
         isFirst = false;
       }
     }),
@@ -80,6 +82,8 @@ async function undo(options: ImmichUndoOptions, command: Command): Promise<void>
   const report = await withLibrary(command, false, (library) =>
     showingIndex(({ onProgress }) => undoImmich(library, { ...options, onProgress })),
   );
+  // What has gone already needs no undoing.
+  showFindings(report.findings.map((finding) => ({ ...finding, lost: [], missing: [] })));
   if (report.doubtful > 0) warn(`${counted(report.doubtful, "tag")} left, since it may have been you who added them.`);
   const done = sentence(
     [
@@ -120,9 +124,8 @@ function sentence(parts: [number, string, string][], { dryRun }: ChangeFlags): s
 }
 
 async function show(report: ImmichReport, flags: Flags): Promise<void> {
-  const { missing, skipped, index, run: id } = report;
-  if (missing > 0)
-    warn(`${counted(missing, "tag")} of ours went missing. If that was not your doing, --rewrite puts them back.`);
+  const { findings, skipped, index, run: id } = report;
+  showFindings(findings);
   if (flags.json) return void (await print(`${JSON.stringify({ status: "finished", ...report })}\n`));
   const passed = Object.entries({
     "in the trash": skipped.trashed,

@@ -13,6 +13,7 @@ const listed = z.object({
   checksum: z.string(),
   thumbhash: z.string().nullable(),
   fileCreatedAt: z.string(),
+  createdAt: z.string().optional(),
   updatedAt: z.string(),
   isTrashed: z.boolean(),
   visibility: z.string(),

@@ -1,6 +1,6 @@
 import { mapAhead, Pending } from "../core/concurrency.js";
-import { FewtagsError } from "../core/errors.js";
 import { type Api, type ListedAsset, VISIBLE } from "./api.js";
+import { endless, listUnordered, type Query, timeAfter } from "./unordered.js";
 
 export interface Filter {
   albumIds?: string[];
@@ -10,41 +10,67 @@ export interface Filter {
   /** By default, the timeline and the archive. */
   visibilities?: readonly string[];
   pageSize?: number;
+  /** Told how many assets the server counted and would not list. Without it, that is an error. */
+  onMissed?: (count: number) => void;
 }
 
 const PAGE_SIZE = 1000;
 const REQUESTS_AT_ONCE = 8;
 const MAX_IDLE_PAGES = 5;
+/** A camera's wild date, outside these, might be refused as a bound. */
+const [EARLIEST, LATEST] = ["1000-01-01T00:00:00.000Z", "2999-12-31T23:59:59.999Z"];
+const isBound = (time: string) => /^[12]\d{3}-/.test(time);
 
-/**
- * Every image that fits, trashed ones too, each once. Numbered pages would pass over an asset whenever an earlier one
- * is deleted, so each page starts at the time where the last one ended. Numbers are used only among assets of one time.
- */
+/** Every image that fits, trashed ones too, each once. */
 export async function* listAssets(api: Pick<Api, "search">, filter: Filter): AsyncGenerator<ListedAsset> {
-  const { visibilities = VISIBLE, pageSize: size = PAGE_SIZE, ...rest } = filter;
+  const { visibilities = VISIBLE, pageSize: size = PAGE_SIZE, onMissed, ...rest } = filter;
   const seen = new Set<string>();
   // Without a visibility, some releases list the timeline alone.
   for (const visibility of visibilities) {
-    const fixed = { ...rest, type: "IMAGE", visibility, withDeleted: true, order: "asc", size };
-    let from: { page: number; takenAfter?: string } = { page: 1 };
-    const here = new Set<string>();
-    for (let idle = 0; ; ) {
-      const { items, nextPage } = await api.search({ ...fixed, ...from });
-      const before = here.size;
-      for (const asset of items) {
-        here.add(asset.id);
-        if (!seen.has(asset.id)) yield asset;
-        seen.add(asset.id);
-      }
-      if (nextPage === null) break;
-      idle = here.size > before ? 0 : idle + 1;
-      if (idle > MAX_IDLE_PAGES) throw new FewtagsError("IMMICH_REFUSED", "the server's list of assets does not end");
-      const last = items.at(-1)?.fileCreatedAt ?? "";
-      // A camera's wild date might be refused as a bound.
-      const isOnward = /^[12]\d{3}-/.test(last) && last !== from.takenAfter;
-      from = isOnward ? { page: 1, takenAfter: last } : { ...from, page: from.page + 1 };
+    const query = { ...rest, type: "IMAGE", visibility, withDeleted: true, order: "asc", size };
+    for await (const asset of listByTime(api, query, onMissed)) {
+      if (!seen.has(asset.id)) yield asset;
+      seen.add(asset.id);
     }
   }
+}
+
+/**
+ * Numbered pages would pass over an asset whenever an earlier one is deleted, so each page starts at the time where the
+ * last one ended. Numbers are used only among assets of one time. Some releases give those in no fixed order, and then
+ * the pages repeat as many assets as they leave out.
+ */
+async function* listByTime(api: Pick<Api, "search">, query: Query, onMissed: Filter["onMissed"]) {
+  let from: { page: number; takenAfter?: string } = { page: 1 };
+  const [all, numbered] = [new Set<string>(), new Set<string>()];
+  for (let idle = 0, last = ""; ; ) {
+    const { items, nextPage } = await api.search({ ...query, ...from });
+    yield* items;
+    const before = all.size;
+    for (const { id } of items) all.add(id);
+    idle = all.size > before ? 0 : idle + 1;
+    if (idle > MAX_IDLE_PAGES) throw endless();
+
+    if (from.page > 1 && items.some(({ id }) => numbered.has(id))) {
+      const tied = rangeAround(last);
+      yield* listUnordered(api, { ...query, ...tied }, onMissed);
+      if (!tied.takenBefore) return;
+      from = { page: 1, takenAfter: tied.takenBefore };
+      continue;
+    }
+    if (nextPage === null) return;
+    if (from.page === 1) numbered.clear();
+    for (const { id } of items) numbered.add(id);
+    last = items.at(-1)?.fileCreatedAt ?? "";
+    const isOnward = isBound(last) && last !== from.takenAfter;
+    from = isOnward ? { page: 1, takenAfter: last } : { ...from, page: from.page + 1 };
+  }
+}
+
+/** Immich keeps microseconds, and shows milliseconds. */
+function rangeAround(time: string): { takenAfter?: string; takenBefore?: string } {
+  if (isBound(time)) return { takenAfter: time, takenBefore: timeAfter(time, 1) };
+  return /^[-0]/.test(time) ? { takenBefore: EARLIEST } : { takenAfter: LATEST };
 }
 
 /** Makes a few requests at a time. None is still under way when it returns or throws. */

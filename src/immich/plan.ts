@@ -2,7 +2,7 @@ import type { ReviewedTag } from "../catalogue/records.js";
 import type { Wanted } from "../keywords/plan.js";
 import { keywordsFor } from "../keywords/wanted.js";
 import { keyOf } from "../vocabulary/words.js";
-import { type AssetTag, tagValue, takenIn } from "./record.js";
+import { type AssetTag, isWithdrawn, tagValue, takenIn } from "./record.js";
 
 /** What is to be done to one asset. */
 export interface Plan {
@@ -36,7 +36,10 @@ export function planFor(
   const wanted = keywordsFor(chosen, root).filter(({ path }) => !taken.has(keyOf(path[path.length - 1])));
   const [wantedKeys, presentKeys] = [new Set(wanted.map(keyed)), new Set(present.map(keyOf))];
   const isHeldBack = (keyword: Wanted) =>
-    !rewrite && ours.some((old) => old.gone && (old.tag.id === keyword.tag.id || keyed(old) === keyed(keyword)));
+    !rewrite &&
+    ours.some(
+      (old) => old.gone && !isWithdrawn(old) && (old.tag.id === keyword.tag.id || keyed(old) === keyed(keyword)),
+    );
   return {
     add: [...new Map(wanted.map((keyword) => [keyed(keyword), keyword])).values()].filter(
       (keyword) => !presentKeys.has(keyed(keyword)) && !isHeldBack(keyword),

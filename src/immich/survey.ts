@@ -19,7 +19,7 @@ export async function findRetagged(
   const watched = new Set(tree.values().filter((value) => inUse.has(value) || !roots.has(keyOf(value.split("/")[0]))));
   if (sightings.size <= watched.size * filter.visibilities.length) return new Set(sightings.keys());
 
-  // Each asset's watched tags are crossed off as their lists name it.
+  // Each asset's watched tags are crossed off as their lists name it. One that a list leaves out is then read.
   const awaited = new Map<string, Set<string>>();
   const changed = new Set<string>();
   for (const [id, { tags }] of sightings) {
@@ -27,7 +27,7 @@ export async function findRetagged(
     if (tags.some((value) => !watched.has(value))) changed.add(id);
   }
   await forEach(watched, async (value) => {
-    for await (const { id } of listAssets(api, { ...filter, tagIds: [String(tree.idOf(value))] }))
+    for await (const { id } of listAssets(api, { ...filter, tagIds: [String(tree.idOf(value))], onMissed() {} }))
       if (awaited.get(id)?.delete(value) === false) changed.add(id);
   });
   for (const [id, values] of awaited) if (values.size > 0) changed.add(id);

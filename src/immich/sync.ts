@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Catalogue } from "../catalogue/catalogue.js";
+import type { CataloguedPhoto } from "../catalogue/records.js";
 import type { Sighting } from "../catalogue/sightings.js";
 import { DEFAULT_ROOT } from "../keywords/record.js";
 import { rootsOf } from "../library/assets.js";
@@ -15,6 +16,7 @@ import { findRetagged } from "./survey.js";
 import { TagTree } from "./tag-tree.js";
 import type { Target } from "./task.js";
 import type { ImmichOptions, ImmichReport } from "./types.js";
+import { describeMissed } from "./unordered.js";
 import { Writer } from "./writer.js";
 
 /** What a watch carries from one look to the next, so that it need ask only for what has changed. */
@@ -22,6 +24,8 @@ export interface Memory {
   assets: Map<string, ListedAsset>;
   /** They wait for the next full look. */
   failed: Set<string>;
+  /** Those whose tags were put back. One that loses them again may never keep them, so it waits too. */
+  restored: Set<string>;
   /** Of the catalogue. */
   revision: string;
 }
@@ -46,7 +50,8 @@ export async function sync(
   const earlier = albumIds ? undefined : memory?.assets;
   const assets = new Map(earlier);
   let isNews = memory?.revision !== catalogue.database.revision;
-  for await (const asset of listAssets(api, { albumIds, pageSize, updatedAfter: since(earlier) })) {
+  const onMissed = (count: number) => context.notice(describeMissed(count));
+  for await (const asset of listAssets(api, { albumIds, pageSize, updatedAfter: since(earlier), onMissed })) {
     isNews ||= memory?.assets.get(asset.id)?.updatedAt !== asset.updatedAt;
     assets.set(asset.id, asset);
   }
@@ -75,6 +80,8 @@ export async function sync(
     const { pending, record } = entryOf(catalogue, id) ?? {};
     targets.set(id, target);
     if (!sighting || sighting.updatedAt < updatedAt || pending || record?.restored) continue;
+    // Only a removal after a reading that followed the verdict is known to be the later act.
+    if (record && isReviewedSince(catalogue, photo, record.seenAt)) continue;
     if (isEmpty(planFor(photo.tags, sighting.tags, record?.keywords ?? [], choice))) quiet.set(id, sighting);
   }
   const visibilities = [...new Set(open.map(({ visibility }) => visibility))];
@@ -101,7 +108,14 @@ export async function sync(
   };
   for (const each of writer.failed) failed.add(pageOf(api, each));
   for (const each of writer.gone) assets.delete(each);
-  return { report, memory: { assets, failed, revision: catalogue.database.revision } };
+  const restored = new Set(memory?.restored);
+  for (const { photo, lost } of report.findings)
+    if (lost.length > 0) (restored.has(photo) ? failed : restored).add(photo);
+  return { report, memory: { assets, failed, restored, revision: catalogue.database.revision } };
+}
+
+function isReviewedSince({ verdicts }: Catalogue, { fingerprint, tags }: CataloguedPhoto, time = ""): boolean {
+  return tags.some(({ reviewed }) => reviewed) && verdicts.of(fingerprint).some(({ at }) => at >= time);
 }
 
 /** The tags are read anew for each plan, since the owner may review them during a long run. */

@@ -12,6 +12,8 @@ export interface Target {
 /** One asset on its way. It has an `asset` while its last reading succeeded. */
 export interface Task extends Target {
   asset?: Asset;
+  /** When that was asked for. */
+  seenAt?: string;
   /** As they stand in the journal. */
   keywords: AssetTag[];
   error?: ErrorRecord;
@@ -20,7 +22,12 @@ export interface Task extends Target {
 }
 
 export function saveKeywords(catalogue: Catalogue, api: Api, task: Task, keywords: AssetTag[]): void {
-  const { id: place, fingerprint } = task;
-  saveEntry(catalogue, { place, fingerprint, photo: pageOf(api, place), record: { account: api.account, keywords } });
+  const { id: place, fingerprint, seenAt } = task;
+  saveEntry(catalogue, {
+    place,
+    fingerprint,
+    photo: pageOf(api, place),
+    record: { account: api.account, keywords, seenAt },
+  });
   task.keywords = keywords;
 }

@@ -7,6 +7,20 @@ export type AssetChange =
   | { status: "updated"; photo: string; added: string[]; withdrawn: string[] }
   | { status: "failed"; photo: string; error: ErrorRecord };
 
+/** What was inferred from one asset's tags. The lists hold tags' names. */
+export interface AssetFinding {
+  /** Its page. */
+  photo: string;
+  /** The owner took these off, so they count as rejected. */
+  rejected: string[];
+  /** All of ours went at once, or the owner spoke of these later. No verdict changes, and a run puts them back. */
+  lost: string[];
+  /** The tag itself was deleted, or Immich may have dropped it. No verdict changes, and `rewrite` puts them back. */
+  missing: string[];
+  /** We had taken these off, and they came back. They are still ours. */
+  returned: string[];
+}
+
 export interface ServerOptions extends ConnectionOptions {
   /** The address of the server, of its API or of one of its pages. */
   url: string;
@@ -55,8 +69,9 @@ export interface ChangeCounts {
   withdrawn: number;
   /** Ours that the owner was found to have removed, which are now rejected. */
   rejected: number;
-  /** Ours that were found to have gone, by the owner's doing or by Immich's. Only `rewrite` writes them again. */
+  /** Ours that were deleted as tags, or that Immich may have dropped. Only `rewrite` writes them again. */
   missing: number;
+  findings: AssetFinding[];
 }
 
 export interface ImmichReport extends ChangeCounts {

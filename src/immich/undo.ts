@@ -6,7 +6,7 @@ import { Api } from "./api.js";
 import { listAssets } from "./listing.js";
 import { permissionsFor } from "./options.js";
 import { isRemovable } from "./plan.js";
-import { type AssetTag, entryOf, saveEntry, tagValue } from "./record.js";
+import { type AssetTag, entryOf, isWithdrawn, saveEntry, tagValue } from "./record.js";
 import { findSource } from "./source.js";
 import { TagTree } from "./tag-tree.js";
 import type { Target } from "./task.js";
@@ -57,17 +57,20 @@ export async function undo(catalogue: Catalogue, options: ImmichUndoOptions): Pr
   });
   await writer.write(targets);
 
-  let doubtful = 0;
+  let [doubtful, skipped] = [0, 0];
   database.transaction(() => {
     for (const { id } of targets) {
-      const entry = writer.gone.has(id) ? undefined : entryOf(catalogue, id);
-      if (!entry) continue;
+      const entry = entryOf(catalogue, id);
+      if (writer.gone.has(id) && entry?.record.keywords.some((each) => isChosen(each) && !isWithdrawn(each))) skipped++;
+      if (!entry || writer.gone.has(id)) continue;
       // What had gone already is undone too, so that a later run starts afresh.
-      const keywords = entry.record.keywords.filter((keyword) => !(keyword.gone && isChosen(keyword)));
+      const keywords = entry.record.keywords.filter(
+        (keyword) => !keyword.gone || isWithdrawn(keyword) || !isChosen(keyword),
+      );
       doubtful += keywords.filter((keyword) => keyword.state === "doubtful" && isChosen(keyword)).length;
       if (!dryRun) saveEntry(catalogue, { ...entry, record: { ...entry.record, keywords } });
     }
   });
   const { added: _, ...counts } = writer.counts;
-  return { ...counts, skipped: writer.gone.size, doubtful };
+  return { ...counts, skipped, doubtful };
 }

@@ -3,9 +3,11 @@ import type { Run } from "../catalogue/journal.js";
 import type { ErrorRecord } from "../core/errors.js";
 import type { Api, Asset } from "./api.js";
 import { pause } from "./connection.js";
+import { conclude } from "./findings.js";
 import { forEach } from "./listing.js";
+import { observe } from "./observe.js";
 import { isEmpty, type Plan } from "./plan.js";
-import { type AssetTag, entryOf, observe, tagValue } from "./record.js";
+import { type AssetTag, entryOf, tagValue } from "./record.js";
 import { Sender } from "./sender.js";
 import { dropAsset, type ImmichSource, pageOf } from "./source.js";
 import type { TagTree } from "./tag-tree.js";
@@ -31,7 +33,15 @@ const NOT_KEPT: ErrorRecord = {
 
 /** Reads assets, changes their tags and reads them back. The journal is always a step ahead of the server. */
 export class Writer {
-  readonly counts: ChangeCounts = { updated: 0, failed: 0, added: 0, withdrawn: 0, rejected: 0, missing: 0 };
+  readonly counts: ChangeCounts = {
+    updated: 0,
+    failed: 0,
+    added: 0,
+    withdrawn: 0,
+    rejected: 0,
+    missing: 0,
+    findings: [],
+  };
   /** The assets that turned out to be trashed, locked or deleted. */
   readonly gone = new Set<string>();
   readonly failed = new Set<string>();
@@ -107,6 +117,7 @@ export class Writer {
 
   async #read(tasks: readonly Task[], isReadBack: boolean): Promise<void> {
     const { catalogue, api, tree } = this;
+    const at = new Date().toISOString();
     await forEach(tasks, async (task) => {
       try {
         task.asset = await api.asset(task.id);
@@ -123,30 +134,28 @@ export class Writer {
     if (tasks.some(lacks)) await tree.refresh();
     catalogue.database.transaction(() => {
       for (const task of tasks) {
-        if (task.asset) this.#settle(task, task.asset, isReadBack);
+        if (task.asset) this.#settle(task, task.asset, at, isReadBack);
         else if (this.gone.has(task.id)) dropAsset(catalogue, this.job.source, task.id);
       }
     });
   }
 
-  #settle(task: Task, { updatedAt, tags }: Asset, isReadBack: boolean): void {
+  #settle(task: Task, { updatedAt, tags }: Asset, at: string, isReadBack: boolean): void {
     const { catalogue, job } = this;
     const photo = job.source && catalogue.photos.at(job.source.id, task.id);
     const now = { updatedAt, tags: tags.map(({ value }) => value) };
-    const before = photo === undefined ? undefined : catalogue.sightings.get(photo);
-    const { keywords, rejected, missing } = observe(entryOf(catalogue, task.id)?.record ?? { keywords: [] }, {
-      ...{ now, isReadBack, roots: job.roots },
-      before,
+    const record = entryOf(catalogue, task.id)?.record;
+    const { keywords, ...seen } = observe(record ?? { keywords: [] }, {
+      ...{ now, at, isReadBack, roots: job.roots },
+      before: photo === undefined ? undefined : catalogue.sightings.get(photo),
       exists: (value) => this.tree.idOf(value) !== undefined,
     });
-    const removal = {
-      source: "immich",
-      place: task.id,
-      since: new Date(before?.updatedAt ?? 0).toISOString(),
-    } as const;
-    for (const { tag } of rejected)
-      if (catalogue.verdicts.infer(task.fingerprint, tag, removal)) this.counts.rejected++;
-    this.counts.missing += missing.length;
+    const finding = conclude(catalogue, task, seen, record?.seenAt);
+    if (Object.values(finding).some((names) => names.length > 0))
+      this.counts.findings.push({ photo: pageOf(this.api, task.id), ...finding });
+    this.counts.rejected += finding.rejected.length;
+    this.counts.missing += finding.missing.length;
+    task.seenAt = at;
     saveKeywords(catalogue, this.api, task, keywords);
     if (photo !== undefined) catalogue.sightings.save(photo, now);
   }

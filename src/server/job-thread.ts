@@ -79,7 +79,13 @@ async function undo(library: Library, { onFile, ...options }: UndoOptions, onFai
     const access = await library.job(options.signal, async ({ catalogue }) => immichAccess(catalogue, setup.immich));
     const onAsset = (change: AssetChange) =>
       onFile?.({ ...(change.status === "updated" ? { ...change, copied: [] } : change), file: change.photo });
-    return { deleted: 0, ...(await undoImmich(library, { ...options, ...access, onAsset })) };
+    const { findings, ...counts } = await undoImmich(library, { ...options, ...access, onAsset });
+    const rejections = findings.filter(({ rejected }) => rejected.length > 0);
+    return {
+      deleted: 0,
+      ...counts,
+      findings: rejections.map(({ photo, rejected }) => ({ photo, file: photo, rejected, lost: [] })),
+    };
   }
   const folders: string[] = [];
   for (const { kind, location } of (await library.status()).sources) {

@@ -49,6 +49,7 @@ validator.reply = ({ route }, body) => {
 };
 
 describe("runs", () => import("../immich.test.js"));
+describe("verdicts", () => import("../immich-verdicts.test.js"));
 describe("faults", () => import("../immich-faults.test.js"));
 
 test("those tests used every route, and each asks for the permission that Immich does", () => {

@@ -22,6 +22,8 @@ export class Account {
   links = new Map();
   /** Where it is set, each change of tags queues a sidecar job here, which in turn queues a reading of metadata. */
   jobs;
+  /** Where it is set, it puts a search's assets in the order that those of one time then have. */
+  scramble;
   #count = 0;
   #clockMs = Date.UTC(2024, 0, 1);
 
@@ -35,7 +37,7 @@ export class Account {
     const [at, checksum] = [this.now(), createHash("sha1").update(preview).digest("base64")];
     const asset = { id: uuid("a", ++this.#count), ownerId: this.id, type: "IMAGE", visibility: "timeline", preview };
     Object.assign(asset, { checksum, thumbhash: checksum.slice(0, 8), isTrashed: false, tags: new Set() });
-    Object.assign(asset, { fileCreatedAt: at, updatedAt: at, sidecar: tags }, fields);
+    Object.assign(asset, { fileCreatedAt: at, createdAt: at, updatedAt: at, sidecar: tags }, fields);
     for (const value of tags) this.tag(asset, value);
     this.assets.push(asset);
     return asset;

@@ -9,10 +9,11 @@ const userOf = (id) => ({
 const tagOf = ({ tags }, value) => ({ ...dates, id: tags.get(value), name: value.split("/").at(-1), value });
 const listOf = (items) => ({ total: items.length, count: items.length, items, facets: [] });
 
-function assetOf({ id, ownerId, type, visibility, checksum, thumbhash, isTrashed, fileCreatedAt, updatedAt }) {
+function assetOf({ id, ownerId, type, visibility, checksum, thumbhash, isTrashed, ...times }) {
+  const { fileCreatedAt, createdAt, updatedAt } = times;
   return {
     ...{ id, ownerId, type, visibility, checksum, thumbhash, isTrashed, fileCreatedAt, updatedAt },
-    ...{ createdAt: at, fileModifiedAt: at, localDateTime: at, duration: "0:00:00.00000", hasMetadata: true },
+    ...{ createdAt, fileModifiedAt: at, localDateTime: at, duration: "0:00:00.00000", hasMetadata: true },
     ...{ deviceAssetId: id, deviceId: "WEB", originalFileName: `${id}.jpg`, originalPath: `/data/${id}.jpg` },
     ...{ isArchived: visibility === "archive", isFavorite: false, isOffline: false },
   };
@@ -26,11 +27,15 @@ function search(account, { body }) {
     type: (asset, type) => asset.type === type,
     withDeleted: () => true,
     takenAfter: (asset, time) => asset.fileCreatedAt >= time,
+    takenBefore: (asset, time) => asset.fileCreatedAt <= time,
+    createdAfter: (asset, time) => asset.createdAt >= time,
+    createdBefore: (asset, time) => asset.createdAt <= time,
     updatedAfter: (asset, time) => asset.updatedAt >= time,
+    updatedBefore: (asset, time) => asset.updatedAt <= time,
     albumIds: (asset, ids) => ids.every((id) => account.albums.find((each) => each.id === id)?.assets.includes(asset)),
     tagIds: (asset, ids) => ids.every((id) => [...asset.tags].some((value) => isKindOf(value, account.valueOf(id)))),
   };
-  const found = account.assets
+  const found = (account.scramble?.(account.assets) ?? account.assets)
     .filter((asset) => asset.visibility === visibility && (filter.withDeleted || !asset.isTrashed))
     .filter((asset) => Object.entries(filter).every(([name, value]) => tests[name](asset, value)))
     .sort((a, b) => (order === "asc" ? 1 : -1) * (Date.parse(a.fileCreatedAt) - Date.parse(b.fileCreatedAt)));
