@@ -6,6 +6,7 @@ const NAMES = [
   "speed",
   "encoder",
   "vocabulary",
+  "names",
   "memory",
   "formats",
   "dpp",
@@ -18,7 +19,7 @@ const NAMES = [
   "queue",
 ];
 const [name, folder, ...rest] = process.argv.slice(2);
-if (!NAMES.includes(name) || (!folder && !["dpp", "kills"].includes(name))) {
+if (!NAMES.includes(name) || (!folder && !["dpp", "kills", "names"].includes(name))) {
   console.error(`usage: npm run bench -- ${NAMES.join("|")} FOLDER`);
   process.exit(2);
 }

@@ -4,6 +4,7 @@ import { afterAll, expect, test } from "vitest";
 import { openTagger } from "../src/index.js";
 import { gaussians, seededRandom } from "../src/math/random.js";
 import { range } from "../src/math/vectors.js";
+import { scratchFile } from "./support/files.js";
 import { example } from "./support/workspace.js";
 
 const tagger = await openTagger({ threads: 1 });
@@ -59,4 +60,13 @@ test("a seed gives one list, and seeds give different ones", async () => {
   expect(lists[0]).toEqual(lists[1]);
   expect(new Set(lists.map(String)).size).toBeGreaterThan(1);
   expect(lists.flat()).not.toContain("bus station");
+});
+
+test("of a list's words that no word list knows, the names wait and the ordinary ones do not", async () => {
+  const names = ["Bello", "Kwame", "Gardasee", "Haustiere|Schnucki", "Spain trip", "Tante Inge"];
+  const ordinary = ["Sternenhimmel", "Waldsee", "Sledging", "cavallo", "自転車"];
+  const vocabulary = scratchFile("keywords.txt", [...names, ...ordinary, "Beach"].join("\n"));
+  const { scores, tags } = await tagger.tag(beach, { vocabulary, scores: true });
+  expect(Object.keys(scores)).toEqual(["Haustiere", ...ordinary, "Beach"]);
+  expect(tags.map(({ name }) => name)).toContain("Beach");
 });

@@ -1,8 +1,11 @@
 import { Command, Option } from "commander";
+import { nameOddsFor } from "../tagger/name-classifier.js";
+import type { TaggerOptions } from "../tagger/types.js";
 import { loadWords } from "../tagger/vocabularies.js";
 import { EXPORTERS, type ListedWord, listWords, pathTo, searchWords } from "../vocabulary/export.js";
-import { optionsOf, withConfigFlag, withWordFlags } from "./options.js";
-import { print, printable, warn } from "./output.js";
+import { waitingWords } from "../vocabulary/waiting.js";
+import { optionsOf, withConfigFlag, withMachineFlags, withWordFlags } from "./options.js";
+import { print, printable, table, warn } from "./output.js";
 
 export function vocabularyCommand(): Command {
   const json = () => new Option("--json", "print one line of JSON a word");
@@ -27,10 +30,32 @@ export function vocabularyCommand(): Command {
     await print(EXPORTERS[flags.format](await wordsOf(write)));
   });
 
+  const names = new Command("names")
+    .description("list the keywords of a file that wait for `fewtags learn`, and why")
+    .addOption(json());
+  names.action(async (flags) => showNames(await optionsOf(names), flags));
+
   const command = new Command("vocabulary").description("list, search or export the words that photos can be given");
   for (const each of [list, search, write])
     command.addCommand(withConfigFlag(withWordFlags(each)), { isDefault: each === list });
-  return command;
+  return command.addCommand(withMachineFlags(withWordFlags(names)));
+}
+
+async function showNames(options: TaggerOptions, flags: { json?: boolean }): Promise<void> {
+  // A mistake in the words should not wait for a download.
+  await loadWords(options);
+  // Loaded late, since the other commands need no model.
+  const { withEngine } = await import("./with-engine.js");
+  const { vocabulary } = await withEngine(options, ({ model, embedder }) =>
+    loadWords(
+      options,
+      nameOddsFor(model.textKey, (senses) => embedder.embed(senses)),
+    ),
+  );
+  const words = waitingWords(vocabulary);
+  if (words.length === 0) warn("no keyword is waiting");
+  const rows = words.map(({ path, reason }) => [path.join(" > "), reason]);
+  await print(flags.json ? words.map((word) => `${JSON.stringify(word)}\n`).join("") : table(rows));
 }
 
 async function wordsOf(command: Command): Promise<ListedWord[]> {

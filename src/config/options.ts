@@ -34,6 +34,8 @@ export const CHOICE_OPTIONS = {
   addFile: text("the path of a file"),
   block: words,
   blockFile: text("the path of a file"),
+  guess: words,
+  names: words,
   language: text("a language code"),
   intimate: flag,
 };

@@ -90,7 +90,7 @@ async function selectedLists(
   select: Request["select"],
 ): Promise<Lists> {
   const ready = await engine.vocabulary(
-    hierarchy === undefined ? { tags: words, head } : { vocabulary: hierarchy, add: words, head },
+    hierarchy === undefined ? { tags: words, head } : { vocabulary: hierarchy, add: words, guess: ["*"], head },
   );
   const tagOf = new Map(words.map((word, tag) => [keyOf(pathOf(word).at(-1) ?? word), tag]));
   // Two paths may end in one name, so a tag's own entry comes first.

@@ -20,6 +20,8 @@ export interface Said {
   path: string[];
   /** Set for corrections to a word of the vocabulary. */
   entry?: string;
+  /** The owner typed it as a word of their own, so it is not the built-in word that it is spelled like. */
+  isTyped?: boolean;
   examples: number[];
   rejections: number[];
 }
@@ -51,14 +53,15 @@ export async function readLabels(
   }
   const words = new Map<string, Said>();
   const note = (path: string[], list: "examples" | "rejections", picture: number, entry?: string) => {
-    const key = JSON.stringify(entry ?? path.map(keyOf));
+    // Case tells the vocabulary's daisy from the owner's Daisy, and no other words apart.
+    const key = JSON.stringify(entry ?? (known.has(path.join("|")) ? { id: path } : path.map(keyOf)));
     const word = words.get(key) ?? { path, entry, examples: [], rejections: [] };
     words.set(key, word);
     if (word[list].at(-1) !== picture) word[list].push(picture);
+    return word;
   };
-  const noteExample = (path: string[], picture: number) => {
-    for (const depth of path.keys()) note(path.slice(0, depth + 1), "examples", picture);
-  };
+  const noteExample = (path: string[], picture: number) =>
+    path.map((_, depth) => note(path.slice(0, depth + 1), "examples", picture))[path.length - 1];
 
   const ids = catalogue.photos.ids();
   for (const finding of await noticeAllRemovals(catalogue, ids, pause, options.signal)) options.onFinding?.(finding);
@@ -109,7 +112,7 @@ export async function readLabels(
     // A learned or typed word's id is its path as the owner has it, without the built-in words above that.
     const path = !known.has(tag.id) && pathOf(tag.id).length > 1 ? pathOf(tag.id) : whole;
     if (known.has(tag.id)) note(path, verdict === "accepted" ? "examples" : "rejections", place, tag.id);
-    else if (verdict === "accepted") noteExample(path, place);
+    else if (verdict === "accepted") Object.assign(noteExample(path, place), { path, isTyped: true });
     else note(path, "rejections", place);
   }
   return { pictures, words: withFlatWordsPlaced([...words.values()]), failures };
@@ -153,6 +156,7 @@ function withFlatWordsPlaced(words: Said[]): Said[] {
   return words.filter((flat) => {
     const home = flat.path.length === 1 && flat.entry === undefined ? byName.get(keyOf(flat.path[0])) : undefined;
     if (!home) return true;
+    home.isTyped ||= flat.isTyped;
     home.rejections = home.rejections.concat(flat.rejections);
     for (const depth of home.path.keys()) {
       const level = byPath.get(keyOf(home.path.slice(0, depth + 1).join("|")));

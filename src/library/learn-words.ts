@@ -1,6 +1,7 @@
 import { sigmoid } from "../math/vectors.js";
 import type { Probe } from "../mil/head.js";
 import { median } from "../train/probe.js";
+import { wordsOf } from "../vocabulary/builder.js";
 import type { Entry, Vocabulary } from "../vocabulary/vocabulary.js";
 import { keyOf, stemOf } from "../vocabulary/words.js";
 import type { Said } from "./learn-labels.js";
@@ -28,19 +29,21 @@ export function namesakesIn({ entries }: Vocabulary): (word: Said) => Namesake {
       for (const key of formsOf(entry)) byName.set(key, [...(byName.get(key) ?? []), index]);
   }
   const namesAbove = ({ parent }: Entry): string[] =>
-    parent < 0 ? [] : [keyOf(entries[parent].name), ...namesAbove(entries[parent])];
-  return ({ path, entry }) => {
+    parent < 0 ? [] : [...wordsOf(entries[parent]), ...namesAbove(entries[parent])];
+  return ({ path, entry, isTyped }) => {
     const exact = byId.get(entry ?? path.join("|"));
     if (exact !== undefined) return { index: exact, certain: true };
     const [name, ...parents] = path.map(keyOf).reverse();
-    const named = byName.get(name) ?? byName.get(stemOf(name)) ?? [];
+    const alike = byName.get(name) ?? byName.get(stemOf(name)) ?? [];
+    const named = alike.filter((index) => !isTyped || entries[index].waiting || entries[index].name === path.at(-1));
     const certain = named.find((index) => {
       const { builtIn, name: spelling } = entries[index];
       const isInPlace = parents.every((parent) => namesAbove(entries[index]).includes(parent));
       // People give a pet's name a capital, and the built-in words have none.
       return isInPlace && (!builtIn || parents.length > 0 || spelling === path[0]);
     });
-    return named.length === 0 ? undefined : { index: certain ?? named[0], certain: certain !== undefined };
+    if (certain !== undefined) return { index: certain, certain: true };
+    return isTyped || named.length === 0 ? undefined : { index: named[0], certain: false };
   };
 }
 
@@ -78,7 +81,18 @@ export function placeWords(
     }
   }
   const rootOf = ({ path }: Said) => (path.length > 1 ? roots.get(keyOf(path[0])) : undefined);
-  return [...known.values(), ...added.map((word) => ({ ...word, root: rootOf(word) }))].map(settled);
+  return [
+    ...[...known].map(([index, word]) => (entries[index].waiting ? { ...word, ...placeOf(index, entries) } : word)),
+    ...added.map((word) => ({ ...word, root: rootOf(word) })),
+  ].map(settled);
+}
+
+/** A name that is waiting has no meaning yet, so it is learned as an added word is, at its place in the vocabulary. */
+function placeOf(index: number, entries: readonly Entry[]): Pick<Word, "path" | "entry" | "root"> {
+  const { id, name, parent, builtIn } = entries[index];
+  if (builtIn || parent < 0) return { path: [name], entry: undefined, root: builtIn ? id : undefined };
+  const above = placeOf(parent, entries);
+  return { ...above, path: [...above.path, name] };
 }
 
 /** Lists each picture once, in order. Someone who types a word and removes our copy of it has not rejected it. */

@@ -4,7 +4,7 @@ import { cacheFolder } from "../config/folders.js";
 import { makeCachePrivate } from "../config/private-cache.js";
 import { Pending } from "../core/concurrency.js";
 import { packagePath } from "../core/files.js";
-import type { BagEncoder, Device, Pixels, Precision, Quality } from "../core/records.js";
+import type { BagEncoder, Device, Listener, Pixels, Precision, Quality } from "../core/records.js";
 import type { DeviceBackbone } from "../device/device-backbone.js";
 import { decodePhoto } from "../image/decode.js";
 import { BAG_VERSION } from "../mil/bag.js";
@@ -48,6 +48,7 @@ export class Engine implements BagEncoder {
     readonly threads: number,
     private readonly backbone: DeviceBackbone | undefined,
     firstThread?: Thread,
+    onEvent?: Listener,
   ) {
     const arithmetic = backbone ? `${backbone.name}+${setup.arithmetic}` : setup.arithmetic;
     this.id = `${model.vision.key.slice(0, 16)}-${arithmetic}-${quality}${ENCODING_VERSION}-bag${BAG_VERSION}`;
@@ -67,7 +68,7 @@ export class Engine implements BagEncoder {
       },
     });
     this.size = this.#encoder.size;
-    this.#vocabularies = new Vocabularies(model, (senses) => embedder.embed(senses, this.#closing.signal));
+    this.#vocabularies = new Vocabularies(model, (senses) => embedder.embed(senses, this.#closing.signal), onEvent);
   }
 
   static async open(options: MachineOptions = {}, firstThread?: Thread): Promise<Engine> {
@@ -93,7 +94,7 @@ export class Engine implements BagEncoder {
       // Loaded late, so that the CPU's start pays nothing for devices.
       const backbone =
         device === "cpu" ? undefined : await (await import("../device/choose.js")).openDevice(device, contest);
-      return new Engine(model, cacheDir, embedder, lexicon, setup, quality, threads, backbone, firstThread);
+      return new Engine(model, cacheDir, embedder, lexicon, setup, quality, threads, backbone, firstThread, onEvent);
     } finally {
       await embedder.release();
     }

@@ -25,7 +25,9 @@ export async function explainPhoto(
   if (!bag) return { warnings, tags, shortlist, words: [] };
   const { language, head } = options;
   const find = async (word: string) => {
-    const isKnown = entryNamed(vocabulary.vocabulary)(word) >= 0;
+    const entry = vocabulary.vocabulary.entries[entryNamed(vocabulary.vocabulary)(word)];
+    // A name that is waiting has no meaning there, and here it is asked for.
+    const isKnown = entry !== undefined && !entry.waiting;
     const home = isKnown ? vocabulary : await engine.vocabulary({ tags: [word], language, head });
     const { locations } = await engine.judge(bag, home, {
       ...requestOf(options),

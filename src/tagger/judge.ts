@@ -7,6 +7,7 @@ import type { Hierarchy } from "../vocabulary/hierarchy.js";
 import type { Entry } from "../vocabulary/vocabulary.js";
 import type { Candidate } from "./candidate.js";
 import { type Choice, chooseDiverse } from "./choose.js";
+import { NEVER } from "./probes.js";
 import { pathWeightsOf, redraw } from "./redraw.js";
 import type { Judgement, Request, ShortlistRow, Verdict } from "./request.js";
 import { passUpwards, type Reading, type Senses } from "./senses.js";
@@ -31,6 +32,7 @@ interface Findings {
 /** Turns bags into tags, for one vocabulary. It blocks its thread. */
 export class Judge {
   readonly #sayable: number[];
+  readonly #waiting: number[];
   #pathWeights?: Float64Array;
   readonly #declared: Pick<Hierarchy, "upwards" | "parents">;
 
@@ -42,6 +44,7 @@ export class Judge {
     private readonly head?: TrainedTags,
   ) {
     this.#sayable = [...entries.keys()].filter((index) => entries[index].sayable);
+    this.#waiting = [...entries.keys()].filter((index) => entries[index].waiting);
     this.#declared = { upwards: hierarchy.upwards, parents: entries.map(({ parent }) => (parent < 0 ? [] : [parent])) };
   }
 
@@ -55,6 +58,7 @@ export class Judge {
       sources[index] = index;
     }
     for (const [index, { logit }] of trained) logits[index] = logit;
+    for (const index of this.#waiting) logits[index] = NEVER;
     this.head?.probes.apply(reading, logits, trained);
     passUpwards(this.#declared, logits, sources);
     const findings = { reading, heatMap: await heatMapOf(bag), logits, sources, trained };

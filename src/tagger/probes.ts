@@ -5,8 +5,8 @@ import type { Entry } from "../vocabulary/vocabulary.js";
 import type { Reading } from "./senses.js";
 import type { TrainedEvidence } from "./trained.js";
 
-/** The log-odds of an added word that no probe gives. */
-const NEVER = -30;
+/** The log-odds of a word with no meaning in text that no probe gives. */
+export const NEVER = -30;
 /** An added word's score for its best instance. Its other scores follow, so its box is found as any word's is. */
 const BEST_SCORE = 4;
 

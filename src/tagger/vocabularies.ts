@@ -1,11 +1,15 @@
 import { stat } from "node:fs/promises";
 import { digestOf } from "../core/digest.js";
 import { RecentMap } from "../core/recent-map.js";
+import type { Listener } from "../core/records.js";
 import { normalise, rowOf } from "../math/vectors.js";
 import { checkHeadFits, type Head, readHead } from "../mil/head.js";
 import type { Model } from "../model/model.js";
 import { builtIn } from "../vocabulary/built-in.js";
+import type { NameOdds } from "../vocabulary/names.js";
 import { loadVocabulary, type Vocabulary, type VocabularyOptions } from "../vocabulary/vocabulary.js";
+import { waitingNotice } from "../vocabulary/waiting.js";
+import { nameOddsFor } from "./name-classifier.js";
 
 export interface WordOptions extends VocabularyOptions {
   /** The path of a head made by `fewtags train`, whose tags replace the built-in vocabulary, or by `fewtags learn`. */
@@ -25,11 +29,17 @@ export interface ReadyVocabulary {
 
 export const KEPT_VOCABULARIES = 8;
 
-/** Reads the files that the options name. It needs no model, so mistakes in them are found before any download. */
-export async function loadWords(options: WordOptions): Promise<Pick<ReadyVocabulary, "vocabulary" | "head">> {
+/**
+ * Reads the files that the options name. It needs no model, so mistakes in them are found before any download. Only
+ * with the model's `oddsOf` is it final which words are waiting.
+ */
+export async function loadWords(
+  options: WordOptions,
+  oddsOf?: NameOdds,
+): Promise<Pick<ReadyVocabulary, "vocabulary" | "head">> {
   const head = options.head === undefined ? undefined : await readHead(options.head);
   if (head && options.withoutProbes) head.probes = undefined;
-  return { vocabulary: await loadVocabulary(options, head), head };
+  return { vocabulary: await loadVocabulary(options, head, oddsOf), head };
 }
 
 /** Prepares each vocabulary once, and again when one of its files changes. */
@@ -39,6 +49,7 @@ export class Vocabularies {
   constructor(
     private readonly model: Model,
     private readonly embed: (senses: string[][]) => Promise<Float32Array>,
+    private readonly onEvent?: Listener,
   ) {}
 
   /** A head in the model's folder is used unless the options name another, or `isUntrained`. */
@@ -50,6 +61,8 @@ export class Vocabularies {
       tags,
       add,
       block,
+      options.guess,
+      options.names,
       intimate,
       options.withoutProbes,
       files,
@@ -64,7 +77,9 @@ export class Vocabularies {
   }
 
   async #prepare(key: string, options: WordOptions): Promise<ReadyVocabulary> {
-    const { vocabulary, head } = await loadWords(options);
+    const { vocabulary, head } = await loadWords(options, nameOddsFor(this.model.textKey, this.embed));
+    const message = options.withoutProbes ? undefined : waitingNotice(vocabulary);
+    if (message) this.onEvent?.({ type: "notice", message });
     if (!head) return { key, vocabulary, vectors: await this.embed(vocabulary.phrases) };
     checkHeadFits(head, String(options.head), this.model);
     // A head brings its tags' vectors, so they need no text model.

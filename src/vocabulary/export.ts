@@ -18,9 +18,9 @@ export async function listWords(vocabulary: Vocabulary): Promise<ListedWord[]> {
   const { entries } = vocabulary;
   const hierarchy = hierarchyOf(vocabulary, await builtIn());
   const visit = (index: number, parents: string[]): ListedWord[] => {
-    const { id, name, aliases, sayable, blocked } = entries[index];
+    const { id, name, aliases, sayable, blocked, waiting } = entries[index];
     const kinds = hierarchy.children[index].flatMap((child) => visit(child, blocked ? parents : [name, ...parents]));
-    return blocked ? kinds : [{ id, name, parents, aliases, heading: !sayable }, ...kinds];
+    return blocked ? kinds : [{ id, name, parents, aliases, heading: !sayable && !waiting }, ...kinds];
   };
   return entries.flatMap((_, index) => (hierarchy.parents[index].length === 0 ? visit(index, []) : []));
 }

@@ -19,6 +19,10 @@ export function vocabularyError(place: string, problem: string): FewtagsError {
   return new FewtagsError("INVALID_VOCABULARY", `${place}: ${problem}`);
 }
 
+export function tooManyTags(): FewtagsError {
+  return new FewtagsError("INVALID_VOCABULARY", `there are more than ${MAX_KEYWORDS} tags, which is the limit`);
+}
+
 /** Splits `a|b|c` or `a > b > c`. */
 export function pathOf(text: string): string[] {
   return splitList(text, /\|| > /);

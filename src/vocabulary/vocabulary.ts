@@ -1,11 +1,14 @@
 import { FewtagsError } from "../core/errors.js";
+import { Builder, type Placing, wordsOf } from "./builder.js";
 import { type BuiltIn, builtIn, type Naming, namesIn } from "./built-in.js";
 import { Hierarchy } from "./hierarchy.js";
-import { type Keyword, keywordsOf, MAX_KEYWORDS, pathOf } from "./keyword.js";
+import { type Keyword, keywordsOf, pathOf } from "./keyword.js";
 import { readKeywordFile } from "./keyword-file.js";
-import { keyOf, stemOf } from "./words.js";
+import type { Waiting } from "./name-rules.js";
+import { findNames, type NameOdds, type NameOptions } from "./names.js";
+import { keyOf } from "./words.js";
 
-export interface VocabularyOptions {
+export interface VocabularyOptions extends NameOptions {
   /** Words to choose from, instead of the built-in vocabulary. `a|b` makes b a kind of a. */
   tags?: readonly string[];
   /** The path of a keyword file to choose from, instead of the built-in vocabulary. */
@@ -30,9 +33,11 @@ export interface Entry extends Naming {
   parent: number;
   /** What is scored for it: a built-in concept, or past those, one of the vocabulary's `phrases`. */
   sense: number;
-  /** False for a heading or a blocked word. */
+  /** False for a heading, a blocked word, or one that is waiting. */
   sayable: boolean;
   blocked: boolean;
+  /** Why it is not guessed from appearance. It has no meaning in text, and waits for a head that has examples of it. */
+  waiting?: Waiting;
   /** True when it comes from the built-in vocabulary, and not from the owner. */
   builtIn?: boolean;
   /** The tags of a head that it stands for, by name or alias. */
@@ -43,14 +48,6 @@ export interface Entry extends Naming {
   probes?: number[];
 }
 
-/** Where a head's probe belongs in a vocabulary; mil/head.ts describes the fields. */
-interface Placing {
-  path: string[];
-  effect: string;
-  entry?: string;
-  root?: string;
-}
-
 /** The words that a photo may be given. Plain data, so it can be sent to a worker. */
 export interface Vocabulary {
   entries: Entry[];
@@ -58,29 +55,33 @@ export interface Vocabulary {
   phrases: string[][];
 }
 
-/** A trained head's `keywords` take the place of the built-in vocabulary, and its `probes` extend any. */
+/**
+ * A trained head's `keywords` take the place of the built-in vocabulary, and its `probes` extend any. `oddsOf` helps to
+ * tell the names in keyword files; without it the words are the same, but other ones may be waiting.
+ */
 export async function loadVocabulary(
   options: VocabularyOptions,
   head?: { tags: readonly string[]; keywords: Keyword[]; probes?: readonly Placing[] },
+  oddsOf?: NameOdds,
 ): Promise<Vocabulary> {
-  const gather = async (words: readonly string[] | undefined, option: string, file: string | undefined) => [
-    ...keywordsOf(words ?? [], option),
-    ...(file === undefined ? [] : await readKeywordFile(file)),
-  ];
+  const read = async (file: string | undefined) => (file === undefined ? [] : readKeywordFile(file));
   const base = await builtIn();
   const builder = new Builder(base, await namesIn(base, options.language ?? "en"));
+  const [tags, listed] = [keywordsOf(options.tags ?? [], "tags"), await read(options.vocabulary)];
+  const [added, addedFile] = [keywordsOf(options.add ?? [], "add"), await read(options.addFile)];
+  const blocked = [...keywordsOf(options.block ?? [], "block"), ...(await read(options.blockFile))];
   if (options.tags === undefined && options.vocabulary === undefined) {
     if (head?.tags.length) builder.add(head.keywords);
     else builder.addBuiltIn(options.intimate ?? false);
   }
-  builder.add(await gather(options.tags, "tags", options.vocabulary));
-  builder.add(await gather(options.add, "add", options.addFile), true);
-  for (const [row, probe] of (head?.probes ?? []).entries()) builder.place(probe, row);
-  builder.block(await gather(options.block, "block", options.blockFile));
+  builder.add([...tags, ...listed], false, await findNames(listed, options, added, oddsOf));
+  builder.add([...added, ...addedFile], true, await findNames(addedFile, options, added, oddsOf));
   const { entries, phrases } = builder;
-  if (!entries.some((entry) => entry.sayable))
-    throw new FewtagsError("INVALID_VOCABULARY", "there are no tags to choose from");
   if (head?.tags.length) markTrained(entries, head.tags);
+  for (const [row, probe] of (head?.probes ?? []).entries()) builder.place(probe, row);
+  builder.block(blocked);
+  if (!entries.some(({ sayable, waiting }) => sayable || waiting))
+    throw new FewtagsError("INVALID_VOCABULARY", "there are no tags to choose from");
   return { entries, phrases };
 }
 
@@ -94,11 +95,16 @@ function markTrained(entries: Entry[], tags: readonly string[]): void {
   const byPath = new Map(paths.map((path, row) => [path.join("|"), row]));
   const byName = new Map<string | undefined, number[]>();
   for (const [row, path] of paths.entries()) byName.set(path.at(-1), byName.has(path.at(-1)) ? [] : [row]);
-  for (const entry of entries.filter(({ learned }) => learned !== "added")) {
+  for (const entry of entries) {
     const trained = new Set(
       [byPath.get(pathKey(entry, entries)) ?? [], ...wordsOf(entry).map((word) => byName.get(word) ?? [])].flat(),
     );
-    if (trained.size > 0) entry.trained = [...trained];
+    // A head that was trained on the flower has no examples of Daisy.
+    const isOwn = (row: number) => entry.waiting !== "namesake" || pathOf(tags[row]).at(-1) === entry.name;
+    const rows = [...trained].filter(isOwn);
+    if (rows.length === 0) continue;
+    entry.trained = rows;
+    if (entry.waiting) Object.assign(entry, { sayable: true, waiting: undefined });
   }
 }
 
@@ -117,149 +123,6 @@ export function hierarchyOf({ entries }: Vocabulary, base: BuiltIn): Hierarchy {
     parents[index] = above.find((entry) => !isBelow(entry, index)) ?? -1;
   }
   return new Hierarchy(parents.map((parent) => (parent < 0 ? [] : [parent])));
-}
-
-function linkKey(name: string): string {
-  return stemOf(keyOf(name));
-}
-
-class Builder {
-  readonly entries: Entry[] = [];
-  readonly phrases: string[][] = [];
-  /** Built-in concepts by their names and aliases: exactly, and then without a plural ending. */
-  readonly #concepts = new Map<string, number>();
-  readonly #stems = new Map<string, number>();
-  readonly #entryAt = new Map<string, number>();
-  readonly #ids = new Set<string>();
-
-  constructor(
-    private readonly base: BuiltIn,
-    private readonly names: Naming[],
-  ) {
-    for (const [concept, { name, aliases }] of names.entries()) {
-      for (const word of [name, ...aliases]) {
-        this.#concepts.set(keyOf(word), concept);
-        this.#stems.set(linkKey(word), concept);
-      }
-    }
-  }
-
-  addBuiltIn(intimate: boolean): void {
-    for (const [sense, { id, flags }] of this.base.concepts.entries()) {
-      const blocked = flags.includes("intimate") && !intimate;
-      const { name, aliases } = this.names[sense];
-      const parent = this.base.hierarchy.parents[sense][0] ?? -1;
-      this.#push({
-        id,
-        name,
-        aliases: [...aliases],
-        parent,
-        sense,
-        blocked,
-        builtIn: true,
-        sayable: !blocked && !flags.includes("heading"),
-      });
-    }
-  }
-
-  /** With `extending`, a path may start at any entry that is already there, not only at a root. */
-  add(keywords: Keyword[], extending = false): void {
-    const existing = extending ? [...this.entries.entries()] : [];
-    const known = new Map([
-      ...existing.map(([index, { id }]) => [keyOf(id), index] as const),
-      ...existing.flatMap(([index, entry]) => wordsOf(entry).map((word) => [word, index] as const)),
-    ]);
-    const roots = new Set(keywords.map(({ path }) => path[0]));
-    const prompts = new Map<number, string[]>();
-    const first = this.entries.length;
-    for (const { path, aliases, headings, prompts: own } of keywords) {
-      let index = -1;
-      for (const [depth, name] of path.entries()) {
-        const found =
-          this.#entryAt.get(`${index}|${keyOf(name)}`) ?? (depth === 0 ? known.get(keyOf(name)) : undefined);
-        const id = this.#ids.has(name) || roots.has(name) ? path.slice(0, depth + 1).join("|") : name;
-        const sayable = !headings.includes(path.length - 1 - depth);
-        index = found ?? this.#push({ id, name, aliases: [], parent: index, sense: -1, sayable, blocked: false });
-      }
-      const entry = this.entries[index];
-      for (const alias of aliases) entry.aliases.push(alias);
-      Object.assign(entry, { sayable: !headings.includes(0), blocked: false });
-      if (own.length > 0) prompts.set(index, own);
-    }
-    for (const entry of this.entries) entry.aliases = [...new Set(entry.aliases)];
-    this.#giveSenses(first, prompts);
-  }
-
-  /** Finds a probe's entry, or adds it with an empty phrase. The names above it are headings until they have probes. */
-  place({ path, effect, entry, root }: Placing, row: number): void {
-    const withId = (id?: string) =>
-      id !== undefined && this.#ids.has(id) ? this.entries.findIndex((each) => each.id === id) : -1;
-    let index = withId(entry ?? root);
-    for (let depth = Number(index >= 0); entry === undefined && depth < path.length; depth++) {
-      const [name, id] = [path[depth], path.slice(0, depth + 1).join("|")];
-      const added = { id, name, aliases: [], parent: index, sayable: false, blocked: false, learned: "added" as const };
-      const found = this.#entryAt.get(`${index}|${keyOf(name)}`) ?? withId(id);
-      index =
-        found >= 0 ? found : this.#push({ ...added, sense: this.base.concepts.length + this.phrases.push([]) - 1 });
-    }
-    const word = this.entries[index];
-    if (!word) return;
-    word.probes = [...(word.probes ?? []), row];
-    if (word.learned === "added") word.sayable = true;
-    else if (effect === "give") word.learned = "known";
-  }
-
-  block(keywords: Keyword[]): void {
-    // In a hierarchy of blocked words, the levels above only say where a word is.
-    const above = new Set(keywords.map(({ path }) => keyOf(path.slice(0, -1).join("|"))));
-    const names = keywords
-      .filter(({ path }) => !above.has(keyOf(path.join("|"))))
-      .map(({ path }) => path[path.length - 1]);
-    const keys = new Set(names.map(keyOf));
-    const ids = new Map(this.base.concepts.map(({ id }, concept) => [keyOf(id), concept]));
-    const senses = new Set(names.map((name) => this.#conceptNamed(name) ?? ids.get(keyOf(name))));
-    const isNamed = (entry: Entry) =>
-      senses.has(entry.sense) ||
-      wordsOf(entry).some((word) => keys.has(word)) ||
-      [...this.base.hierarchy.ancestors(entry.sense)].some((sense) => senses.has(sense));
-    const named = keywords.length > 0 ? this.entries.map(isNamed) : [];
-    for (const [index, entry] of this.entries.entries()) {
-      for (let at = index; at >= 0; at = this.entries[at].parent) {
-        if (named[at]) Object.assign(entry, { sayable: false, blocked: true });
-      }
-    }
-  }
-
-  #giveSenses(first: number, prompts: Map<number, string[]>): void {
-    const uses = new Map<string, number>();
-    for (const { name } of this.entries.slice(first)) uses.set(keyOf(name), (uses.get(keyOf(name)) ?? 0) + 1);
-    for (let index = first; index < this.entries.length; index++) {
-      const entry = this.entries[index];
-      const isHomonym = this.base.homonyms.has(keyOf(entry.name)) || this.base.homonyms.has(linkKey(entry.name));
-      const concept = prompts.has(index) || isHomonym ? undefined : this.#conceptNamed(entry.name);
-      // A name with several senses takes its sense from its parent: "bat (animals)".
-      const isUnclear = entry.parent >= 0 && (isHomonym || (uses.get(keyOf(entry.name)) ?? 0) > 1);
-      const phrase = isUnclear ? `${entry.name} (${this.entries[entry.parent].name})` : entry.name;
-      entry.sense = concept ?? this.base.concepts.length + this.phrases.push(prompts.get(index) ?? [phrase]) - 1;
-    }
-  }
-
-  #conceptNamed(name: string): number | undefined {
-    return this.#concepts.get(keyOf(name)) ?? this.#stems.get(linkKey(name));
-  }
-
-  #push(entry: Entry): number {
-    if (this.entries.length === MAX_KEYWORDS)
-      throw new FewtagsError("INVALID_VOCABULARY", `there are more than ${MAX_KEYWORDS} tags, which is the limit`);
-    const index = this.entries.push(entry) - 1;
-    this.#entryAt.set(`${entry.parent}|${keyOf(entry.name)}`, index);
-    this.#ids.add(entry.id);
-    return index;
-  }
-}
-
-function wordsOf({ name, aliases }: Naming): string[] {
-  return [name, ...aliases].map(keyOf);
 }
 
 /** Finds entries by id, else by path, else by name or by the last part of a path; -1 for a word that is not there. */

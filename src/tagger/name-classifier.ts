@@ -1,0 +1,19 @@
+import { packagePath } from "../core/files.js";
+import { readTensor, readTensorIndex } from "../core/safetensors.js";
+import { rowOf } from "../math/vectors.js";
+import type { NameOdds } from "../vocabulary/names.js";
+import { probeLogit } from "./probes.js";
+
+/** A logistic regression on a keyword's text vector, made by scripts/fit-names.js. Its `weights` end in a bias. */
+export const NAME_CLASSIFIER = packagePath("assets/names.safetensors");
+
+/** The classifier suits one text tower. With another it has no opinion, and gives even odds. */
+export function nameOddsFor(textKey: string, embed: (senses: string[][]) => Promise<Float32Array>): NameOdds {
+  return async (texts) => {
+    const file = await readTensorIndex(NAME_CLASSIFIER);
+    if (file.metadata.text_model !== textKey) return texts.map(() => 0);
+    const weights = readTensor(file, "weights");
+    const vectors = await embed(texts.map((text) => [text]));
+    return texts.map((_, row) => probeLogit(weights, rowOf(vectors, row, weights.length - 1)));
+  };
+}
