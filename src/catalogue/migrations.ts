@@ -1,8 +1,5 @@
 import { FewtagsError } from "../core/errors.js";
-import type { Database } from "./database.js";
-
-/** "FTAG", in SQLite's header, so that another program's database is never altered. */
-const APPLICATION_ID = 0x46544147;
+import { APPLICATION_ID, type Database } from "./database.js";
 
 /** Entry n takes a catalogue from version n to n + 1. A released entry is never edited. */
 export const MIGRATIONS = [

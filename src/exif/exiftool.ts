@@ -17,9 +17,10 @@ const TIMEOUT_MS = 600_000;
 
 /**
  * Ends ExifTool when we are killed. It takes the end of its input for a pause, so it would poll for ever, and it would
- * finish its last command, leaving a draft after the next run had cleared them away.
+ * finish its last command, leaving a draft after the next run had cleared them away. Its drafts are private until
+ * they get their file's permissions.
  */
-const UNTIL_WE_END = `BEGIN { my ($parent, $guarded) = getppid; *CORE::GLOBAL::sysread = sub (*\\$$;$) {
+const UNTIL_WE_END = `BEGIN { umask 077; my ($parent, $guarded) = getppid; *CORE::GLOBAL::sysread = sub (*\\$$;$) {
   unless ($guarded++) {
     no warnings "redefine";
     my $plain = \\&Image::ExifTool::Open;

@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { appendFileSync, chmodSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { failure, scratchFolder } from "../../test/support/files.js";
@@ -72,6 +72,13 @@ test.each(["a new sidecar", "an old sidecar", "a photo"].flatMap((kind) => STEPS
     expect([contentsOf(folder), rejected(), [...catalogue.journal.all()]]).toEqual([before, [], []]);
   },
 );
+
+test("the draft of a private photo is private from the start", async () => {
+  const { at, write, folder } = await libraryOf("a photo");
+  chmodSync(at("a.jpg"), 0o600);
+  await killedAt("after draft", write);
+  expect(readdirSync(folder).map((name) => statSync(at(name)).mode & 0o777)).toEqual([0o600, 0o600]);
+});
 
 test("a draft that someone swept away is not taken for a rename", async () => {
   const { at, write, folder, rejected } = await libraryOf("an old sidecar");

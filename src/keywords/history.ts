@@ -37,7 +37,7 @@ export async function exportHistory(catalogue: Catalogue, path: string, overwrit
     for (const each of folderSettings(catalogue)) yield line({ type: "writing", ...each });
     yield line({ type: "end" });
   }
-  await writeWhole(target, lines());
+  await writeWhole(target, lines(), { isPrivate: true });
   return counts;
 }
 

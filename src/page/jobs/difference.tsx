@@ -38,6 +38,11 @@ export function Difference({ files, report }: { files: readonly FileChange[]; re
       {embeddable > 0 && (
         <p>To reach {number(embeddable)} of the skipped files, go back and write into the photos themselves.</p>
       )}
+      {report.advice?.map((step) => (
+        <p key={step} class="note">
+          {step}
+        </p>
+      ))}
       {findings.slice(0, MOST_FINDINGS).map(({ file, rejected, lost }) => (
         <p key={file} class="note">
           <b title={file}>{fileName(file)}</b>

@@ -75,6 +75,7 @@ export type UndoReport = z.infer<typeof UndoReport>;
 export const WriteReport = UndoReport.extend({
   ...counts("photos", "unchanged", "created", "added", "skipped", "embeddable"),
   run: z.string().nullable().describe("For undoing this write alone."),
+  advice: strings.describe("What to do in the application, for it to show the keywords."),
 });
 export type WriteReport = z.infer<typeof WriteReport>;
 
