@@ -14,29 +14,34 @@ import { Engine } from "../dist/tagger/engine.js";
 import { cachedBag } from "../dist/train/bag-cache.js";
 import { race, showPeak } from "./race.js";
 
-const [REAL_BAGS, IN_A_FOLDER, ENCODED, RETAGGED] = [300, 200, 100, 2000];
+export const REAL_BAGS = 300;
+const [IN_A_FOLDER, ENCODED, RETAGGED] = [200, 100, 2000];
 
-async function makeFiles(folder, count) {
+export async function makeFiles(folder, count) {
   const random = seededRandom(1);
   const make = (at) => {
     const path = join(folder, `${Math.floor(at / IN_A_FOLDER)}`);
     mkdirSync(path, { recursive: true });
     const data = new Uint8Array(8 * 8 * 3).map(() => 255 * random());
-    return sharp(data, { raw: { width: 8, height: 8, channels: 3 } }).toFile(join(path, `IMG_${at}.jpg`));
+    return sharp(data, { raw: { width: 8, height: 8, channels: 3 } })
+      .resize(32, 32, { kernel: "nearest" })
+      .toFile(join(path, `IMG_${at}.jpg`));
   };
   for await (const _ of mapAhead(range(count), 4, make));
 }
 
-const standIn = (paths) => async (options) => {
-  const engine = await Engine.open(options);
-  const bags = [];
-  for await (const bag of mapAhead(paths, 4, (path) => cachedBag(engine, path, engine.cacheDir))) bags.push(bag);
-  const [judge, judged] = [engine.judge.bind(engine), new Map()];
-  let given = 0;
-  engine.encode = async () => bags[given++ % bags.length];
-  engine.judge = (bag, ...rest) => judged.get(bag) ?? judged.set(bag, judge(bag, ...rest)).get(bag);
-  return engine;
-};
+export const standIn =
+  (paths, engines = Engine) =>
+  async (options) => {
+    const engine = await engines.open(options);
+    const bags = [];
+    for await (const bag of mapAhead(paths, 4, (path) => cachedBag(engine, path, engine.cacheDir))) bags.push(bag);
+    const [judge, judged] = [engine.judge.bind(engine), new Map()];
+    let given = 0;
+    engine.encode = async () => bags[given++ % bags.length];
+    engine.judge = (bag, ...rest) => judged.get(bag) ?? judged.set(bag, judge(bag, ...rest)).get(bag);
+    return engine;
+  };
 
 function listAndStat(folder) {
   for (const entry of readdirSync(folder, { withFileTypes: true })) {

@@ -12,6 +12,7 @@ const NAMES = [
   "dpp",
   "training",
   "library",
+  "against",
   "search",
   "learn",
   "kills",
