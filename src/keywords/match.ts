@@ -1,24 +1,12 @@
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Written } from "../catalogue/journal.js";
 import { likenessOf, SAME_SCENE } from "../catalogue/pictures.js";
-import { digestOfRest, FIELDS, type Lists, type Metadata } from "../exif/metadata.js";
+import type { Lists } from "../exif/metadata.js";
 import { stampOf } from "../exif/replace.js";
-import { adoptedFrom } from "./adopted.js";
 import { bestAmong, emptiedAndMoved, type File, isLeftAs, resolved } from "./entries.js";
-import {
-  blankRecord,
-  FILE,
-  type FileEntry,
-  type FileRecord,
-  holds,
-  lacks,
-  oursIn,
-  valueIn,
-  WORD_FIELDS,
-  without,
-} from "./record.js";
+import { asFoundIn, echoesIn, passedOn, recordAnew } from "./passed-on.js";
+import { blankRecord, FILE, type FileEntry, type FileRecord, holds, lacks } from "./record.js";
 import { isOlderState, lastSeen, pickedOut, returnedIn } from "./removals.js";
-import type { Place } from "./sidecars.js";
 import { contentOf, recordWhen } from "./steps.js";
 
 /** What the journal knows of a file. */
@@ -131,58 +119,12 @@ export async function match(
     return { ...copy, removed: missing, since: [lastSeen(record), made].sort()[0] };
   }
 
-  const returned = kept ? returnedIn(lists, kept) : [];
-  const adopted = adoptedFrom(lists, roots(lists)).filter(
-    (each) => !returned.some(({ path }) => `${path}` === `${each.path}`),
-  );
-  const rest = [...returned, ...adopted];
-  const record =
-    rest.length > 0 ? passedOn(file, lists, rest, []) : (asWeMadeIt(kept, metadata) ?? blankRecord(role, lists));
-  return {
-    entry: own,
-    record: { ...record, role, steps: kept?.steps, passedOn: rest.length > 0 && !own ? true : undefined },
-    removed: [],
-    lost,
-  };
+  const record = recordAnew(file, metadata, kept, roots(lists));
+  return { entry: own, record, removed: [], lost };
 }
 
 /** A file that lost all of our keywords at once was overwritten or stripped. One that kept every flat word was flattened. */
 function bearsOut(lists: Lists, { keywords }: FileRecord): boolean {
   const isFlattened = keywords.length > 1 && keywords.every(({ values }) => lists.subject?.includes(values.subject));
   return isFlattened || keywords.some((keyword) => holds(lists, keyword));
-}
-
-/** A sidecar of our making that has lost our keywords, and gained nothing, is still ours to delete. */
-function asWeMadeIt(record: FileRecord | undefined, metadata: Metadata): FileRecord | undefined {
-  const isCopy = FIELDS.every(
-    (field) => metadata.lists[field]?.every((value) => record?.copied[field]?.includes(value)) ?? true,
-  );
-  if (!record || !isCopy || record.seed?.digest !== digestOfRest(metadata)) return undefined;
-  const { role, seed, seedRules, inherited } = record;
-  return { ...blankRecord(role), copied: metadata.lists, seed, seedRules, inherited };
-}
-
-/** From IMG.xmp and from IPTC, darktable imports every flat word as a keyword, beside the hierarchical ones. */
-function echoesIn({ lists, rest }: Metadata, held: Written[]): string[] {
-  if (![...rest.keys()].some((tag) => tag.startsWith("XMP-darktable:"))) return [];
-  return held.flatMap(({ values }) => (lists.hierarchy?.includes(values.subject) ? values.subject : []));
-}
-
-/** With the values that a file has for them. */
-function asFoundIn(lists: Lists, keywords: readonly Written[]): Written[] {
-  return keywords.map((keyword) => {
-    const values = WORD_FIELDS.map((field) => [field, valueIn(field, keyword.path)] as const);
-    const present = [...values, ["regions", keyword.values.regions] as const].filter(([field, value]) =>
-      lists[field]?.includes(value),
-    );
-    return { ...keyword, values: Object.fromEntries(present), gone: undefined };
-  });
-}
-
-function passedOn({ role }: Place, lists: Lists, held: Written[], echoes: string[]): FileRecord {
-  const keywords = asFoundIn(lists, held);
-  const added = { keywords, ...(echoes.length > 0 && { echoes }) };
-  const ours = oursIn(lists, { ...blankRecord(role), ...added });
-  const had = Object.entries(without(lists, (field, value) => ours[field].has(value)));
-  return { ...blankRecord(role, Object.fromEntries(had.filter(([, values]) => values.length > 0))), ...added };
 }
