@@ -1,5 +1,5 @@
 import { symlinkSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../test/support/files.js";
 import { excluder, findPhotos } from "./find.js";
@@ -25,6 +25,51 @@ test("junk, hidden and skipped folders are passed over, unless they are named", 
   const folder = folderOf("a.jpg", "._a.jpg", "quiet/.nomedia", ...junk.map((name) => `${name}/b.jpg`));
   expect(await found(folder, ["."], ["drawn"])).toEqual(["a.jpg"]);
   expect(await found(folder, junk, ["drawn"])).toEqual(junk.map((name) => `${name}/b.jpg`));
+});
+
+const USER = "0c1f6a52-7b0e-4d7c-9a41-3e5d2f8b6c90";
+
+test.each([
+  ["@Recently-Snapshot/GMT+01_2024-01-01_0100/b.jpg"],
+  ["@Transcode/b.jpg"],
+  ["RECYCLER/b.jpg"],
+  ["Recycled/b.jpg", "Recycled/INFO2"],
+  ["~snapshot/hourly.0/b.jpg"],
+  ["Work.cocatalog/Originals/b.jpg"],
+  ["shoot/CaptureOne/Cache/Proxies/b.jpg"],
+  ["immich/thumbs/b.jpg", "immich/thumbs/.immich"],
+  [`immich/thumbs/${USER}/ab/cd/b-preview.jpeg`],
+  ["immich/thumbs/me/b.webp", "immich/encoded-video/me/b.jpg"],
+  ["storage/cache/thumbnails/b.jpg", "storage/sidecar/b.CR2.jpg", "storage/config/settings.yml"],
+  ["M4ROOT/THMBNL/C0001T01.JPG", "M4ROOT/CLIP/C0001.MP4"],
+  ["appdata_oc1a2b3c4d5e/preview/1/256-256.jpg"],
+  ["built/b.jpg", "built/CACHEDIR.TAG"],
+])("what a program keeps in %s is passed over, unless its folder is named", async (...files) => {
+  const folder = folderOf("a.jpg", ...files);
+  expect(await found(folder)).toEqual(["a.jpg"]);
+  expect(await found(folder, [dirname(files[0])])).toEqual([files[0]]);
+});
+
+test("the owner's folders of the same names are searched, and so are Immich's originals", async () => {
+  const photos = [
+    "Cache/a.jpg",
+    "CaptureOne/a.jpg",
+    "Recycled/a.jpg",
+    "encoded-video/a.jpg",
+    "hands/thumbs/2020/a.jpg",
+    `immich/library/${USER}/a.jpg`,
+    `immich/upload/${USER}/ab/cd/a.jpg`,
+    "profile/a.jpg",
+    "sidecar/a.jpg",
+    "snapshot/a.jpg",
+  ];
+  const immichs = ["library", "upload", "thumbs"].map((name) => `immich/${name}/.immich`);
+  expect(await found(folderOf(...photos, ...immichs, `immich/thumbs/${USER}/a.jpg`))).toEqual(photos);
+});
+
+test("MPO and its kin are listed", async () => {
+  const photos = ["a.MPO", "b.insp", "c.jps", "d.pns", "e.apng", "f.jif", "g.dib"];
+  expect(await found(folderOf(...photos))).toEqual(photos);
 });
 
 test("links are followed, a folder is read once, and a broken link is reported", async () => {

@@ -3,12 +3,16 @@ import { readdir, realpath, stat } from "node:fs/promises";
 import { join, resolve, sep } from "node:path";
 import picomatch from "picomatch";
 import { RAW_NAME } from "./signature.js";
+import { isSkippedFolder, JUNK_NAME } from "./skipped.js";
 import { VIDEO_NAME } from "./video.js";
 
-export const PHOTO_NAME = /\.(jpe?g|jpe|jfif|png|webp|tiff?|gif|avif|hei[cf]|hif|jxl|bmp)$/i;
-/** Hidden and system folders, and the packages that only Lightroom, Apple Photos, iPhoto or Aperture may change. */
-export const JUNK_NAME =
-  /^(\..*|@eaDir|@Recycle|#recycle|#snapshot|\$RECYCLE\.BIN|System Volume Information|lost\+found|__MACOSX|.*\.(lrdata|(migrated)?(lr|photos?|ap)library))$/is;
+export { JUNK_NAME };
+
+/** MPO, JPS and INSP are JPEGs from stereo and 360° cameras, and PNS is a stereo PNG. */
+const PHOTO_NAME = /\.(jpe?g|jpe|jf?if|jfi|mpo|jps|insp|a?png|pns|webp|tiff?|gif|avifs?|hei[cf]|hif|jxl|bmp|dib)$/i;
+
+/** Files that say that their folder holds no photos to show: Android's, and the Cache Directory Tagging convention's. */
+export const MARKERS = [".nomedia", "CACHEDIR.TAG"];
 
 export interface FindOptions {
   /** Folders to pass over, unless they are named. */
@@ -57,7 +61,7 @@ export async function* walk(paths: readonly string[], options: FindOptions = {})
       if (visited.has(real) || (!isNamed && skipped.has(real))) return;
       options.onFolder?.(folder);
       entries = await readdir(folder, { withFileTypes: true });
-      if (!isNamed && entries.some(({ name }) => name === ".nomedia")) return;
+      if (!isNamed && entries.some(({ name }) => MARKERS.includes(name))) return;
       visited.add(real);
     } catch (cause) {
       yield { path: folder, cause, isNamed };
@@ -76,6 +80,7 @@ export async function* walk(paths: readonly string[], options: FindOptions = {})
         if (isPhotoName(name, options.videos)) names.push(name);
         continue;
       }
+      if (isSkippedFolder(resolve(folder, name))) continue;
       if (names.length > 0) yield { folder, names };
       names = [];
       yield* visit(join(folder, name), false);

@@ -2,7 +2,7 @@ import { type FSWatcher, statSync, watch } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { messageOf } from "../core/errors.js";
-import { isPhotoName, JUNK_NAME } from "../image/find.js";
+import { isPhotoName, JUNK_NAME, MARKERS } from "../image/find.js";
 
 /** A run waits for this much quiet, so that a copy can finish, but no longer than the second. */
 const [QUIET_MS, MOST_DELAY_MS] = [1000, 30_000];
@@ -60,7 +60,8 @@ export async function* whenChanged<T>(
 
 /** Sidecars and the catalogue itself do not. */
 function matters(folder: string, name: string, watched: ReadonlyMap<string, unknown>): boolean {
-  if (JUNK_NAME.test(name)) return name === ".nomedia";
+  if (MARKERS.includes(name)) return true;
+  if (JUNK_NAME.test(name)) return false;
   try {
     return isPhotoName(name, true) || watched.has(join(folder, name)) || statSync(join(folder, name)).isDirectory();
   } catch {
