@@ -55,6 +55,6 @@ function lightOf(signal: number, transfer: number): number {
   return signal <= 0.04045 ? signal / 12.92 : ((signal + 0.055) / 1.055) ** 2.4;
 }
 
-function srgbOf(light: number): number {
+export function srgbOf(light: number): number {
   return light <= 0.0031308 ? 12.92 * light : 1.055 * light ** (1 / 2.4) - 0.055;
 }

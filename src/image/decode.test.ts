@@ -70,8 +70,7 @@ describe("colour", () => {
 
   test.each([[[200, 40, 60]], [[9, 9, 9, 0]]])("one pixel of %j is blank", async (colour) => {
     const file = picture(1, 1, () => colour).png();
-    const expected = { blank: true, warnings: [expect.stringContaining("one flat colour")] };
-    expect(await decodePhoto(await file.toBuffer(), 8)).toMatchObject(expected);
+    expect(await decodePhoto(await file.toBuffer(), 8)).toMatchObject({ blank: true });
   });
 });
 

@@ -1,11 +1,11 @@
 import { FewtagsError } from "../core/errors.js";
 import type { Pixels } from "../core/records.js";
-import { colourCodesOf } from "./iso-boxes.js";
-import { damaged } from "./limits.js";
+import { decodeInChild } from "./child/process.js";
 import { isBlank, type Picture, type Rendering, type Target } from "./picture.js";
-import { renderBitmap, renderFile } from "./render.js";
+import { renderBitmap } from "./render.js";
 import { signatureOf } from "./signature.js";
 import { type PhotoSource, withReader } from "./source.js";
+import { renderFile } from "./still.js";
 
 export type { PhotoSource };
 
@@ -28,9 +28,7 @@ export async function decodePhoto(source: PhotoSource, size: number): Promise<De
 export async function decodeFrames(source: PhotoSource, size: number, count: number) {
   const { video, renderings } = await read(source, { width: size, height: size, fit: "fill", kernel: "linear" }, count);
   const frames = renderings.map(({ original: { width, height }, picture, warnings }): DecodedPhoto => {
-    const blank = isBlank(picture);
-    const notes = blank ? ["the picture is one flat colour, so it has no tags"] : [];
-    return { width, height, pixels: { size, data: picture.data }, blank, warnings: [...warnings, ...notes] };
+    return { width, height, pixels: { size, data: picture.data }, blank: isBlank(picture), warnings };
   });
   return { video, frames };
 }
@@ -56,16 +54,12 @@ async function read(source: PhotoSource, target: Target, count: number) {
       return still(await (await import("./raw.js")).renderRaw(source, target));
     case "heic":
     case "jxl":
-    case "bmp": {
-      const { decodeInChild } = await import("./child/process.js");
+    case "bmp":
       return still(await renderBitmap(await decodeInChild({ format: signature.format, source, target }), target));
-    }
     case "avif":
-      return still(await renderFile({ source, codes: await withReader(source, colourCodesOf) }, target));
+      return still(await (await import("./avif.js")).renderAvif(source, target));
     case "tiff":
-      return renderFile({ source, options: signature.place }, target).then(still, (error) => {
-        throw error.code === "UNSUPPORTED_FORMAT" ? damaged("its TIFF directory cannot be read", error) : error;
-      });
+      return still(await renderFile({ source, directory: signature.directory }, target));
     case "other":
       return still(await renderFile({ source }, target));
   }

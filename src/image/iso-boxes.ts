@@ -1,4 +1,5 @@
 import type { ColourCodes } from "./colour.js";
+import type { Size } from "./picture.js";
 import type { Reader } from "./source.js";
 
 /** A box of the ISO base media format, which AVIF and JPEG XL are made of: its type, and where its content lies. */
@@ -12,9 +13,9 @@ interface IsoBox {
 const MOST_BOXES = 256;
 const MOST_ASSOCIATION_BYTES = 65_536;
 
-export async function boxesIn(read: Reader, start: number, end: number): Promise<IsoBox[]> {
+export async function boxesIn(read: Reader, start: number, end: number, most = MOST_BOXES): Promise<IsoBox[]> {
   const boxes: IsoBox[] = [];
-  for (let at = start; at + 8 <= end && boxes.length < MOST_BOXES; ) {
+  for (let at = start; at + 8 <= end && boxes.length < most; ) {
     const head = Buffer.concat([await read(at, 16)], 16);
     // A size of 1 says that a longer one follows, and 0 that the box runs to the end.
     const isLong = head.readUInt32BE() === 1;
@@ -25,17 +26,35 @@ export async function boxesIn(read: Reader, start: number, end: number): Promise
   return boxes;
 }
 
+const named = (boxes: IsoBox[], type: string) => boxes.find((box) => box.type === type);
+
+/** The boxes that describe the items of a HEIC or AVIF. */
+async function itemBoxesIn(read: Reader, size: number) {
+  const within = async (box?: IsoBox, skip = 0) => (box ? boxesIn(read, box.start + skip, box.end) : []);
+  const meta = await within(named(await boxesIn(read, 0, size), "meta"), 4);
+  const group = await within(named(meta, "iprp"));
+  return { meta, group, properties: await within(named(group, "ipco")) };
+}
+
+/** The size of a HEIC's largest item, as stored: the main picture, of which the others are tiles or small copies. */
+export async function largestExtentOf(read: Reader, size: number): Promise<Size> {
+  let largest = { width: 0, height: 0 };
+  for (const { type, start } of (await itemBoxesIn(read, size)).properties) {
+    if (type !== "ispe") continue;
+    const extent = await read(start + 4, 8);
+    const [width, height] = [extent.readUInt32BE(), extent.readUInt32BE(4)];
+    if (width * height > largest.width * largest.height) largest = { width, height };
+  }
+  return largest;
+}
+
 /** The `nclx` colour description of an AVIF's main picture, which libvips neither applies nor reports. */
 export async function colourCodesOf(read: Reader, size: number): Promise<ColourCodes | undefined> {
-  const named = (boxes: IsoBox[], type: string) => boxes.find((box) => box.type === type);
-  const within = async (box?: IsoBox, skip = 0) => (box ? boxesIn(read, box.start + skip, box.end) : []);
   const content = async (box: IsoBox | undefined, most: number) =>
     Buffer.concat(box ? [await read(box.start, Math.min(most, box.end - box.start))] : [], most);
 
-  const meta = await within(named(await boxesIn(read, 0, size), "meta"), 4);
+  const { meta, group, properties } = await itemBoxesIn(read, size);
   const primary = await content(named(meta, "pitm"), 8);
-  const group = await within(named(meta, "iprp"));
-  const properties = await within(named(group, "ipco"));
   // For each item: its id, a count, and that many places among the properties, from 1, under a flag bit.
   const links = await content(named(group, "ipma"), MOST_ASSOCIATION_BYTES);
   const [idBytes, placeBytes] = [links[0] === 0 ? 2 : 4, 1 + (links[3] & 1)];

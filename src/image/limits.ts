@@ -1,4 +1,3 @@
-import { Gate } from "../core/concurrency.js";
 import { FewtagsError } from "../core/errors.js";
 import type { Size } from "./picture.js";
 
@@ -11,10 +10,9 @@ const LIMITS = {
   video: [36, " for a video's frame"],
 } as const;
 
-export const FORMATS = "JPEG, PNG, WebP, TIFF, GIF, AVIF, HEIC, JPEG XL, BMP, camera RAW and videos";
+const MAX_FILE_MEGABYTES = 600;
 
-/** Decodes that may take hundreds of megabytes go through this, so that their peaks never add up. */
-export const largeDecodes = new Gate(1);
+export const FORMATS = "JPEG, PNG, WebP, TIFF, GIF, AVIF, HEIC, JPEG XL, BMP, camera RAW and videos";
 
 export function maxPixels(kind: keyof typeof LIMITS): number {
   return LIMITS[kind][0] * 1e6;
@@ -24,6 +22,12 @@ export function checkSize({ width, height }: Size, kind: keyof typeof LIMITS): v
   if (width * height <= maxPixels(kind)) return;
   const [limit, scope] = LIMITS[kind];
   throw new FewtagsError("IMAGE_TOO_LARGE", `${width} × ${height} is over the limit of ${limit} megapixels${scope}`);
+}
+
+/** For the formats whose files are held in memory whole. */
+export function checkFileSize(bytes: number): void {
+  if (bytes <= MAX_FILE_MEGABYTES * 1e6) return;
+  throw new FewtagsError("IMAGE_TOO_LARGE", `the file is over the limit of ${MAX_FILE_MEGABYTES} MB for its format`);
 }
 
 export function unsupported(format: string): FewtagsError {

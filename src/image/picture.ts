@@ -65,3 +65,19 @@ export function orient(picture: Picture, orientation: number): Picture {
 export function validOrientation(value: unknown): number {
   return [2, 3, 4, 5, 6, 7, 8].find((orientation) => orientation === value) ?? 1;
 }
+
+/** RGBA to RGB, on white unless what is visible is itself nearly white. */
+export function flatten(rgba: Uint8Array): Uint8Array {
+  let [light, coverage] = [0, 0];
+  for (let i = 0; i < rgba.length; i += 4) {
+    light += (rgba[i] + rgba[i + 1] + rgba[i + 2]) * rgba[i + 3];
+    coverage += 3 * rgba[i + 3];
+  }
+  const ground = light > 215 * coverage ? 32 : 255;
+  const rgb = new Uint8Array((rgba.length / 4) * 3);
+  for (let from = 0, to = 0; from < rgba.length; from += 4) {
+    const alpha = rgba[from + 3] / 255;
+    for (let c = 0; c < 3; c++) rgb[to++] = ground + (rgba[from + c] - ground) * alpha + 0.5;
+  }
+  return rgb;
+}

@@ -1,6 +1,7 @@
 import sharp from "sharp";
 import { type PhotoSource, renderPhoto } from "./decode.js";
-import type { Size } from "./picture.js";
+
+export { statedSize } from "./stated-size.js";
 
 /** Any photo as an upright sRGB JPEG with no metadata, and no side over `longestSide`. */
 export async function renderJpeg(source: PhotoSource, longestSide: number): Promise<Uint8Array> {
@@ -8,11 +9,4 @@ export async function renderJpeg(source: PhotoSource, longestSide: number): Prom
   return sharp(data, { raw: { width, height, channels: 3 } })
     .jpeg({ quality: 82 })
     .toBuffer();
-}
-
-/** What a file's header says, where libvips can read that. Nothing is decoded. */
-export function statedSize(bytes: Uint8Array): Promise<Size | undefined> {
-  return sharp(bytes, { failOn: "none", limitInputPixels: false })
-    .metadata()
-    .catch(() => undefined);
 }

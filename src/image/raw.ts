@@ -1,3 +1,4 @@
+import { stat } from "node:fs/promises";
 import { FewtagsError, messageOf } from "../core/errors.js";
 import { runExifTool, withPlainName } from "../exif/exiftool.js";
 import { decodeInChild } from "./child/process.js";
@@ -12,9 +13,11 @@ import {
   uprightSize,
   validOrientation,
 } from "./picture.js";
-import { readHeader, renderBitmap, renderFile } from "./render.js";
+import { renderBitmap } from "./render.js";
 import { RAW_NAME } from "./signature.js";
 import { type PhotoSource, withCopy } from "./source.js";
+import { renderFile } from "./still.js";
+import { readHeader } from "./vips.js";
 
 /** By ExifTool's names. The second kind is often of full size, so it is fetched only when the first will not do. */
 const PREVIEWS = [
@@ -24,6 +27,9 @@ const PREVIEWS = [
 const FACTS = ["Orientation", "Rotation", "FileType", "ImageSize", "DefaultCropSize", "Error", "Warning"];
 /** By their longest side: a stub shows nothing, and a thumbnail little. */
 const [STUB_SIDE, THUMBNAIL_SIDE] = [32, 200];
+
+/** A preview comes from ExifTool as text, and is copied many times on its way. */
+const MAX_PREVIEW_MB = 40;
 
 interface Preview {
   size: Size;
@@ -46,10 +52,17 @@ export function renderRaw(source: PhotoSource, target: Target): Promise<Renderin
   );
 }
 
+/** The size that a RAW file gives for its photo. */
+export function rawSizeOf(source: PhotoSource): Promise<Size | undefined> {
+  return withCopy(source, (path) => withPlainName(path, async (name) => cameraSizeIn(await extract(name, FACTS))));
+}
+
 async function renderBest(name: string, target: Target): Promise<Rendering> {
-  let tags = await extract(name, [...FACTS, ...PREVIEWS[0]]);
+  const oversized = await oversizedIn(name);
+  const wanted = (names: string[]) => names.filter((each) => !oversized.includes(each));
+  let tags = await extract(name, [...FACTS, ...wanted(PREVIEWS[0])]);
   const camera = {
-    size: sizeIn(tags[":DefaultCropSize"]) ?? sizeIn(tags[":ImageSize"]),
+    size: cameraSizeIn(tags),
     orientation: orientationIn(tags),
   };
   const warnings = Object.keys(tags).flatMap((key) => (key.endsWith(":Warning") ? String(tags[key]) : []));
@@ -69,7 +82,7 @@ async function renderBest(name: string, target: Target): Promise<Rendering> {
 
   const others: Preview[] = [];
   for (const names of PREVIEWS) {
-    if (names !== PREVIEWS[0]) tags = await extract(name, names);
+    if (names !== PREVIEWS[0]) tags = await extract(name, ["FileType", ...wanted(names)]);
     const fitting: Preview[] = [];
     for (const [key, value] of Object.entries(tags)) {
       if (typeof value !== "string" || !value.startsWith("base64:")) continue;
@@ -95,11 +108,21 @@ async function renderBest(name: string, target: Target): Promise<Rendering> {
   const thumbnail = faults.length === 0 && (await firstUsable(others));
   if (thumbnail) return thumbnail;
   if (faults.length > 0) throw new FewtagsError("DAMAGED_IMAGE", `the RAW file is unusable: its preview ${faults[0]}`);
+  if (oversized.length > 0)
+    throw new FewtagsError("IMAGE_TOO_LARGE", `the RAW file's preview is over the limit of ${MAX_PREVIEW_MB} MB`);
   if (error) throw damaged(String(error));
   throw new FewtagsError(
     "UNSUPPORTED_FORMAT",
     "the RAW file holds no preview, and fewtags does not develop sensor data",
   );
+}
+
+/** The names of the previews that are too large to fetch. */
+async function oversizedIn(name: string): Promise<string[]> {
+  if ((await stat(name)).size <= MAX_PREVIEW_MB * 1e6) return [];
+  const { stdout } = await runExifTool(["-S", "-a", ...PREVIEWS.flat().map((tag) => `-${tag}`), name]);
+  const sizes = [...stdout.matchAll(/^(\w+): \(Binary data (\d+) bytes/gm)];
+  return sizes.flatMap(([, tag, bytes]) => (Number(bytes) > MAX_PREVIEW_MB * 1e6 ? tag : []));
 }
 
 /** Keys are `:Name`, and `Copy1:Name` and so on for a name that occurs again. */
@@ -115,6 +138,10 @@ async function extract(name: string, tags: string[]): Promise<Record<string, unk
   ]);
   if (!stdout.trim()) throw damaged(errors[0] ?? "ExifTool could not read it");
   return JSON.parse(stdout)[0];
+}
+
+function cameraSizeIn(tags: Record<string, unknown>): Size | undefined {
+  return sizeIn(tags[":DefaultCropSize"]) ?? sizeIn(tags[":ImageSize"]);
 }
 
 function sizeIn(value: unknown): Size | undefined {

@@ -4,7 +4,7 @@ import { type Directory, FIELD, readDirectories } from "./tiff.js";
 /** `other` is left to libvips, and a video's `container` is the name of ffmpeg's reader for it. */
 export type Signature =
   | { format: "raw" | "heic" | "avif" | "jxl" | "bmp" | "other" }
-  | { format: "tiff"; place?: Directory["place"] }
+  | { format: "tiff"; directory: Directory }
   | { format: "video"; container: string };
 
 export const RAW_NAME =
@@ -20,7 +20,7 @@ const PICTURES = [
   ["raw", hex("FUJIFILM", "IIRO", "IIRS", "MMOR", "IIU\0", "\0MRM", "FOVb", "II\x1a\0\0\0HEAPCCDR")],
   ["raw", `${hex("II*\0", "MM\0*")}.{8}${hex("CR\x02", "IIII", "MMMM")}`],
   ["raw", FILE_TYPE + hex("crx ")],
-  ["tiff", hex("II*\0", "MM\0*")],
+  ["tiff", hex("II*\0", "MM\0*", "II+\0", "MM\0+")],
   ["avif", `${FILE_TYPE}(${hex("mif1", "msf1", "miaf")}(.{8}){1,6})?${hex("avif", "avis")}`],
   ["heic", FILE_TYPE + hex("hei", "hev", "mif", "msf1", "miaf")],
   ["jxl", hex("\xff\x0a", "\0\0\0\x0cJXL ")],
@@ -65,5 +65,8 @@ function kindOfTiff(directories: Directory[]): Signature {
   // TIFF 6.0: the lowest bit of NewSubfileType marks a reduced copy. Some scanners put one first.
   const main = directories.find(({ fields }) => fields.has(FIELD.width) && !((fields.get(FIELD.subfileType) ?? 0) & 1));
   if (directories.some(isRaw) || (!main && directories[0]?.fields.has(FIELD.make))) return { format: "raw" };
-  return { format: "tiff", place: main?.place };
+  return {
+    format: "tiff",
+    directory: main ?? directories[0] ?? { fields: new Map(), extraSamples: [], place: { page: 0 } },
+  };
 }

@@ -1,8 +1,9 @@
 import { execFile } from "node:child_process";
 import { FewtagsError } from "../core/errors.js";
+import { alone } from "./budget.js";
 import { BT_2020, DISPLAY_P3, HLG, PQ } from "./colour.js";
-import { checkSize, damaged, largeDecodes, maxPixels } from "./limits.js";
-import { isBlank, type Rendering, type Target } from "./picture.js";
+import { checkSize, damaged, maxPixels } from "./limits.js";
+import { isBlank, type Rendering, type Size, type Target } from "./picture.js";
 import { type Bitmap, renderBitmap } from "./render.js";
 import { type PhotoSource, withFile } from "./source.js";
 import { hasFfmpeg } from "./video.js";
@@ -16,7 +17,14 @@ const GUESSED_SECONDS = 6;
 const PRIMARIES: Record<string, number> = { bt2020: BT_2020, smpte432: DISPLAY_P3 };
 const TRANSFERS: Record<string, number> = { smpte2084: PQ, "arib-std-b67": HLG };
 
-type Run = (seconds: number, output: string[]) => Promise<{ stdout: Buffer; log: string; error?: string }>;
+/** A decoder keeps up to 16 frames to refer to. Of frames larger than this, only key frames are read, which need none. */
+const MOST_FRAME_BYTES = 30e6;
+
+type Run = (
+  seconds: number,
+  output: string[],
+  keyFramesOnly: boolean,
+) => Promise<{ stdout: Buffer; log: string; error?: string }>;
 
 /** Up to `count` frames that are not blank, or else one that is. */
 export async function renderVideo(
@@ -29,13 +37,13 @@ export async function renderVideo(
   if (!(await hasFfmpeg())) throw new FewtagsError("MISSING_PROGRAM", "a video needs ffmpeg, which is not on the PATH");
   return withFile(source, async (path) => {
     const run = runner(path, container, timeoutMs);
-    const { duration, frameSeconds } = await timingOf(run);
+    const { duration, frameSeconds, isLarge } = await timingOf(run);
     const [frames, blanks]: Rendering[][] = [[], []];
     let fault: string | undefined;
     for (const moment of MOMENTS) {
       if (frames.length === count) break;
       const seconds = moment * (duration || GUESSED_SECONDS);
-      const { bitmap, error } = await frameAt(run, seconds, target);
+      const { bitmap, error } = await frameAt(run, seconds, target, isLarge);
       if (!bitmap) {
         // Seeking past a cut is no error to ffmpeg. In an MPEG stream, a seek past the last key frame finds nothing too.
         const isCut = duration - seconds > 0.25 + frameSeconds && !container.startsWith("mpeg");
@@ -52,6 +60,20 @@ export async function renderVideo(
     const warnings = fault ? [`the file may be damaged, but part of it could be read (${fault})`] : [];
     return found.map((frame) => ({ ...frame, warnings }));
   });
+}
+
+/** The size of a video's frames, as stored. */
+export async function videoSizeOf(source: PhotoSource, container: string): Promise<Size | undefined> {
+  if (!(await hasFfmpeg())) return undefined;
+  return withFile(source, async (path) => frameIn((await runner(path, container, TIMEOUT_MS)(0, [], true)).log));
+}
+
+/** From ffmpeg's description of its input. */
+function frameIn(log: string): (Size & { bytes: number }) | undefined {
+  const [line, width, height] = /\] +Stream #0:.*: Video: (?!.*attached pic).*?, (\d+)x(\d+)/.exec(log) ?? [];
+  if (!line) return undefined;
+  const pixelBytes = (/yuvj?420p/.test(line) ? 1.5 : /yuvj?422p/.test(line) ? 2 : 4) * (/\d[lb]e\b/.test(line) ? 2 : 1);
+  return { width: Number(width), height: Number(height), bytes: Number(width) * Number(height) * pixelBytes };
 }
 
 function runner(path: string, container: string, timeoutMs: number): Run {
@@ -76,12 +98,13 @@ function runner(path: string, container: string, timeoutMs: number): Run {
     maxBuffer: 2 ** 28,
     windowsHide: true,
   } as const;
-  return (seconds, output) =>
-    largeDecodes.run(
+  return (seconds, output, keyFramesOnly) =>
+    alone(
       () =>
         new Promise((resolve, reject) => {
           const seek = seconds > 0 ? ["-ss", seconds.toFixed(3)] : [];
-          execFile("ffmpeg", [...quiet, ...seek, ...input, ...output], options, (failure, stdout, stderr) => {
+          const skip = keyFramesOnly ? ["-skip_frame", "nokey", "-noaccurate_seek"] : [];
+          execFile("ffmpeg", [...quiet, ...seek, ...skip, ...input, ...output], options, (failure, stdout, stderr) => {
             // 255 is how it answers an interrupt.
             if (failure && (typeof failure.code !== "number" || failure.code === 255)) {
               const reason = failure.killed
@@ -98,8 +121,8 @@ function runner(path: string, container: string, timeoutMs: number): Run {
 }
 
 /** Given no output, ffmpeg describes its input and stops. A duration that it does not know is 0. */
-async function timingOf(run: Run): Promise<{ duration: number; frameSeconds: number }> {
-  const { log, error } = await run(0, []);
+async function timingOf(run: Run): Promise<{ duration: number; frameSeconds: number; isLarge: boolean }> {
+  const { log, error } = await run(0, [], true);
   const [, width, height] = /\[error\] Picture size (\d+)x(\d+) exceeds/.exec(log) ?? [];
   if (width) checkSize({ width: Number(width), height: Number(height) }, "video");
   if (!/\] Input #0/.test(log)) throw damaged(error ?? "ffmpeg could not read it");
@@ -108,7 +131,11 @@ async function timingOf(run: Run): Promise<{ duration: number; frameSeconds: num
   }
   const [, ...parts] = /\] {3}Duration: (\d+):(\d+):([\d.]+)/.exec(log) ?? [];
   const duration = parts.reduce((seconds, part) => 60 * seconds + Number(part), 0);
-  return { duration, frameSeconds: 1 / Number(/, ([\d.]+) fps/.exec(log)?.[1] ?? 1) };
+  return {
+    duration,
+    frameSeconds: 1 / Number(/, ([\d.]+) fps/.exec(log)?.[1] ?? 1),
+    isLarge: (frameIn(log)?.bytes ?? 0) > MOST_FRAME_BYTES,
+  };
 }
 
 /** ffmpeg turns the frame upright before showinfo describes it. */
@@ -116,11 +143,13 @@ async function frameAt(
   run: Run,
   seconds: number,
   { width, height }: Target,
+  keyFramesOnly: boolean,
 ): Promise<{ bitmap?: Bitmap; error?: string }> {
-  const filters = `showinfo,scale=${width}:${height}:flags=bilinear+accurate_rnd+full_chroma_int`;
+  // A key frame lies before the moment that was sought, and would be dropped for that.
+  const filters = `showinfo,setpts=0,scale=${width}:${height}:flags=bilinear+accurate_rnd+full_chroma_int`;
   // A capital V leaves out cover pictures.
   const output = ["-map", "0:V:0", "-frames:v", "1", "-vf", filters, "-pix_fmt", "rgba", "-f", "rawvideo", "pipe:1"];
-  const { stdout, log, error } = await run(seconds, output);
+  const { stdout, log, error } = await run(seconds, output, keyFramesOnly);
   const [, ...numbers] = /showinfo.* sar:(\d+)\/(\d+) s:(\d+)x(\d+)/.exec(log) ?? [];
   if (numbers.length === 0 || stdout.length !== 4 * width * height) return { error };
   // The pixels of DV and of many camcorders are not square.

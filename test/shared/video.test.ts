@@ -5,6 +5,7 @@ import sharp from "sharp";
 import { afterAll, expect, test } from "vitest";
 import { packagePath } from "../../src/core/files.js";
 import { decodeFrames, decodePhoto, renderPhoto } from "../../src/image/decode.js";
+import { statedSize } from "../../src/image/preview.js";
 import { VIDEO_NAME } from "../../src/image/video.js";
 import { renderVideo } from "../../src/image/video-frames.js";
 import { Engine } from "../../src/tagger/engine.js";
@@ -129,4 +130,21 @@ test("a video is one ordinary bag, tagged by all its scenes, with no boxes", asy
   expect(tags.filter(({ box }) => box !== null)).toEqual([]);
   // The heat map is of the middle frame.
   expect(words[0].confidence).toBeGreaterThan(0.65);
+});
+
+test("a video states the size of its frames, for the limit on uploads", async () => {
+  expect(await statedSize(readFileSync(await film("a.mp4", [quarters()])))).toMatchObject({ width: 96, height: 64 });
+});
+
+test("of frames too large to keep many of, the key frame before the moment is read", async () => {
+  const source = ["-f", "lavfi", "-i", "color=red:s=3840x2160:r=2:d=2,drawbox=c=blue:t=fill:enable='gte(t,0.5)'"];
+  const path = ffmpeg("a.mkv", [...source, "-pix_fmt", "yuv444p", "-preset", "ultrafast"]);
+  const { pixels, ...photo } = await decodePhoto(path, 8);
+  expect(photo).toMatchObject({ width: 3840, warnings: [] });
+  expect(pixels.data[0]).toBeGreaterThan(240);
+});
+
+test("an animated AVIF that fades in gives a later frame", async () => {
+  const path = await film("a.avif", [black(), quarters(), quarters()], "-r", "2", "-cpu-used", "8", "-crf", "10");
+  expect(await expectCorners(path, COLOURS, 12)).toMatchObject({ width: 96, height: 64 });
 });

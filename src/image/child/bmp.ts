@@ -1,4 +1,6 @@
 import { decode as decodeBmp } from "bmp-ts";
+import { MAX_DECODE_MB, overBudget } from "../budget.js";
+import { bmpSizeOf } from "../headers.js";
 import { checkSize, damaged, unsupported } from "../limits.js";
 import type { Target } from "../picture.js";
 import type { Bitmap } from "../render.js";
@@ -19,8 +21,10 @@ export async function decode(read: Reader, size: number, target: Target): Promis
   if (head.length < 54) throw damaged("it ends inside its header");
   const compression = head.readUInt32LE(30);
   if (!COMPRESSIONS.includes(compression)) throw unsupported(`BMP with compression ${compression}`);
-  const original = { width: head.readInt32LE(18), height: Math.abs(head.readInt32LE(22)) };
+  const original = bmpSizeOf(head);
   checkSize(original, "held");
+  if (size + 4 * original.width * original.height > MAX_DECODE_MB * 1e6)
+    throw overBudget(`${original.width} × ${original.height} as a BMP`);
 
   const file = await read(0, size);
   // The later headers' masks mean nothing in an uncompressed file, and are often 0, but bmp-ts would use them.

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { failure, scratchFile } from "../../../test/support/files.js";
-import { COLOURS, expectCorners, jxlOf } from "../../../test/support/quarters.js";
+import { COLOURS, expectCorners, jxlOf, ORIENTED } from "../../../test/support/quarters.js";
+import { packagePath } from "../../core/files.js";
 import { decodePhoto } from "../decode.js";
 
 function contained(codestream) {
@@ -34,4 +35,9 @@ test("one that is too large is refused by its header", async () => {
       failure("IMAGE_TOO_LARGE", "9000 × 6000 is over the limit of 46"),
     );
   }
+});
+
+test("one that was made from a turned JPEG, with its Exif in a compressed box, is read upright", async () => {
+  const photo = await expectCorners(packagePath("test/fixtures/quarters-from-jpeg.jxl"), ORIENTED[5][1], 6);
+  expect(photo).toMatchObject({ width: 64, height: 96 });
 });

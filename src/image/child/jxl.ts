@@ -1,46 +1,61 @@
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import decodeJxl, { init } from "@jsquash/jxl/decode.js";
-import { boxesIn } from "../iso-boxes.js";
+import Vips from "wasm-vips";
+import { contrastOf, mayFadeIn, showsMore } from "../contrast.js";
+import { jxlSizeOf, jxlSpansOf } from "../headers.js";
 import { checkSize, damaged } from "../limits.js";
-import type { Size, Target } from "../picture.js";
+import { flatten, sizeFor, type Target } from "../picture.js";
 import type { Bitmap } from "../render.js";
 import type { Reader } from "../source.js";
-import { Shrinker } from "./shrinker.js";
 
-/** The proportions that a header can name in place of a width, from 1. */
-const RATIOS = [1, 12 / 10, 4 / 3, 3 / 2, 16 / 9, 5 / 4, 2];
+/** Leaves the last resize at least this much to do. */
+const MARGIN = 1.5;
+/** Of an animation that starts with little to see, the frames at these shares of its length are tried. */
+const MOMENTS = [1 / 2, 1];
+const PROFILE = "icc-profile-data";
 
-// Left to itself, the module would fetch its WebAssembly.
-const wasm = createRequire(import.meta.url).resolve("@jsquash/jxl/codec/dec/jxl_dec.wasm");
-await init({ wasmBinary: readFileSync(wasm) });
+// sharp's libvips is built without JPEG XL.
+const vips = await Vips({ dynamicLibraries: ["vips-jxl.wasm"] });
+vips.concurrency(1);
+vips.Cache.max(0);
 
-/** The decoder turns the picture upright and converts it to sRGB. */
+/** The decoder turns the picture upright. */
 export async function decode(read: Reader, size: number, target: Target): Promise<Bitmap> {
-  checkSize(await storedSize(read, size), "jxl");
-  const file = (await read(0, size)) as unknown as ArrayBuffer;
-  const { width, height, data } = await decodeJxl(file).catch((cause) =>
-    Promise.reject(damaged("its JPEG XL data cannot be decoded", cause)),
-  );
-  const original = { width, height };
-  return { original, picture: new Shrinker(original, target).add({ width, height, data }).result() };
+  checkSize(await jxlSizeOf(read, size), "jxl");
+  const file = Buffer.concat(await Promise.all((await jxlSpansOf(read, size)).map((span) => read(...span))));
+  try {
+    const first = frameOf(file, 0, target);
+    if (first.pages === 1 || !mayFadeIn({ ...first.picture, data: flatten(first.picture.data) })) return first;
+    const contrast = ({ picture }: typeof first) => contrastOf(flatten(picture.data));
+    const frames = MOMENTS.map((moment) => frameOf(file, Math.round(moment * (first.pages - 1)), target));
+    const [best] = frames.sort((a, b) => contrast(b) - contrast(a));
+    return showsMore(contrast(best), contrast(first)) ? best : first;
+  } catch (cause) {
+    throw damaged("its JPEG XL data cannot be decoded", cause);
+  }
 }
 
-/** The size header, which follows the codestream's two-byte signature, lowest bit first. */
-async function storedSize(read: Reader, size: number): Promise<Size> {
-  const isBare = (await read(0, 1))[0] === 0xff;
-  const box = isBare ? undefined : (await boxesIn(read, 0, size)).find(({ type }) => /^jxl[cp]$/.test(type));
-  if (!isBare && !box) throw damaged("it has no JPEG XL codestream");
-  // A partial codestream starts with its number.
-  const bytes = await read((box?.start ?? 0) + (box?.type === "jxlp" ? 6 : 2), 10);
-  let rest = bytes.reduceRight((bits, byte) => (bits << 8n) | BigInt(byte), 0n);
-  const take = (count: number) => {
-    const bits = BigInt.asUintN(count, rest);
-    rest >>= BigInt(count);
-    return Number(bits);
-  };
-  const isSmall = take(1) === 1;
-  const side = () => (isSmall ? 8 * (1 + take(5)) : 1 + take([9, 13, 18, 30][take(2)]));
-  const [height, ratio] = [side(), take(3)];
-  return { width: ratio === 0 ? side() : Math.floor(height * RATIOS[ratio - 1]), height };
+function frameOf(file: Uint8Array, page: number, target: Target) {
+  const stored = vips.Image.jxlloadBuffer(file, { page, access: "sequential", fail_on: "error" });
+  const steps = [stored];
+  const last = () => steps[steps.length - 1];
+  try {
+    const original = { width: stored.width, height: stored.height };
+    const wanted = sizeFor(original, target);
+    const [across, down] = (["width", "height"] as const).map((side) =>
+      Math.max(1, Math.floor(original[side] / (MARGIN * wanted[side]))),
+    );
+    // Floats are converted by libvips, and a profile for grey does not fit the RGB that is made of it.
+    const hasProfile = stored.getTypeof(PROFILE) !== 0 && stored.bands >= 3 && stored.format !== "float";
+    steps.push(stored.colourspace("srgb"));
+    steps.push(stored.hasAlpha() ? last().extractBand(0, { n: 4 }) : last().bandjoin(255));
+    steps.push(last().shrink(across, down));
+    steps.push(last().cast("uchar"));
+    return {
+      original,
+      picture: { width: last().width, height: last().height, data: last().writeToMemory() as Uint8Array },
+      icc: hasProfile ? stored.getBlob(PROFILE).slice() : undefined,
+      pages: stored.getTypeof("n-pages") === 0 ? 1 : stored.getInt("n-pages"),
+    };
+  } finally {
+    for (const step of steps) step.delete();
+  }
 }

@@ -1,29 +1,41 @@
 import { Worker } from "node:worker_threads";
 import { FewtagsError, messageOf, toErrorRecord } from "../../core/errors.js";
-import { damaged } from "../limits.js";
+import { MAX_DECODE_MB } from "../budget.js";
+import { checkFileSize, damaged } from "../limits.js";
 import { withReader } from "../source.js";
-import type { Job, Reply } from "./process.js";
+import { type Job, OVER_BUDGET, type Reply } from "./process.js";
 
 const DECODERS = {
   heic: () => import("./heic.js"),
   jxl: () => import("./jxl.js"),
   bmp: () => import("./bmp.js"),
 };
-const MAX_FILE_MEGABYTES = 600;
 /** A process that has grown past this is replaced. */
 const MAX_KEPT_BYTES = 180e6;
 
-// A decoder blocks this thread, so another one watches for the parent's death.
-const watch = `setInterval(() => process.ppid === ${Number(process.argv[2])} || process.kill(process.pid, "SIGKILL"), 250)`;
+// A decoder blocks this thread, so another one watches for the parent's death, and for a header that understated.
+const watch = `setInterval(() => {
+  const isOver = process.memoryUsage.rss() > ${MAX_DECODE_MB}e6;
+  if (isOver) require("node:fs").writeSync(1, "${OVER_BUDGET}");
+  if (isOver || process.ppid !== ${Number(process.argv[2])}) process.kill(process.pid, "SIGKILL");
+}, 10)`;
 new Worker(watch, { eval: true }).unref();
 
-process.on("message", async ({ format, source, target }: Job) => {
-  const { decode } = await DECODERS[format]();
-  const reply = await withReader(source, (read, size) => {
-    if (size <= MAX_FILE_MEGABYTES * 1e6) return decode(read, size, target);
-    throw new FewtagsError("IMAGE_TOO_LARGE", `the file is over the limit of ${MAX_FILE_MEGABYTES} MB for its format`);
-  }).then(
-    (bitmap): Reply => ({ bitmap, spent: process.memoryUsage.rss() > MAX_KEPT_BYTES }),
+async function decode({ format, target, ...input }: Job) {
+  if (format === "vips") {
+    const [{ renderHere }, { readHeader }] = await Promise.all([import("../still.js"), import("../vips.js")]);
+    return renderHere(input, await readHeader(input), target);
+  }
+  const decoder = await DECODERS[format]();
+  return withReader(input.source, (read, size) => {
+    checkFileSize(size);
+    return decoder.decode(read, size, target);
+  });
+}
+
+process.on("message", async (job: Job) => {
+  const reply = await decode(job).then(
+    (decoded): Reply => ({ decoded, spent: process.memoryUsage.rss() > MAX_KEPT_BYTES }),
     (error): Reply => ({
       error: toErrorRecord(error instanceof FewtagsError ? error : damaged(messageOf(error))),
       spent: true,

@@ -1,34 +1,44 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
-import { resolve } from "node:path";
-import { type ErrorRecord, FewtagsError, messageOf } from "../../core/errors.js";
+import type { Socket } from "node:net";
+import { type ErrorRecord, FewtagsError, messageOf, toErrorRecord } from "../../core/errors.js";
 import { packagePath } from "../../core/files.js";
-import { largeDecodes } from "../limits.js";
-import type { Target } from "../picture.js";
+import { alone, overBudget } from "../budget.js";
+import type { Rendering, Target } from "../picture.js";
 import type { Bitmap } from "../render.js";
-import type { PhotoSource } from "../source.js";
+import { withFile } from "../source.js";
+import type { Input } from "../vips.js";
 
-export interface Job {
-  format: "heic" | "jxl" | "bmp";
-  source: PhotoSource;
+export interface Job extends Input {
+  /** `vips` is any file that libvips reads. */
+  format: "heic" | "jxl" | "bmp" | "vips";
   target: Target;
+  /** The file in a few words, for when it takes too much memory. */
+  what?: string;
 }
 
 /** `spent` asks for a fresh process: WebAssembly's memory never shrinks, and after a fault it cannot be trusted. */
-export type Reply = ({ bitmap: Bitmap } | { error: ErrorRecord }) & { spent: boolean };
+export type Reply = ({ decoded: Bitmap | Rendering } | { error: ErrorRecord }) & { spent: boolean };
+
+/** What the child prints before it ends itself for taking too much memory. */
+export const OVER_BUDGET = "over budget";
 
 /** Several times what the largest HEIC takes. */
 const TIMEOUT_MS = 300_000;
 const IDLE_MS = 10_000;
+/** A message is copied several times on its way, so more bytes than this go through a file. */
+const MOST_SENT_BYTES = 16e6;
+
+const NAMES = { heic: "HEIC", jxl: "JPEG XL", bmp: "BMP", vips: "picture" };
 
 let current: ChildProcess | undefined;
 let idle: NodeJS.Timeout | undefined;
 
 /** Decodes in a process of its own, which starts when it is needed and does not keep this one alive while idle. */
-export function decodeInChild(job: Job, timeoutMs = TIMEOUT_MS): Promise<Bitmap> {
-  // The child keeps the working folder that it started in.
-  const source = typeof job.source === "string" ? resolve(job.source) : job.source;
-  return largeDecodes.run(async () => {
+export function decodeInChild(job: Job & { format: "vips" }): Promise<Rendering>;
+export function decodeInChild(job: Job, timeoutMs?: number): Promise<Bitmap>;
+export function decodeInChild(job: Job, timeoutMs = TIMEOUT_MS): Promise<Bitmap | Rendering> {
+  const decode = async (source: Job["source"]) => {
     clearTimeout(idle);
     if (!current?.connected) current = start();
     const child = current;
@@ -36,35 +46,50 @@ export function decodeInChild(job: Job, timeoutMs = TIMEOUT_MS): Promise<Bitmap>
     if (reply.spent) await stop(child);
     else idle = setTimeout(() => stop(child), IDLE_MS).unref();
     if ("error" in reply) throw new FewtagsError(reply.error.code, reply.error.message);
-    return reply.bitmap;
-  });
+    return reply.decoded;
+  };
+  const { source } = job;
+  // The child keeps the working folder that it started in, so a path is made absolute.
+  return alone(() =>
+    typeof source !== "string" && source.length <= MOST_SENT_BYTES ? decode(source) : withFile(source, decode),
+  );
 }
 
 function start(): ChildProcess {
   const child = fork(packagePath("dist/image/child/main.js"), [String(process.pid)], {
     execArgv: [],
     serialization: "advanced",
-    stdio: ["ignore", "ignore", "ignore", "ipc"],
+    stdio: ["ignore", "pipe", "ignore", "ipc"],
     // Out of the terminal's reach, so that a Ctrl-C that the host survives does not fail a good photo.
     detached: process.platform !== "win32",
   });
   child.on("error", () => {}).unref();
+  (child.stdout as Socket | null)?.unref();
   return child;
 }
 
 /** The timer keeps this process alive until the answer comes. */
 function ask(child: ChildProcess, job: Job, timeoutMs: number): Promise<Reply> {
   return new Promise((answer) => {
+    let isOverBudget = false;
+    const onOutput = (chunk: Buffer) => {
+      isOverBudget ||= chunk.includes(OVER_BUDGET);
+    };
     const settle = (reply: Reply) => {
       clearTimeout(timer);
-      child.off("message", settle).off("exit", ended).off("error", fail).channel?.unref();
+      child.stdout?.off("data", onOutput);
+      child.off("message", settle).off("close", ended).off("error", fail).channel?.unref();
       answer(reply);
     };
     const fail = (reason: unknown) =>
       settle({ error: { code: "INTERNAL", message: `its decoder stopped: ${messageOf(reason)}` }, spent: true });
-    const ended = (code: number | null, signal: string | null) => fail(signal ?? `exit code ${code}`);
+    const ended = (code: number | null, signal: string | null) =>
+      isOverBudget
+        ? settle({ error: toErrorRecord(overBudget(job.what ?? `this ${NAMES[job.format]}`)), spent: true })
+        : fail(signal ?? `exit code ${code}`);
     const timer = setTimeout(fail, timeoutMs, `it took over the limit of ${timeoutMs / 1000} seconds`);
-    child.on("message", settle).on("exit", ended).on("error", fail);
+    child.stdout?.on("data", onOutput);
+    child.on("message", settle).on("close", ended).on("error", fail);
     // A process that could not be started has no channel, and reports an error.
     child.send?.(job);
   });
