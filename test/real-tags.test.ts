@@ -18,14 +18,14 @@ test.each([
   ["a vignetted wall", [222, 215, 200], 3, 60],
   ["a dark frame", [14, 12, 12], 7, 10],
   ["an over-exposed frame", [262, 262, 258], 2, 30],
-])("%s gets one tag or none", async (_, colour, grain, vignette) => {
+])("%s gets no tags", async (_, colour, grain, vignette) => {
   const side = 500;
   const levels = [...gaussians(seededRandom(1), side * side, grain)].flatMap((noise, at) => {
     const shade = 2 * vignette * (((at % side) / side - 0.5) ** 2 + (at / side / side - 0.5) ** 2);
     return colour.map((level) => level + noise - shade);
   });
   const picture = sharp(Uint8ClampedArray.from(levels), { raw: { width: side, height: side, channels: 3 } });
-  expect((await tagsOf(await picture.jpeg().toBuffer())).length).toBeLessThanOrEqual(1);
+  expect(await tagsOf(await picture.jpeg().toBuffer())).toEqual([]);
 });
 
 test("a lower confidence and a higher limit give a longer list, with no two tags on one path", async () => {

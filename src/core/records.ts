@@ -8,7 +8,7 @@ export interface Pixels {
   data: Uint8Array;
 }
 
-/** `blank` is one flat colour, and `featureless` has no edge in it, as a bare wall has none. */
+/** `blank` is one flat colour, and `featureless` is only noise or smooth shading, as a bare wall is. */
 export type Detail = "blank" | "featureless" | "full";
 
 /** A photo as a set of instances: the whole photo, then its regions. */

@@ -1,19 +1,67 @@
+import sharp from "sharp";
 import { expect, test } from "vitest";
-import { seededRandom } from "../math/random.js";
-import { detailOf, limitIfFeatureless } from "./featureless.js";
+import { packagePath } from "../core/files.js";
+import { gaussians, seededRandom } from "../math/random.js";
 import { requestOf } from "./request.js";
+import { judgeSight, see } from "./sight.js";
 
-const random = seededRandom(1);
+const [WIDTH, HEIGHT] = [448, 336];
+const noise = gaussians(seededRandom(1), WIDTH * HEIGHT, 1);
+const from = (x, y, left = WIDTH / 2, top = HEIGHT / 2) => Math.hypot(x - left, y - top);
+
+function drawn(levelAt) {
+  const levels = new Uint8ClampedArray(3 * WIDTH * HEIGHT).map((_, i) => {
+    const at = Math.floor(i / 3);
+    return levelAt(at % WIDTH, Math.floor(at / WIDTH), noise[at], i % 3);
+  });
+  return sharp(levels, { raw: { width: WIDTH, height: HEIGHT, channels: 3 } }).jpeg({ quality: 90 });
+}
+const bus = () => sharp(packagePath("examples/bus.jpg"));
+
+const encoder = { id: "any", size: 224, encode: async () => new Uint8Array(1) };
+const engine = { judge: async () => ({ tags: [{ id: "night" }], chosen: [], locations: [] }) };
+const judge = (sight, select) => judgeSight(engine, sight, undefined, requestOf({ select }));
 
 test.each([
-  ["noise", () => 180 + 30 * random(), "diverse", 1],
-  ["a vignette", (x, y) => 220 - ((x - 112) ** 2 + (y - 112) ** 2) / 400, "sample", 1],
-  ["noise", () => 180 + 30 * random(), "top", 7],
-  ["a speck in the last corner", (x, y) => (x > 219 && y > 219 ? 100 : 200), "diverse", 7],
-  ["a faint horizon in one channel", (_, y, channel) => (y < 112 && channel === 2 ? 215 : 200), "diverse", 7],
-])("%s %#", (_, levelAt, select, limit) => {
-  const data = new Uint8Array(224 * 224 * 3).map((_, i) => levelAt((i / 3) % 224, i / 3 / 224, i % 3));
-  const photo = { detail: detailOf({ pixels: { size: 224, data }, blank: false }), warnings: [] };
-  const warnings = limit === 1 ? [expect.stringContaining("no detail")] : [];
-  expect(limitIfFeatureless(requestOf({ select }), photo)).toMatchObject({ request: { limit }, warnings });
+  ["a lens cap", drawn((_x, _y, grain) => 6 + 4 * grain), "noise or smooth shading"],
+  ["one with a hot pixel", drawn((x, y, grain) => (x === 99 && y === 77 ? 255 : 6 + grain)), "noise or smooth shading"],
+  ["static", drawn((_x, _y, grain) => 128 + 40 * grain), "noise or smooth shading"],
+  ["a glow", drawn((x, y) => 255 * Math.exp(-((from(x, y) / 80) ** 2))), "noise or smooth shading"],
+  ["a radial gradient", drawn((x, y) => 255 - 1.3 * from(x, y)), "noise or smooth shading"],
+  [
+    "a light leak",
+    drawn((x, y, grain, c) => [255, 120, 30][c] * Math.exp(-((from(x, y, 0, 0) / 250) ** 2)) + 3 * grain),
+    "noise or smooth shading",
+  ],
+  ["one colour", drawn(() => 90), "one flat colour"],
+  ["an icon", bus().resize(16, 12).png(), "only 16 × 12 pixels"],
+  ["a sliver", bus().resize(900, 6).png(), "only 900 × 6 pixels"],
+])("%s gets no tags, and the reason", async (_, picture, reason) => {
+  const sight = await see(encoder, await picture.toBuffer());
+  const warnings = [expect.stringContaining(reason)];
+  expect(sight).toMatchObject({ warnings, bag: undefined });
+  for (const select of ["diverse", "top"]) expect(await judge(sight, select)).toMatchObject({ tags: [], warnings });
+});
+
+test.each([
+  ["stars", drawn((_x, _y, grain) => (grain > 3.4 ? 200 : 5))],
+  ["the moon", drawn((x, y, grain) => (from(x, y, 300, 90) < 6 ? 230 : 5 + 2 * grain))],
+  ["a speck in the last corner", drawn((x, y) => (x > WIDTH - 9 && y > HEIGHT - 9 ? 100 : 200))],
+  ["a faint horizon in one channel", drawn((_x, y, _grain, c) => (y < 170 && c === 2 ? 215 : 200))],
+  ["soft clouds", drawn((x, y) => 200 + 8 * Math.sin(x / 40) * Math.sin(y / 30))],
+  ["a bus in thick fog", bus().blur(3).linear(0.08, 190)],
+  ["a bus at night", bus().linear(0.08, 0)],
+  ["a small bus", bus().resize(64, 48).png()],
+])("%s is tagged", async (_, picture) => {
+  const sight = await see(encoder, await picture.toBuffer());
+  expect(await judge(sight)).toMatchObject({ tags: [{ id: "night" }], warnings: [] });
+});
+
+test("a catalogue's bag of a picture that shows nothing gives no tags either", async () => {
+  const stored = { width: 640, height: 480, video: false, detail: "full", warnings: [], bag: new Uint8Array(1) };
+  for (const changed of [{ detail: "featureless" }, { width: 16, height: 12 }])
+    expect(await judge({ ...stored, ...changed })).toMatchObject({
+      tags: [],
+      warnings: [expect.stringContaining("no tags")],
+    });
 });

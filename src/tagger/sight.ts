@@ -3,7 +3,7 @@ import { decodeFrames, type PhotoSource } from "../image/decode.js";
 import { parseBag, serialiseBag } from "../mil/bag.js";
 import { mergeBags } from "../mil/merge.js";
 import type { Engine } from "./engine.js";
-import { detailOf, limitIfFeatureless } from "./featureless.js";
+import { detailOf, whyUntagged } from "./featureless.js";
 import { type Judgement, type Request, requestOf } from "./request.js";
 import type { TaggedPhoto, TagOptions } from "./types.js";
 import type { ReadyVocabulary } from "./vocabularies.js";
@@ -16,7 +16,7 @@ export interface Sight {
   video: boolean;
   detail: Detail;
   warnings: string[];
-  /** Undefined for a blank picture. */
+  /** Undefined for a picture that is too small or too blank to tag. */
   bag?: Uint8Array;
 }
 
@@ -25,23 +25,29 @@ const VIDEO_FRAMES = 3;
 export async function see(encoder: BagEncoder, source: PhotoSource, signal?: AbortSignal): Promise<Sight> {
   const { video, frames } = await decodeFrames(source, encoder.size, VIDEO_FRAMES);
   // A fade or a bare wall would only dilute the frames that show something.
-  const full = frames.filter((frame) => detailOf(frame) === "full");
-  const shown = full.length > 0 ? full : frames;
-  const [{ width, height, warnings, blank }] = shown;
-  const bags = blank ? [] : await Promise.all(shown.map(({ pixels }) => encoder.encode(pixels, signal)));
+  const described = frames.map((frame) => ({ ...frame, detail: detailOf(frame) }));
+  const shown = described.filter((frame) => !whyUntagged(frame));
+  const first = shown.at(0) ?? described[0];
+  const bags = await Promise.all(shown.map(({ pixels }) => encoder.encode(pixels, signal)));
   const bag = bags.length > 1 ? serialiseBag(mergeBags(bags.map(parseBag))) : bags.at(0);
-  return { width, height, video, detail: detailOf(shown[0]), warnings, bag };
+  return { width: first.width, height: first.height, video, detail: first.detail, warnings: warningsOf(first), bag };
+}
+
+function warningsOf(sight: Omit<Sight, "video">): string[] {
+  const reason = whyUntagged(sight);
+  return !reason || sight.warnings.includes(reason) ? sight.warnings : [...sight.warnings, reason];
 }
 
 export async function judgeSight(
   engine: Pick<Engine, "judge">,
   sight: Sight,
   words: ReadyVocabulary,
-  asked: Request,
+  request: Request,
   signal?: AbortSignal,
 ): Promise<Judgement & { warnings: string[] }> {
-  const { request, warnings } = limitIfFeatureless(asked, sight);
-  if (!sight.bag) return { warnings, tags: [], chosen: [], locations: [] };
+  const warnings = warningsOf(sight);
+  // A catalogue may hold a bag for a picture that shows nothing.
+  if (!sight.bag || whyUntagged(sight)) return { warnings, tags: [], chosen: [], locations: [] };
   const judgement = await engine.judge(sight.bag, words, request, signal);
   if (!sight.video) return { warnings, ...judgement };
   // A video's regions come from several frames, so they have no place.
