@@ -31,6 +31,11 @@ describe.each(["gif", "webp", "apng"])("an animated %s", (format) => {
     expect(await expectCorners(await animation(format, frames), COLOURS, 6)).toMatchObject(WHOLE);
   });
 
+  test("that is a slide show keeps its first picture, though the next is bolder", async () => {
+    const [first, bold] = [faded(0.6, 128), [0, 255, 255, 0].map((level) => [level, level, level])];
+    await expectCorners(await animation(format, [first, bold]), first, 6);
+  });
+
   test("that is dim throughout keeps its first frame", async () => {
     const first = faded(0.4, 0);
     await expectCorners(await animation(format, [first, faded(0.5, 0).toReversed()]), first, 6);

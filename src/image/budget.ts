@@ -2,8 +2,8 @@ import { setTimeout } from "node:timers/promises";
 import { getEnvironmentData, setEnvironmentData } from "node:worker_threads";
 import { FewtagsError } from "../core/errors.js";
 
-/** What one file may take in a process of its own. With a server and its model, that stays under 1.5 GB. */
-export const MAX_DECODE_MB = 620;
+/** What one file may take in a process of its own. A server with its model takes about 840 MB besides. */
+export const MAX_DECODE_MB = 660;
 /** What the decodes in this process may take together. It is less, since memory that they free is often kept. */
 const SHARED_MB = 300;
 /** A decode that takes less than this never waits. */

@@ -1,7 +1,7 @@
 import type { Picture } from "./picture.js";
 
 /** A first frame with this contrast shows something, whatever follows. Most photos have from 40 to 80. */
-const AMPLE_CONTRAST = 40;
+const AMPLE_CONTRAST = 24;
 
 /** The standard deviation of an RGB picture's levels about each channel's mean. */
 export function contrastOf(rgb: Uint8Array): number {
@@ -18,4 +18,4 @@ export function contrastOf(rgb: Uint8Array): number {
 export const mayFadeIn = (first: Picture) => contrastOf(first.data) < AMPLE_CONTRAST;
 
 /** The first frame stands for an animation, unless another shows far more. */
-export const showsMore = (contrast: number, firstContrast: number) => contrast > 1.5 * firstContrast + 1;
+export const showsMore = (contrast: number, firstContrast: number) => contrast > 2 * firstContrast + 1;

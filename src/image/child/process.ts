@@ -40,6 +40,8 @@ export function decodeInChild(job: Job, timeoutMs?: number): Promise<Bitmap>;
 export function decodeInChild(job: Job, timeoutMs = TIMEOUT_MS): Promise<Bitmap | Rendering> {
   const decode = async (source: Job["source"]) => {
     clearTimeout(idle);
+    // A large picture needs all of the limit, of which a process that has worked already has used some.
+    if (current && job.format === "vips") await stop(current);
     if (!current?.connected) current = start();
     const child = current;
     const reply = await ask(child, { ...job, source }, timeoutMs);
