@@ -65,7 +65,9 @@ export async function bestAmong(
       doubt: doubts.reduce((sum, each) => 2 * sum + each),
     });
   }
-  return candidates.sort((a, b) => +b.isSame - +a.isSame || a.doubt - b.doubt || a.misfit - b.misfit).at(0);
+  return candidates
+    .sort((a, b) => +b.isSame - +a.isSame || b.held.length - a.held.length || a.doubt - b.doubt || a.misfit - b.misfit)
+    .at(0);
 }
 
 /** The entry of a file that one write took the last keyword out of, so that only its role can show where it went. */

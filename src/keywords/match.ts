@@ -5,7 +5,7 @@ import type { Lists } from "../exif/metadata.js";
 import { stampOf } from "../exif/replace.js";
 import { bestAmong, emptiedAndMoved, type File, isLeftAs, resolved } from "./entries.js";
 import { asFoundIn, echoesIn, passedOn, recordAnew } from "./passed-on.js";
-import { blankRecord, FILE, type FileEntry, type FileRecord, holds, lacks } from "./record.js";
+import { blankRecord, FILE, type FileEntry, type FileRecord, holds, lacks, without } from "./record.js";
 import { isOlderState, lastSeen, pickedOut, returnedIn } from "./removals.js";
 import { contentOf, recordWhen } from "./steps.js";
 
@@ -53,6 +53,11 @@ export async function match(
   const lost = kept && !kept.restored ? kept.keywords.filter(({ gone }) => !gone) : [];
   if (!metadata) return { entry: own, record: { ...blankRecord(role), steps: kept?.steps }, removed: [], lost };
   const { lists } = metadata;
+  const isIntact = kept?.seen?.stamp === stampOf(file.status);
+  const content =
+    !isIntact && [...here, ...elsewhere].some(({ record }) => record.steps)
+      ? await contentOf(path, file.status)
+      : undefined;
 
   const found = (entry: FileEntry | undefined, record: FileRecord, isTrusted: boolean): Match => {
     const missing = record.keywords.filter((keyword) => !keyword.gone && lacks(lists, keyword));
@@ -62,20 +67,19 @@ export async function match(
       ...record.keywords.map((keyword) => (missing.includes(keyword) ? { ...keyword, gone: true } : keyword)),
       ...asFoundIn(lists, returnedIn(lists, record)),
     ];
+    // The copies that an older state lacks were not deleted by the owner, and must be made again.
+    const isOlder =
+      missing.length > removed.length || (content && !isLeftAs(record, content) && recordWhen(record, content));
+    const copied = isOlder ? without(record.copied, (field, value) => !lists[field]?.includes(value)) : record.copied;
     return {
       ...{ entry, removed, since: lastSeen(record) },
-      record: { ...record, role, keywords, lost: undefined, restored: undefined },
+      record: { ...record, role, keywords, copied, lost: undefined, restored: undefined },
       lost: record.restored ? [] : missing.filter((keyword) => !removed.includes(keyword)),
     };
   };
   // An older version that was put back has had nothing removed from it.
   const isCurrent = ({ lost, modified = 0 }: FileRecord) =>
     !lost && Number(file.status?.mtimeMs) >= modified - TIME_SLACK_MS;
-  const isIntact = kept?.seen?.stamp === stampOf(file.status);
-  const content =
-    !isIntact && [...here, ...elsewhere].some(({ record }) => record.steps)
-      ? await contentOf(path, file.status)
-      : undefined;
   // Two copies of a picture may have swapped names.
   const isAnother = kept && !isLeftAs(kept, content) && elsewhere.some(({ record }) => isLeftAs(record, content));
   if (kept && !isAnother && isCurrent(kept) && !kept.restored && bearsOut(lists, kept)) return found(own, kept, true);

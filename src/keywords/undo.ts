@@ -24,7 +24,7 @@ import {
 import { concerns, planUndo } from "./plan-undo.js";
 import { FILE, type FileEntry, type FileRecord, nameOf } from "./record.js";
 import { forgetSettings } from "./settings.js";
-import { Sidecars } from "./sidecars.js";
+import { type Place, Sidecars } from "./sidecars.js";
 import { findingsOf, realPathOf, survey } from "./survey.js";
 
 export interface UndoOptions extends ChangeOptions {
@@ -70,8 +70,15 @@ export async function undoKeywords(
       keys.has(keyOf(name)),
     );
   const choice = { run, isNamed, isWhole: !keys };
-  const surveying = { otherRoot: () => root, keepsLastCopies: true };
   const sidecars = new Sidecars();
+  const counts = noChanges();
+  const look = async (places: Place[], fingerprint: string) => {
+    const found = await survey(catalogue, places, fingerprint, { otherRoot: () => root, keepsLastCopies: true });
+    if (!dryRun) await settle(catalogue, found);
+    counts.rejected += new Set(found.removed.map(({ tag }) => tag.id)).size;
+    for (const each of findingsOf(found)) if (each.rejected.length > 0) counts.findings.push({ ...each, lost: [] });
+    return found;
+  };
   if (!dryRun) await recover(catalogue);
 
   // First every photo is matched with its entries, since a copy can be only while its original's are still there.
@@ -88,14 +95,11 @@ export async function undoKeywords(
       const isWritten = paths.some((path) => journal.at(FILE, path).length > 0);
       if (!isWritten && isExcluded(photo, roots)) continue;
       // The journal that knew it may be lost.
-      if (entries.length === 0 && !isWritten) {
-        if (!run) unknown.add(photo);
-        if (!run) photos.set(photo, fingerprint);
-        continue;
-      }
+      const isUnknown = entries.length === 0 && !isWritten;
+      if (isUnknown && run) continue;
       photos.set(photo, fingerprint);
-      if (!dryRun && !entries.some((entry) => entry.photo === photo))
-        await settle(catalogue, await survey(catalogue, places, fingerprint, surveying));
+      if (isUnknown) unknown.add(photo);
+      else if (!dryRun && !entries.some((entry) => entry.photo === photo)) await look(places, fingerprint);
     } catch (error) {
       // If we wrote for it, it is reported below.
       rethrowIfFatal(catalogue, error);
@@ -107,19 +111,13 @@ export async function undoKeywords(
     if (entry && !photos.has(entry.photo) && (await exists(entry.place))) photos.set(entry.photo, entry.fingerprint);
   }
 
-  const counts = noChanges();
   const done = new Set<string>();
   async function* undo(photo: string, fingerprint: string): AsyncGenerator<ChangedFile | FailedFile> {
     const entries = journal.of<FileRecord>(fingerprint);
     const isSpared = ({ record, pending }: FileEntry) => !pending && !concerns(record, choice);
     if (entries.some((entry) => entry.photo === photo) && entries.every(isSpared)) return;
     try {
-      const found = await survey(catalogue, await sidecars.placesOf(photo), fingerprint, surveying);
-      if (!dryRun) await settle(catalogue, found);
-      counts.rejected += new Set(found.removed.map(({ tag }) => tag.id)).size;
-      counts.findings.push(
-        ...findingsOf(found).flatMap((each) => (each.rejected.length > 0 ? { ...each, lost: [] } : [])),
-      );
+      const found = await look(await sidecars.placesOf(photo), fingerprint);
       for (const file of found.own.filter(({ path, record }) => concerns(record, choice) && !done.has(path))) {
         if (dryRun) done.add(file.path);
         const plan = await planUndo(found, file, choice);
