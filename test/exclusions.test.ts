@@ -1,7 +1,7 @@
-import { cpSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { photoFolder, tagsIn, tinyLibrary } from "./support/library.js";
+import { blocks, photoFolder, tagsIn, tinyLibrary } from "./support/library.js";
 
 const EMBED = { for: "darktable", embed: true };
 
@@ -88,4 +88,72 @@ test("a folder that was forgotten is still without what it excluded when it is a
   await library.forget([at("p")]);
   await library.index([at("p")]);
   expect(await names()).not.toContain("s.jpg");
+});
+
+test.each([
+  ["is forgotten", (library, at) => library.forget([at("p")]).then(() => library), "q"],
+  ["is seen to have gone", (library) => library.index().then(() => library), "q/private"],
+  [
+    "loses its catalogue",
+    async (library, at) => {
+      await library.exportHistory(at("backup.jsonl"));
+      const other = await tinyLibrary();
+      await other.restoreHistory(at("backup.jsonl"));
+      return other;
+    },
+    "q",
+  ],
+])("an excluded file stays out when its folder moves and %s", async (_, then, written) => {
+  const { library, at, bytes } = await excluding(["s.jpg"]);
+  renameSync(at("p"), at("q"));
+  await (await then(library, at)).write([at(written)], EMBED);
+  expect(readFileSync(at("q/private/s.jpg"))).toEqual(bytes);
+});
+
+test("links do not lead into what is excluded, and a part of a folder cannot take back the whole's exclusion", async () => {
+  const { library, at, bytes } = await excluding(["private"]);
+  mkdirSync(at("r"));
+  for (const [target, link] of [
+    ["p/private", "p/album"],
+    ["p/private/s.jpg", "p/best.jpg"],
+    ["p/private/s.jpg", "r/best.jpg"],
+  ])
+    symlinkSync(at(target), at(link));
+  await expect(library.index([at("p/2020")], { include: ["private"] })).rejects.toThrow("name that folder");
+  await library.index([at("p/2020")], { defaults: true });
+  expect(await library.write([at("p"), at("r")], EMBED)).toMatchObject({ photos: 3 });
+  expect(readFileSync(at("p/private/s.jpg"))).toEqual(bytes);
+});
+
+test("a folder that another is emptied into keeps its own ways, and what was excluded stays out", async () => {
+  const [root, library] = [
+    await photoFolder("in/a.jpg", "in/scan1.jpg", "all/b.jpg", "all/scan2.jpg"),
+    await tinyLibrary(),
+  ];
+  const at = (name) => join(root, name);
+  await library.write([at("all")], { for: "darktable" });
+  await library.write([at("in")], EMBED, { exclude: ["scan*"] });
+  const before = readFileSync(at("all/b.jpg"));
+  for (const name of ["a.jpg", "scan1.jpg"]) renameSync(at(`in/${name}`), at(`all/${name}`));
+  await library.write([at("all")], {});
+  expect([readFileSync(at("all/b.jpg")), Object.keys(await tagsIn(library)).sort()]).toEqual([
+    before,
+    ["a.jpg", "b.jpg", "scan2.jpg"],
+  ]);
+});
+
+test("a backup is not embedded in because its original was, nor a folder because its --no-embed is undone", async () => {
+  const [root, library] = [await photoFolder("p/a.jpg"), await tinyLibrary()];
+  const at = (name) => join(root, name);
+  cpSync(at("p"), at("backup"), { recursive: true });
+  await library.write([at("p")], EMBED);
+  renameSync(at("p"), at("away"));
+  expect(await library.write([at("backup")], { for: "darktable" })).toMatchObject({ created: 1, updated: 0 });
+
+  await library.write([at("away")], EMBED);
+  mkdirSync(at("away/raw"));
+  writeFileSync(at("away/raw/b.jpg"), await blocks(9));
+  await library.write([at("away/raw")], { embed: false });
+  await library.undo([at("away/raw")]);
+  expect(await library.write([at("away")], {})).toMatchObject({ created: 1, updated: 0 });
 });

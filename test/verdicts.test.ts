@@ -154,3 +154,13 @@ test("the log has every act in order, with its time and source", async () => {
   ]);
   expect(log.every(({ at }, index) => at > (log[index - 1]?.at ?? "") && at >= start)).toBe(true);
 });
+
+test("a path that holds another picture by now is not judged, and a word can be renamed out of its path", async () => {
+  const { library, at } = await indexed(["1.jpg", "2.jpg"]);
+  renameSync(at("2.jpg"), at("1.jpg"));
+  await expect(library.review([at("1.jpg")], { accept: ["Anna"] })).rejects.toThrow("index first");
+  await library.index();
+  await library.review([at("1.jpg")], { accept: ["pets|Rex"] });
+  const [{ tags }] = await library.review([at("1.jpg")], { rename: { from: "pets|Rex", to: "Rex" } });
+  expect(tags.filter(({ reviewed }) => reviewed)).toMatchObject([{ id: "Rex", parents: [] }]);
+});

@@ -46,16 +46,22 @@ test.each([
   expect(findings).toEqual([{ photo, file: sidecar, rejected: [], lost: expect.arrayContaining(["Rex"]) }]);
 });
 
-test("an older state that brings back a rejected keyword loses it again", async () => {
-  const { sidecar, review, write, shown, corrections } = await indexed();
-  await write();
-  const older = readFileSync(sidecar);
-  await review({ reject: ["bus"] });
-  await write();
-  writeFileSync(sidecar, older);
-  await write();
-  expect([await shown(), await corrections()]).toEqual([["fewtags/street"], { accepted: 0, rejected: 1 }]);
-});
+test.each(["fewtags", false])(
+  "an older state that brings back a rejected keyword loses it again, with the root %s",
+  async (root) => {
+    const { sidecar, review, write, shown, corrections } = await indexed();
+    await write({ root });
+    const older = readFileSync(sidecar);
+    await review({ reject: ["bus"] });
+    await write();
+    writeFileSync(sidecar, older);
+    await write();
+    expect([await shown(), await corrections()]).toEqual([
+      [root ? "fewtags/street" : "street"],
+      { accepted: 0, rejected: 1 },
+    ]);
+  },
+);
 
 test("stripping a copy leaves the original untouched", async () => {
   const { folder, photo, write, corrections } = await indexed();
@@ -253,4 +259,16 @@ test("a restored backup brings back the exclusions, and how each folder is writt
   await other.restoreHistory(backup);
   writeFileSync(join(folder, "c.jpg"), await blocks(9));
   expect(await other.write([folder], {})).toMatchObject({ photos: 2, updated: 1, created: 0 });
+});
+
+test("a shared sidecar's copies follow the JPEG of a pair too", async () => {
+  const [folder, library] = [await photoFolder("IMG.jpg"), await tinyLibrary(WORDS)];
+  writeFileSync(join(folder, "IMG.jpeg"), await blocks(5));
+  await edit(join(folder, "IMG.jpg"), `-${DC}=Anna`);
+  await library.write([folder], { for: "capture-one" });
+  expect((await tagsIn(join(folder, "IMG.xmp")))[DC]).toContain("Anna");
+  await edit(join(folder, "IMG.jpg"), `-${DC}-=Anna`);
+  await library.write([folder], {});
+  await library.undo([folder]);
+  expect(existsSync(join(folder, "IMG.xmp"))).toBe(false);
 });

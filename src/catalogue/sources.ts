@@ -8,9 +8,21 @@ export interface Source<State = Record<string, unknown>> {
   state: Partial<State>;
 }
 
-interface Excluding {
+/** What a folder leaves out. */
+export interface Excluding {
   exclude: string[];
-  excluded?: unknown;
+  /** The last path of each folder that was left out, by its identity on the disk, so that it is known after a move. */
+  excluded: Record<string, string>;
+  /** The same for the folders that held something which was left out. */
+  holders: Record<string, string>;
+}
+
+export function allExcludedBy(states: readonly Partial<Excluding>[]): Excluding {
+  return {
+    exclude: [...new Set(states.flatMap(({ exclude = [] }) => exclude))],
+    excluded: Object.assign({}, ...states.map(({ excluded }) => excluded)),
+    holders: Object.assign({}, ...states.map(({ holders }) => holders)),
+  };
 }
 
 /** The places that hold photos. */
@@ -49,29 +61,25 @@ export class Sources {
   }
 
   /** Removes it with its photos, but keeps its exclusions for when the place is added again. */
-  forget({ id, location, state: { exclude = [], excluded } }: Source<Excluding>): void {
-    this.#saveForgotten(location, { exclude, excluded });
+  forget({ id, location, state }: Source<Excluding>): void {
+    this.#saveForgotten(location, allExcludedBy([state]));
     this.remove(id);
   }
 
   /** Each folder that has exclusions, forgotten or not. */
-  exclusions(): { folder: string; exclude: string[] }[] {
-    const byFolder = new Map(
-      [...this.forgotten<Excluding>(), ...this.list<Excluding>("folder")].map(({ location, state }) => [
-        location,
-        state.exclude ?? [],
-      ]),
-    );
-    return [...byFolder].flatMap(([folder, exclude]) => (exclude.length > 0 ? { folder, exclude } : []));
+  exclusions(): ({ folder: string } & Excluding)[] {
+    const all = [...this.forgotten<Excluding>(), ...this.list<Excluding>("folder")];
+    const byFolder = new Map(all.map(({ location, state }) => [location, allExcludedBy([state])]));
+    return [...byFolder].flatMap(([folder, state]) => (state.exclude.length > 0 ? { folder, ...state } : []));
   }
 
   /** Adds exclusions to a folder, or keeps them for when it is added. */
-  exclude(folder: string, globs: readonly string[]): void {
+  exclude(folder: string, added: Partial<Excluding>): void {
     const source = this.list<Excluding>("folder").find(({ location }) => location === folder);
     const { state = {} } = source ?? this.forgotten<Excluding>().find(({ location }) => location === folder) ?? {};
-    const next = { ...state, exclude: [...new Set([...(state.exclude ?? []), ...globs])] };
-    if (source) this.saveState({ ...source, state: next });
-    else this.#saveForgotten(folder, next);
+    const all = allExcludedBy([added, state]);
+    if (source) this.saveState({ ...source, state: { ...state, ...all } });
+    else this.#saveForgotten(folder, all);
   }
 
   #saveForgotten(location: string, state: Excluding): void {

@@ -22,8 +22,10 @@ export interface FindOptions {
   videos?: boolean;
   /** Told of each folder before it is read. */
   onFolder?: (path: string) => void;
-  /** Told of each folder or link that a glob leaves out. */
-  onExcluded?: (path: string) => void;
+  /** Told of whatever a glob leaves out. */
+  onExcluded?: (path: string, isFile: boolean) => void;
+  /** Whether to pass over a link, by the real path of what it leads to. */
+  skipsLinkTo?: (target: string) => boolean;
 }
 
 /** Some files of one folder, or a path that could not be listed: a file, a link to nowhere, a forbidden folder. */
@@ -72,10 +74,12 @@ export async function* walk(paths: readonly string[], options: FindOptions = {})
       const { name } = entry;
       if (JUNK_NAME.test(name)) continue;
       if (options.exclude?.length && isExcluded(join(folder, name))) {
-        if (!entry.isFile()) options.onExcluded?.(join(folder, name));
+        options.onExcluded?.(join(folder, name), entry.isFile());
         continue;
       }
       const target = entry.isSymbolicLink() ? await stat(join(folder, name)).catch(() => undefined) : entry;
+      if (target && target !== entry && options.skipsLinkTo?.(await realpath(join(folder, name)).catch(() => name)))
+        continue;
       if (target && !target.isDirectory()) {
         if (isPhotoName(name, options.videos)) names.push(name);
         continue;

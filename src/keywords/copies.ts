@@ -22,6 +22,8 @@ export function sourcesOf(found: Files, file: Surveyed): Surveyed[] {
   return sameVersionAs(file, file.role === "stem" ? found.files : found.about);
 }
 
+const photosOf = (found: Files, file: Surveyed) => sourcesOf(found, file).filter(({ role }) => role === "photo");
+
 /** What a field must hold to hide nothing of some of a file's sources. */
 export function sourced(found: Files, sources: readonly Surveyed[]): (field: Field) => Set<string> {
   const union = unionOf(sources);
@@ -32,7 +34,7 @@ export function sourced(found: Files, sources: readonly Surveyed[]): (field: Fie
 export function inheritedIn(found: Files, file: Surveyed, copied: Lists): FileRecord["inherited"] {
   const [photo] = found.files;
   if (file.role === "photo" || !photo.metadata) return undefined;
-  const inPhoto = sourced(found, [photo]);
+  const inPhoto = sourced(found, photosOf(found, file));
   const before = inheritance(file.record);
   const lists = without(copied, (field, value) => !inPhoto(field).has(value) && !before[field]?.includes(value));
   const isAny = Object.values(lists).some((values) => values.length > 0);
@@ -52,7 +54,7 @@ export function staleCopies(found: Files, file: Surveyed, keepsLast: boolean): {
   const words = new Set(
     Object.entries(inherited).flatMap(([field, values]) => values.map((value) => lastLevel(field as Field, value))),
   );
-  const isBare = record.picture !== "replaced" && unionOf([photo]).paths.length === 0;
+  const isBare = record.picture !== "replaced" && unionOf(photosOf(found, file)).paths.length === 0;
   const isStripped =
     isBare &&
     (words.size > 1 || record.picture === "edited" || (record.inherited?.hadExif && photo.metadata.facts.size === 0));

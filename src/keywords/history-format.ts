@@ -87,11 +87,18 @@ const entryOf = (record: z.ZodType, place: z.ZodType) =>
 // A history may come from another system.
 const absolute = text.refine((path) => isAbsolute(path) || /^([a-z]:|\\)\\/i.test(path), "expected an absolute path");
 const [anyEntry, fileEntry] = [entryOf(additions, text), entryOf(fileRecord, absolute)];
+const paths = z.record(z.string(), absolute);
 const header = z.object({ format: z.literal(FORMAT), version: z.int().min(1) });
 const row = z.discriminatedUnion("type", [
   z.object({ type: z.literal("run"), id: text, at: time, for: text, root: text.nullable() }),
   z.looseObject({ type: z.literal("entry") }),
-  z.object({ type: z.literal("exclusions"), folder: absolute, exclude: EXCLUDE_OPTION.exclude }),
+  z.object({
+    type: z.literal("exclusions"),
+    folder: absolute,
+    exclude: EXCLUDE_OPTION.exclude,
+    excluded: paths.optional(),
+    holders: paths.optional(),
+  }),
   z.object({ type: z.literal("writing"), folder: absolute, run: text, settings: z.object(WRITE_SETTINGS).partial() }),
   z.object({
     type: z.literal("verdict"),

@@ -80,6 +80,14 @@ test("a backup is replaced only by one that has all of it, and another file only
   expect([readFileSync(path), readFileSync(notes)]).toEqual([good, good]);
 });
 
+test("a backup of exclusions alone is not replaced by an empty one", async () => {
+  const catalogue = await scratchCatalogue();
+  catalogue.sources.exclude(scratchFolder(), { exclude: ["private"] });
+  const path = await exported(catalogue);
+  await exportHistory(catalogue, path);
+  await expect(exportHistory(await scratchCatalogue(), path)).rejects.toEqual(failure("FILE_UNWRITABLE", "lacks"));
+});
+
 test("a reset and an undone act are not brought back by an older backup", async () => {
   const catalogue = await scratchCatalogue();
   const { verdicts } = catalogue;

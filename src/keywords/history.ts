@@ -69,7 +69,7 @@ export async function restoreHistory(catalogue: Catalogue, path: string): Promis
           // It may have been undone since the export, so it is believed only once the file bears it out.
           const record = { ...each.record, restored: true };
           if (!isKnown && journal.save({ ...each, record })) counts.entries++;
-        } else if (each.type === "exclusions") catalogue.sources.exclude(each.folder, each.exclude);
+        } else if (each.type === "exclusions") catalogue.sources.exclude(each.folder, each);
         else if (each.type === "writing") {
           // Those of a run that the catalogue knew are there already, or were undone.
           if (!known.has(each.run)) writing.push({ folder: each.folder, run: each.run, settings: each.settings });
@@ -90,21 +90,28 @@ export async function restoreHistory(catalogue: Catalogue, path: string): Promis
 }
 
 /** Why a file is not a backup that this catalogue can stand in for. An entry that has gone with its run known was undone. */
-async function objectionTo({ journal, verdicts }: Catalogue, path: string): Promise<string | undefined> {
+async function objectionTo({ journal, verdicts, sources }: Catalogue, path: string): Promise<string | undefined> {
   const runs = new Set(journal.runs().map(({ id }) => id));
+  const globs = new Set(sources.exclusions().flatMap(({ exclude }) => exclude));
+  const isKnown = (row: Row) => {
+    if (row.type === "run") return runs.has(row.id);
+    if (row.type === "correction") return verdicts.isDecidedSince(row.fingerprint, row.tag, row.at);
+    if (row.type === "verdict")
+      return verdicts.of(row.fingerprint).some(({ at, tag }) => at === row.at && tag.id === row.tag.id);
+  };
+  // Exclusions may have been taken back, if anything else shows that the backup is this catalogue's.
+  let [isOurs, lacksGlobs] = [false, false];
+  const lacking = "holds what this catalogue lacks (journal --restore merges it)";
   try {
     for await (const row of rowsOf(path)) {
-      const isKnown =
-        row.type === "run"
-          ? runs.has(row.id)
-          : row.type === "correction"
-            ? verdicts.isDecidedSince(row.fingerprint, row.tag, row.at)
-            : row.type !== "verdict" ||
-              verdicts.of(row.fingerprint).some(({ at, tag }) => at === row.at && tag.id === row.tag.id);
-      if (!isKnown) return "holds writes or verdicts that this catalogue lacks (journal --restore merges them)";
+      const known = isKnown(row);
+      if (known === false) return lacking;
+      isOurs ||= known === true;
+      lacksGlobs ||= row.type === "exclusions" && row.exclude.some((glob) => !globs.has(glob));
     }
   } catch (error) {
     if (error instanceof FewtagsError && error.code === "INVALID_HISTORY") return "is not a whole backup of a journal";
     throw error;
   }
+  return lacksGlobs && !isOurs ? lacking : undefined;
 }

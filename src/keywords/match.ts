@@ -63,13 +63,13 @@ export async function match(
     const missing = record.keywords.filter((keyword) => !keyword.gone && lacks(lists, keyword));
     const picked = isTrusted ? pickedOut(lists, record.keywords) : [];
     const removed = isOlderState(catalogue, fingerprint, lists, record, picked) ? [] : picked;
+    const then = content && !isLeftAs(record, content) ? recordWhen(record, content) : undefined;
     const keywords = [
       ...record.keywords.map((keyword) => (missing.includes(keyword) ? { ...keyword, gone: true } : keyword)),
-      ...asFoundIn(lists, returnedIn(lists, record)),
+      ...asFoundIn(lists, returnedIn(lists, record, then)),
     ];
     // The copies that an older state lacks were not deleted by the owner, and must be made again.
-    const isOlder =
-      missing.length > removed.length || (content && !isLeftAs(record, content) && recordWhen(record, content));
+    const isOlder = missing.length > removed.length || then;
     const copied = isOlder ? without(record.copied, (field, value) => !lists[field]?.includes(value)) : record.copied;
     return {
       ...{ entry, removed, since: lastSeen(record) },

@@ -5,13 +5,21 @@ import type { Field, Lists } from "../exif/metadata.js";
 import { stampOf } from "../exif/replace.js";
 import { FILE, type FileRecord, holds, isSameSet, NESTED_FIELDS, nameOf, WORD_FIELDS } from "./record.js";
 
-/** The keywords that we once wrote to a file under our root and then withdrew, and that it has again. */
-export function returnedIn(lists: Lists, { keywords, steps = [] }: FileRecord): Written[] {
+/**
+ * The keywords that we once wrote to a file and then withdrew, and that it has again. One without our root may be the
+ * owner's own, unless the file is just as it was `then`.
+ */
+export function returnedIn(lists: Lists, { keywords, steps = [] }: FileRecord, then?: FileRecord): Written[] {
   const former = new Map(steps.flatMap(({ before }) => before.keywords).map((each) => [nameOf(each), each]));
   for (const keyword of keywords) former.delete(nameOf(keyword));
   // An application may list the levels above a keyword too.
   const isAbove = (name: string) => keywords.some((keyword) => nameOf(keyword).startsWith(`${name}|`));
-  return [...former.values()].filter((each) => each.rooted && holds(lists, each) && !isAbove(nameOf(each)));
+  return [...former.values()].filter(
+    (each) =>
+      (each.rooted || then?.keywords.map(nameOf).includes(nameOf(each))) &&
+      holds(lists, each) &&
+      !isAbove(nameOf(each)),
+  );
 }
 
 /** Those of a file's keywords that have left a field which kept others of ours. One that lost them all says nothing. */

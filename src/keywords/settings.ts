@@ -4,8 +4,9 @@ import type { Catalogue } from "../catalogue/catalogue.js";
 import type { CataloguedPhoto } from "../catalogue/records.js";
 import { CHOICE_OPTIONS } from "../config/options.js";
 import { exists } from "../core/files.js";
+import { readMetadata } from "../exif/metadata.js";
 import { APPLICATIONS, type Application } from "./applications.js";
-import { FILE, type FileRecord } from "./record.js";
+import { FILE, type FileEntry, type FileRecord, holds } from "./record.js";
 import { safeWord } from "./wanted.js";
 
 /** How a folder is written. It remembers each one that a write is given. */
@@ -65,24 +66,30 @@ export function settingsAt(all: readonly Omit<FolderSettings, "run">[], path: st
   return Object.assign({}, ...all.flatMap(({ folder, settings }) => (isWithin(path, folder) ? settings : [])));
 }
 
+/** Whether a photo has inside it some of the keywords that some entries say were embedded. */
+export async function holdsEmbedded(photo: string, entries: readonly FileEntry[]): Promise<boolean> {
+  const embedded = entries.flatMap(({ record }) => (record.role === "photo" ? record.keywords : []));
+  const metadata = embedded.length > 0 ? await readMetadata(photo, false).catch(() => undefined) : undefined;
+  return embedded.some((keyword) => metadata && holds(metadata.lists, keyword));
+}
+
 /** How a photo's files were last written, for one that has changed folders or whose folder remembers nothing. */
-export async function settingsShownBy({ journal }: Catalogue, photo: CataloguedPhoto): Promise<WriteSettings> {
-  const records: FileRecord[] = [];
-  for (const { kind, place, record, ...entry } of [
-    ...journal.ofVersions<FileRecord>(photo.fingerprint),
-    ...journal.at<FileRecord>(FILE, photo.path),
-  ])
-    if (
-      kind === FILE &&
-      !record.passedOn &&
-      !record.restored &&
-      record.keywords.length > 0 &&
-      (entry.photo === photo.path || !(await exists(place)))
-    )
-      records.push(record);
-  const keywords = records.flatMap((record) => record.keywords).filter(({ adopted }) => !adopted);
+export async function settingsShownBy(
+  { journal }: Catalogue,
+  { path, fingerprint }: CataloguedPhoto,
+): Promise<WriteSettings> {
+  const entries: FileEntry[] = [];
+  for (const entry of [...journal.ofVersions<FileRecord>(fingerprint), ...journal.at<FileRecord>(FILE, path)]) {
+    const { kind, place, photo, record } = entry;
+    const isWritten = kind === FILE && !record.passedOn && !record.restored && record.keywords.length > 0;
+    if (isWritten && (photo === path || !(await exists(place)))) entries.push(entry);
+  }
+  const own = entries.filter(({ photo }) => photo === path);
+  const keywords = (own.length > 0 ? own : entries)
+    .flatMap(({ record }) => record.keywords)
+    .filter(({ adopted }) => !adopted);
   return {
-    embed: records.some(({ role }) => role === "photo"),
+    embed: await holdsEmbedded(path, entries),
     regions: keywords.some(({ values }) => values.regions),
     root: keywords[0]?.rooted && keywords[0].path[0],
   };
@@ -108,13 +115,18 @@ export function rememberSettings(
   if (added.length > 0) catalogue.setSetting(SETTING, [...all, ...added]);
 }
 
-/** As they were before one write to some folders, or before all. */
+/** As they were before one write to some folders, or before all. That never turns embedding on. */
 export function forgetSettings(catalogue: Catalogue, folders: readonly string[], run?: string): void {
   const all = folderSettings(catalogue);
-  const kept = all.filter(
-    (each) => (run && each.run !== run) || !folders.some((folder) => isWithin(each.folder, folder)),
-  );
-  if (kept.length < all.length) catalogue.setSetting(SETTING, kept);
+  const isKept = (each: FolderSettings) =>
+    (run && each.run !== run) || !folders.some((folder) => isWithin(each.folder, folder));
+  const next = all.flatMap((each) => {
+    if (isKept(each)) return each;
+    return each.settings.embed === false && settingsAt(all.filter(isKept), each.folder).embed
+      ? { ...each, settings: { embed: false } }
+      : [];
+  });
+  if (!all.every(isKept)) catalogue.setSetting(SETTING, next);
 }
 
 /** Adds settings from a backup, which give way to the catalogue's own. */
@@ -125,12 +137,18 @@ export function restoreSettings(catalogue: Catalogue, restored: readonly FolderS
 }
 
 /** The old place keeps them too, since it may be a drive that is away. */
-export function moveFolderSettings(catalogue: Catalogue, { from, to }: { from: string; to: string }): void {
+export function moveFolderSettings(
+  catalogue: Catalogue,
+  { from, to, isEmbedded }: { from: string; to: string; isEmbedded?: boolean },
+): void {
   const all = folderSettings(catalogue);
-  const moved = all.flatMap((each) => {
-    if (isWithin(each.folder, from)) return { ...each, folder: join(to, relative(from, each.folder)) };
-    return isWithin(from, each.folder) && !isWithin(to, each.folder) ? { ...each, folder: to } : [];
+  const next = all.flatMap((each) => {
+    const isInner = isWithin(each.folder, from);
+    if (!isInner && (!isWithin(from, each.folder) || isWithin(to, each.folder))) return each;
+    const folder = isInner ? join(to, relative(from, each.folder)) : to;
+    if (all.some((other) => other.folder === folder && other.run === each.run)) return each;
+    const { embed, ...others } = each.settings;
+    return [each, { ...each, folder, settings: embed && !isEmbedded ? others : each.settings }];
   });
-  const isKnown = (each: FolderSettings) => all.some(({ folder, run }) => folder === each.folder && run === each.run);
-  if (!moved.every(isKnown)) catalogue.setSetting(SETTING, [...all, ...moved.filter((each) => !isKnown(each))]);
+  if (next.length > all.length) catalogue.setSetting(SETTING, next);
 }

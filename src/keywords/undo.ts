@@ -93,7 +93,7 @@ export async function undoKeywords(
       );
       const entries = journal.ofVersions(fingerprint);
       const isWritten = paths.some((path) => journal.at(FILE, path).length > 0);
-      if (!isWritten && isExcluded(photo, roots)) continue;
+      if (!isWritten && [photo, ...paths].some((path) => isExcluded(path, roots))) continue;
       // The journal that knew it may be lost.
       const isUnknown = entries.length === 0 && !isWritten;
       if (isUnknown && run) continue;

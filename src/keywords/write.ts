@@ -149,10 +149,10 @@ class Writer {
     const guess = targetsOf(application, places, embed);
     if (!Array.isArray(guess)) return chosen.length > 0 ? [guess] : [];
 
-    // The owner may have a root of the same name, but hardly just our keywords under it.
+    // The owner may have a root of the same name, but hardly several of our keywords under it.
     const expected = keywordsFor(chosen, root);
     const otherRoot = (lists: Lists) =>
-      root && expected.length > 1 && expected.every((each) => holds(lists, each)) ? root : undefined;
+      root && expected.filter((each) => holds(lists, each)).length > 1 ? root : undefined;
     const found = await survey(catalogue, places, photo.fingerprint, { otherRoot });
     const { metadata } = found.files[0];
     const targets = targetsOf(application, places, embed, metadata);

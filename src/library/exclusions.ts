@@ -1,6 +1,6 @@
-import { dirname, isAbsolute, resolve, sep } from "node:path";
-import type { Catalogue } from "../catalogue/catalogue.js";
-import type { Source } from "../catalogue/sources.js";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { allExcludedBy, type Source } from "../catalogue/sources.js";
+import { FewtagsError } from "../core/errors.js";
 import { quoted } from "../core/quote.js";
 import { excluder } from "../image/find.js";
 import { isWithin } from "../keywords/settings.js";
@@ -17,24 +17,23 @@ export async function withRealPaths(globs: readonly string[]): Promise<string[]>
   return [...new Set([...globs, ...(await Promise.all(globs.filter(isAbsolute).map(canonical)))])];
 }
 
-/** Tells whether the catalogue's folders leave out a photo, or a folder between it and those that were `named`. */
-export async function catalogueExcluder(
-  catalogue: Catalogue,
-): Promise<(photo: string, named: readonly string[]) => boolean> {
-  const sources = catalogue.sources.list<FolderState>("folder");
+/** Tells whether some sources leave out a path, or a folder above it but below any that were `named`. */
+export async function excluderOf(
+  sources: readonly Source<FolderState>[],
+): Promise<(path: string, named?: readonly string[]) => boolean> {
+  const excluding = sources.filter(({ state }) => state.exclude?.length);
   const tests = await Promise.all(
-    sources.map(async ({ location, state }) => {
+    excluding.map(async ({ location, state }) => {
       const matches = excluder(await withRealPaths(state.exclude ?? []));
       return (path: string) => path !== location && isWithin(path, location) && matches(path);
     }),
   );
-  const identities = new Set(sources.flatMap(({ state }) => Object.keys(state.excluded ?? {})));
-  const isExcluded = (path: string, named: readonly string[]): boolean =>
+  const { excluded } = allExcludedBy(excluding.map(({ state }) => state));
+  const isExcluded = (path: string, named: readonly string[] = []): boolean =>
+    tests.length > 0 &&
     !named.includes(path) &&
     path !== dirname(path) &&
-    (tests.some((test) => test(path)) ||
-      (identities.size > 0 && identities.has(identityOf(statOf(path)))) ||
-      isExcluded(dirname(path), named));
+    (tests.some((test) => test(path)) || identityOf(statOf(path)) in excluded || isExcluded(dirname(path), named));
   return isExcluded;
 }
 
@@ -61,10 +60,22 @@ export class Exclusions {
   static async open(context: Context, places: readonly Place[], asked: Asked): Promise<Exclusions> {
     const spellings = async (glob: string) => [glob, globOf(await canonical(resolve(glob)))].map(plain);
     const exclusions = new Exclusions(context, places, asked, await Promise.all((asked.include ?? []).map(spellings)));
-    const known = places.flatMap(({ source }) => source.state.exclude ?? []);
-    for (const [at, glob] of (asked.include ?? []).entries())
-      if (!known.some((each) => exclusions.#isIncluded(each, at)))
-        context.notice(`${glob} was not excluded. fewtags status lists what is.`);
+    for (const [at, typed] of (asked.include ?? []).entries()) {
+      const found = places.flatMap((place) =>
+        (place.source.state.exclude ?? []).flatMap((glob) =>
+          exclusions.#isIncluded(glob, at) ? { ...place, glob } : [],
+        ),
+      );
+      if (found.length === 0) context.notice(`${typed} was not excluded. fewtags status lists what is.`);
+      const wider = found.find(
+        ({ source, prefix, glob }) => prefix && !`${glob}/`.startsWith(`${globOf(join(source.location, prefix))}/`),
+      );
+      if (wider)
+        throw new FewtagsError(
+          "INVALID_OPTION",
+          `${wider.glob} is excluded in all of ${wider.source.location}; name that folder to take it back`,
+        );
+    }
     for (const { source } of places) await exclusions.#add(source, []);
     return exclusions;
   }
@@ -75,36 +86,67 @@ export class Exclusions {
     return Boolean(dryRun && (exclude || include || defaults));
   }
 
-  async applied({ source, prefix }: Place): Promise<Place> {
-    return { source: { ...source, state: await this.#asAsked(source.state) }, prefix };
+  /** The catalogue's folders, with the exclusions that hold for this run. */
+  async sources(): Promise<Source<FolderState>[]> {
+    const all = this.context.catalogue.sources.list<FolderState>("folder");
+    return Promise.all(
+      all.map(async (stored) => {
+        const own = this.places.find(({ source }) => source.id === stored.id)?.source;
+        return own ? { ...own, state: await this.#asAsked(own) } : stored;
+      }),
+    );
   }
 
   /** Gives moved folders the exclusions that they had, and tells whether any is new. */
-  async followMoves(moves: readonly FolderMove[]): Promise<boolean> {
+  async followMoves(moves: readonly FolderMove[], scans: readonly Scan[]): Promise<boolean> {
     let isChanged = false;
-    for (const { source: old, from, to } of moves) {
-      const globs = await withRealPaths(old.state.exclude ?? []);
+    for (const { exclude, from, to, isMerged } of moves) {
+      const globs = await withRealPaths(exclude);
+      const wasExcluded = excluder(globs);
+      // A folder that the other was emptied into keeps its own ways, so only the files that came are left out.
+      const came = isMerged
+        ? scans.flatMap(({ changes }) => changes).filter(({ picture, path }) => picture === null && isWithin(path, to))
+        : [];
+      const isLeftOut = (path: string): boolean =>
+        path !== to && (wasExcluded(join(from, relative(to, path))) || isLeftOut(dirname(path)));
       for (const source of this.#sourcesAround(to)) {
-        const anywhere = source.id === old.id ? [] : globs.filter((glob) => !isAbsolute(glob));
+        const anywhere = globs.filter((glob) => !isAbsolute(glob) && !source.state.exclude?.includes(glob));
         const anchor = isWithin(source.location, to) ? "" : `${globOf(to)}/**/`;
-        const moved = [...anywhere.map((glob) => anchor + glob), ...globs.flatMap((glob) => rebased(glob, from, to))];
+        const moved = isMerged
+          ? came.flatMap(({ path }) => (isLeftOut(path) ? globOf(path) : []))
+          : [...anywhere.map((glob) => anchor + glob), ...globs.flatMap((glob) => rebased(glob, from, to))];
         if (await this.#add(source, moved)) isChanged = true;
       }
     }
     return isChanged;
   }
 
+  /** The folders that some scans walked into, and that held something excluded when they were elsewhere. */
+  async movedHolders(scans: readonly Scan[]): Promise<FolderMove[]> {
+    const states = await this.#states();
+    const moves: FolderMove[] = [];
+    for (const [at, { entered }] of scans.entries())
+      for (const [identity, to] of entered) {
+        const knowing = states.filter(({ holders }) => holders?.[identity]);
+        if (knowing.length === 0 || knowing.some(({ holders }) => holders?.[identity] === to)) continue;
+        const { state } = this.places[at].source;
+        for (const { exclude = [], holders = {} } of knowing) moves.push({ exclude, from: holders[identity], to });
+        state.holders = { ...state.holders, [identity]: to };
+      }
+    const isPartOf = (inner: FolderMove, outer: FolderMove) =>
+      inner.to !== outer.to &&
+      isWithin(inner.to, outer.to) &&
+      inner.from === join(outer.from, relative(outer.to, inner.to));
+    return moves.filter((move) => !moves.some((other) => isPartOf(move, other)));
+  }
+
   /** Leaves out, under their new names, the excluded folders that some scans walked into. */
   async followRenames(scans: readonly Scan[]): Promise<boolean> {
-    const inRun = await Promise.all(this.places.map(async (place) => (await this.applied(place)).source));
-    const others = this.context.catalogue.sources
-      .list<FolderState>("folder")
-      .filter(({ id }) => inRun.every((each) => each.id !== id));
-    const excluded = new Map([...inRun, ...others].flatMap(({ state }) => Object.entries(state.excluded ?? {})));
+    const { excluded } = allExcludedBy(await this.#states());
     let isChanged = false;
     for (const [at, { entered }] of scans.entries()) {
       const { source } = this.places[at];
-      for (const [identity, was] of excluded) {
+      for (const [identity, was] of Object.entries(excluded)) {
         const now = entered.get(identity);
         // A glob cannot leave out the source itself, only all that is in it.
         const glob = now && (now.length > source.location.length ? globOf(now) : `${globOf(source.location)}/*`);
@@ -118,6 +160,25 @@ export class Exclusions {
     return isChanged;
   }
 
+  /** Keeps what a scan left out, by which it is known after a move. */
+  note({ state, location }: Source<FolderState>, { excluded, holders }: Scan): void {
+    if (!state.exclude?.length || this.isTrial) return;
+    const identities = [location, ...holders].map((path) => [identityOf(statOf(path)), path]);
+    Object.assign(
+      state,
+      allExcludedBy([state, { excluded, holders: Object.fromEntries(identities.filter(([identity]) => identity)) }]),
+    );
+  }
+
+  /** With those of the forgotten folders, unless they have been added again. */
+  async #states(): Promise<Partial<FolderState>[]> {
+    const sources = await this.sources();
+    const forgotten = this.context.catalogue.sources
+      .forgotten<FolderState>()
+      .filter((old) => !sources.some(({ location }) => isWithin(old.location, location)));
+    return [...forgotten, ...sources].map(({ state }) => state);
+  }
+
   #sourcesAround(path: string): Source<FolderState>[] {
     const sources = new Set(this.places.map(({ source }) => source));
     return [...sources].filter(({ location }) => isWithin(path, location) || isWithin(location, path));
@@ -125,16 +186,17 @@ export class Exclusions {
 
   /** Saves a source's exclusions with some more, and tells whether this run has gained any. */
   async #add(source: Source<FolderState>, globs: readonly string[]): Promise<boolean> {
-    const before = await this.#asAsked(source.state);
+    const before = await this.#asAsked(source);
     source.state.exclude = [...new Set([...(source.state.exclude ?? []), ...globs])];
-    const after = await this.#asAsked(source.state);
+    const after = await this.#asAsked(source);
     if (!this.asked.dryRun) source.state = after;
     this.context.catalogue.sources.saveState(source);
     return after.exclude.length > before.exclude.length;
   }
 
-  async #asAsked(state: Partial<FolderState>) {
-    const { exclude: added = [], defaults } = this.asked;
+  async #asAsked({ id, state }: Source<FolderState>) {
+    const { exclude: added = [] } = this.asked;
+    const defaults = this.asked.defaults && this.places.some(({ source, prefix }) => source.id === id && !prefix);
     const old = state.exclude ?? [];
     const kept = defaults ? [] : old.filter((glob) => !this.included.some((_, at) => this.#isIncluded(glob, at)));
     const exclude = [...new Set([...kept, ...added])];

@@ -2,15 +2,20 @@ import { basename, dirname, join } from "node:path";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Source } from "../catalogue/sources.js";
 import { exists } from "../core/files.js";
-import { folderSettings } from "../keywords/settings.js";
-import { type FolderState, isAbsent, keyIn } from "./folders.js";
+import { FILE, type FileRecord } from "../keywords/record.js";
+import { folderSettings, holdsEmbedded } from "../keywords/settings.js";
+import { type FolderState, findPlace, isAbsent, keyIn, scopeOf } from "./folders.js";
 import type { Change } from "./updater.js";
 
-/** A folder of the source `source` that is now at `to`. */
+/** A folder that is now at `to`, and the exclusions that it had. */
 export interface FolderMove {
-  source: Source<FolderState>;
   from: string;
   to: string;
+  exclude: string[];
+  /** It was emptied into a folder that had photos already. */
+  isMerged?: boolean;
+  /** The photos there have our keywords in them, which those of an earlier backup would not. */
+  isEmbedded?: boolean;
 }
 
 /** So many of a folder's photos are looked for at its new place, and so many of a new folder's are fingerprinted. */
@@ -36,19 +41,38 @@ export async function findFolderMoves(catalogue: Catalogue, changes: readonly Ch
         [from, to] = [dirname(from), dirname(to)];
       if (tried.has(`${from}\0${to}`)) continue;
       tried.add(`${from}\0${to}`);
-      if ((await isAbsent(from)) && (await isMostlyAt(catalogue, { source, from, to })))
-        moves.push({ source, from, to });
+      const move = (await isAbsent(from)) && (await moveOf(catalogue, source, from, to));
+      if (move) moves.push(move);
     }
   }
   return moves;
 }
 
-async function isMostlyAt(catalogue: Catalogue, { source, from, to }: FolderMove): Promise<boolean> {
+/** Undefined unless at least half of a sample of a folder's photos are at the new place. */
+async function moveOf(
+  catalogue: Catalogue,
+  source: Source<FolderState>,
+  from: string,
+  to: string,
+): Promise<FolderMove | undefined> {
+  const { photos, journal } = catalogue;
   const prefix = keyIn(source.location, from) ?? "";
-  const known = catalogue.photos.known({ source: source.id, prefix });
-  const sample = known.filter((_, at) => at % Math.ceil(known.length / SAMPLE) === 0);
-  const found = await Promise.all(sample.map(([, key]) => exists(join(to, key.slice(prefix.length)))));
-  return 2 * found.filter(Boolean).length >= sample.length;
+  const known = photos.known({ source: source.id, prefix });
+  const sample = known
+    .filter((_, at) => at % Math.ceil(known.length / SAMPLE) === 0)
+    .map(([, key]) => key.slice(prefix.length));
+  const found = await Promise.all(sample.map((key) => exists(join(to, key))));
+  if (2 * found.filter(Boolean).length < sample.length) return undefined;
+  const holding = sample.map((key) => holdsEmbedded(join(to, key), journal.at<FileRecord>(FILE, join(from, key))));
+  const place = await findPlace(catalogue, to);
+  const isMerged = place && photos.ids([scopeOf(place)]).length > 0;
+  return {
+    from,
+    to,
+    exclude: source.state.exclude ?? [],
+    isMerged,
+    isEmbedded: (await Promise.all(holding)).includes(true),
+  };
 }
 
 /** A folder that is absent, most of whose pictures have turned up elsewhere since the last whole run, has moved. */

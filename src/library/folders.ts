@@ -3,15 +3,12 @@ import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Scope } from "../catalogue/photos.js";
-import type { Source } from "../catalogue/sources.js";
+import { allExcludedBy, type Excluding, type Source } from "../catalogue/sources.js";
 import { FewtagsError, readError } from "../core/errors.js";
 import { JUNK_NAME } from "../image/find.js";
 import { findAssets, isAddress, refuseAddress } from "./assets.js";
 
-export interface FolderState {
-  exclude: string[];
-  /** The path of each folder that was left out, by its identity on the disk, so that it is known after a rename. */
-  excluded: Record<string, string>;
+export interface FolderState extends Excluding {
   /** The keys of the folders in it that were mount points when last seen; "" is itself. */
   mounts: string[];
   /** Some or all of it could not be reached by the last run. */
@@ -83,23 +80,18 @@ export async function addFolder(catalogue: Catalogue, path: string): Promise<voi
   const { sources } = catalogue;
   catalogue.database.transaction(() => {
     const source = sources.open<FolderState>("folder", location);
-    const [exclude, mounts]: string[][] = [[], []];
-    const excluded = {};
-    for (const old of sources.forgotten<FolderState>()) {
-      if (keyIn(location, old.location) === undefined && keyIn(old.location, location) === undefined) continue;
-      exclude.push(...(old.state.exclude ?? []));
-      Object.assign(excluded, old.state.excluded);
-    }
+    const isNear = (other: string) => keyIn(location, other) !== undefined || keyIn(other, location) !== undefined;
+    const states = sources.forgotten<FolderState>().flatMap((old) => (isNear(old.location) ? old.state : []));
+    const mounts: string[] = [];
     for (const inner of sources.list<FolderState>("folder")) {
       const key = keyIn(location, inner.location);
       if (!key) continue;
-      exclude.push(...(inner.state.exclude ?? []));
-      Object.assign(excluded, inner.state.excluded);
+      states.push(inner.state);
       // An inner source may be away just now, and its photos must not be taken for deleted.
       mounts.push(key, ...(inner.state.mounts ?? []).filter(Boolean).map((mount) => `${key}/${mount}`));
       sources.merge(inner.id, source.id, `${key}/`);
     }
-    sources.saveState({ ...source, state: { exclude: [...new Set(exclude)], excluded, mounts } });
+    sources.saveState({ ...source, state: { ...allExcludedBy(states), mounts } });
   });
 }
 

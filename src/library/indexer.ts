@@ -5,7 +5,7 @@ import { moveFolderSettings } from "../keywords/settings.js";
 import { loadWords } from "../tagger/vocabularies.js";
 import { adoptSettings } from "./adopt.js";
 import type { Context } from "./context.js";
-import { Exclusions } from "./exclusions.js";
+import { Exclusions, excluderOf } from "./exclusions.js";
 import { dropMovedFolders, findFolderMoves } from "./folder-moves.js";
 import { addFolder, type FolderState, findPlace, isUnder, type Place, scopeOf } from "./folders.js";
 import { followVerdicts } from "./follow.js";
@@ -41,10 +41,12 @@ export async function indexFolders(
   const { updater, stale, untagged } = await adoptSettings(context, options);
 
   const scanAll = async () => {
+    const sources = await exclusions.sources();
+    const scanning = { stale, signal: options.signal, onFolder, isExcluded: await excluderOf(sources) };
     const scans: Scan[] = [];
-    for (const place of places)
+    for (const { source, prefix } of places)
       scans.push(
-        await scanFolder(catalogue, await exclusions.applied(place), { stale, signal: options.signal, onFolder }),
+        await scanFolder(catalogue, { source: sources.find(({ id }) => id === source.id) ?? source, prefix }, scanning),
       );
     return scans;
   };
@@ -54,8 +56,9 @@ export async function indexFolders(
     catalogue,
     scans.flatMap((scan) => scan.changes),
   );
-  for (const move of moves) moveFolderSettings(catalogue, move);
-  if (await exclusions.followMoves(moves)) scans = await scanAll();
+  for (const move of moves) if (!move.isMerged) moveFolderSettings(catalogue, move);
+  if (await exclusions.followMoves([...moves, ...(await exclusions.movedHolders(scans))], scans))
+    scans = await scanAll();
   if (await exclusions.followRenames(scans)) scans = await scanAll();
 
   for (const [at, scan] of scans.entries()) {
@@ -67,7 +70,7 @@ export async function indexFolders(
     ];
     Object.assign(source.state, { mounts: [...new Set(mounts)], offline, indexedAt: new Date().toISOString() });
     if (exclusions.isTrial) [scan.away, scan.gone] = [[...scan.away, ...scan.gone], scan.missing];
-    else source.state.excluded = { ...source.state.excluded, ...scan.excluded };
+    exclusions.note(source, scan);
     catalogue.database.transaction(() => {
       catalogue.sources.saveState(source);
       catalogue.departures.note(scan.missing);

@@ -7,6 +7,7 @@ import { cataloguePath } from "../config/folders.js";
 import { CATALOGUE_OPTION, checkOptions, EXCLUDE_OPTION, INCLUDE_OPTION, MACHINE_OPTIONS } from "../config/options.js";
 import { Pending } from "../core/concurrency.js";
 import { FewtagsError } from "../core/errors.js";
+import { fingerprintOf } from "../image/fingerprint.js";
 import { exportHistory, type HistoryCounts, listRuns, restoreHistory } from "../keywords/history.js";
 import { UNDO_OPTIONS, type UndoOptions, type UndoReport, undoKeywords } from "../keywords/undo.js";
 import {
@@ -18,7 +19,7 @@ import {
 } from "../keywords/write.js";
 import { refuseAddress } from "./assets.js";
 import { Context, type EngineOpener } from "./context.js";
-import { catalogueExcluder } from "./exclusions.js";
+import { excluderOf } from "./exclusions.js";
 import { EXPORT_OPTIONS, type ExportOptions, type ExportReport, exportPhotos } from "./exporter.js";
 import { findPlace } from "./folders.js";
 import { forgetFolders } from "./forget.js";
@@ -173,7 +174,7 @@ export class Library {
         this.#catalogue,
         pathsOf(folders).map(refuseAddress),
         { ...options, signal },
-        await catalogueExcluder(this.#catalogue),
+        await excluderOf(this.#catalogue.sources.list("folder")),
       ),
     );
   }
@@ -235,8 +236,15 @@ export class Library {
 
   async #readable(given: number | string): Promise<CataloguedPhoto> {
     const photo = await this.#find(given);
-    if (photo?.status === "ok") return photo;
-    throw new FewtagsError("FILE_NOT_FOUND", `${given} is not a photo in the catalogue`);
+    if (photo?.status !== "ok") throw new FewtagsError("FILE_NOT_FOUND", `${given} is not a photo in the catalogue`);
+    // A verdict is for the picture that the owner sees there. One that cannot be read now is taken to be as it was.
+    const isFile = typeof given === "string" && photo.source.kind === "folder";
+    if (isFile && (await fingerprintOf(photo.path).catch(() => photo.fingerprint)) !== photo.fingerprint)
+      throw new FewtagsError(
+        "FILE_NOT_FOUND",
+        `${given} holds another picture than when it was indexed; run fewtags index first`,
+      );
+    return photo;
   }
 
   #until(signal?: AbortSignal): AbortSignal {

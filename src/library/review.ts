@@ -96,11 +96,19 @@ export function recordVerdicts(
       const ids = acts.map(({ act, find }) => verdicts.decide(fingerprint, act, find(present)));
       const [old, renamed] = [findOld?.(shown), findNew?.(present)];
       if (old && renamed && shown.some(({ id }) => id === old.id))
-        ids.push(verdicts.decide(fingerprint, "rename", old, { ...renamed, box: old.box }));
+        ids.push(
+          verdicts.decide(fingerprint, "rename", old, { ...outOfItsPath(renamed, old, rename?.to), box: old.box }),
+        );
       if (ids.length > 0) noteIntactFiles(catalogue, fingerprint);
       return ids;
     }),
   );
+}
+
+/** `Rex` usually means `pets|Rex`, but not when that is renamed to it. */
+function outOfItsPath(renamed: Tag, old: Tag, typed = ""): Tag {
+  const isLifted = renamed.id === old.id && old.id.includes("|") && pathOf(typed).length === 1;
+  return isLifted ? { ...renamed, id: renamed.name, parents: [] } : renamed;
 }
 
 /** By its id, or by its name and those of the parents that are given, letter for letter. */

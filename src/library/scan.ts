@@ -18,6 +18,8 @@ export interface Scan {
   /** The folders that were read and those that were left out, by `identityOf`. */
   entered: Map<string, string>;
   excluded: Record<string, string>;
+  /** The paths of the folders in which something was left out. */
+  holders: Set<string>;
   /** The ids of photos that cannot be reached now, and are kept. */
   away: number[];
   /** The paths that hold those. */
@@ -32,6 +34,8 @@ export interface Scan {
 interface ScanOptions {
   /** Pictures that must be encoded again. */
   stale: ReadonlySet<number>;
+  /** Whether some folder of the catalogue leaves out a real path. */
+  isExcluded: (path: string) => boolean;
   signal?: AbortSignal;
   onFolder?: (path: string) => void;
 }
@@ -46,7 +50,7 @@ export async function scanFolder(catalogue: Catalogue, place: Place, options: Sc
   const counts = { found: 0, failedBefore: 0, skippedVideos: 0 };
   const scan: Scan = {
     ...{ changes: [], gone: [], missing: [], away: [], offline: [], unreadable: [], mounts: [] },
-    ...{ entered: new Map(), excluded: {}, ...counts },
+    ...{ entered: new Map(), excluded: {}, holders: new Set(), ...counts },
   };
   const unreachable = (await isAbsent(location)) ? [""] : [];
 
@@ -62,8 +66,9 @@ export async function scanFolder(catalogue: Catalogue, place: Place, options: Sc
     if (devices.get(path) !== devices.get(dirname(path))) scan.mounts.push(keyOf(path));
   };
 
-  const onExcluded = (path: string) => {
-    const identity = identityOf(statOf(path));
+  const onExcluded = (path: string, isFile: boolean) => {
+    scan.holders.add(dirname(path));
+    const identity = isFile ? "" : identityOf(statOf(path));
     if (identity) scan.excluded[identity] = path;
   };
 
@@ -78,7 +83,7 @@ export async function scanFolder(catalogue: Catalogue, place: Place, options: Sc
     scan.entered.set(identityOf(statOf(above)), above);
   const findings = statOf(start)?.isFile()
     ? [{ folder: dirname(start), names: [relative(dirname(start), start)].filter((name) => isPhotoName(name, true)) }]
-    : walk([start], { exclude, videos: true, onFolder, onExcluded });
+    : walk([start], { exclude, videos: true, onFolder, onExcluded, skipsLinkTo: options.isExcluded });
   for await (const finding of isLeftOut ? [] : findings) {
     if ("cause" in finding) {
       const { path, cause, isNamed } = finding;
