@@ -4,8 +4,8 @@ import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { range } from "../dist/base/math/vectors.js";
 import { openLibrary } from "../dist/library/library.js";
-import { range } from "../dist/math/vectors.js";
 import { makeFiles, REAL_BAGS, standIn } from "./library.js";
 import { race } from "./race.js";
 

@@ -1,11 +1,11 @@
 // A training step of the conditional DPP at 260 tags and rank 51: the paper's eigendecomposition of L for each photo,
 // against the low-rank dual. The inputs are synthetic, since neither one's time depends on them.
 import { EigenvalueDecomposition } from "ml-matrix";
-import { objective, paperKernel } from "../dist/dpp/conditional.js";
-import { rowsOf, stack } from "../dist/math/matrix.js";
-import { gaussians, seededRandom } from "../dist/math/random.js";
-import { dot, largestMagnitude, range } from "../dist/math/vectors.js";
-import { multiply } from "../dist/onnx/multiply.js";
+import { rowsOf, stack } from "../dist/base/math/matrix.js";
+import { gaussians, seededRandom } from "../dist/base/math/random.js";
+import { dot, largestMagnitude, range } from "../dist/base/math/vectors.js";
+import { multiply } from "../dist/base/onnx/multiply.js";
+import { objective, paperKernel } from "../dist/tagger/dpp/conditional.js";
 import { race } from "./race.js";
 
 const [TAGS, FEATURES, PHOTOS, STEPS] = [260, 128, 4, 8];

@@ -1,10 +1,11 @@
 // The int8 encoder against our fp32 graph, on one thread: time, and agreement of the whole photo's embedding.
-import { cacheFolder } from "../dist/config/folders.js";
-import { decodePhoto } from "../dist/image/decode.js";
-import { cosine, mean } from "../dist/math/vectors.js";
-import { VisionEncoder } from "../dist/model/vision-encoder.js";
-import { knownVisionSetup } from "../dist/model/vision-setup.js";
+
+import { cosine, mean } from "../dist/base/math/vectors.js";
+import { cacheFolder } from "../dist/base/options/folders.js";
+import { decodePhoto } from "../dist/tagger/decode/decode.js";
 import { Engine } from "../dist/tagger/engine.js";
+import { VisionEncoder } from "../dist/tagger/model/vision-encoder.js";
+import { knownVisionSetup } from "../dist/tagger/model/vision-setup.js";
 import { race } from "./race.js";
 
 export default async function (paths, count = 60) {

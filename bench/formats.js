@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { packagePath } from "../dist/core/files.js";
+import { packagePath } from "../dist/base/files.js";
 
 /** Resident bytes, from Linux's /proc. Pages that two processes share are counted twice. */
 function residentIn(pid) {

@@ -1,6 +1,6 @@
 // Kills `index` and `write` at random moments, FEWTAGS_KILLS or 50 times, with the checks of test/kills.test.ts.
 import { spawnSync } from "node:child_process";
-import { packagePath } from "../dist/core/files.js";
+import { packagePath } from "../dist/base/files.js";
 
 export default function () {
   const count = process.env.FEWTAGS_KILLS ?? "50";

@@ -5,13 +5,13 @@ import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } f
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
 import sharp from "sharp";
-import { mapAhead } from "../dist/core/concurrency.js";
-import { packagePath } from "../dist/core/files.js";
+import { mapAhead } from "../dist/base/concurrency.js";
+import { packagePath } from "../dist/base/files.js";
+import { seededRandom } from "../dist/base/math/random.js";
+import { range } from "../dist/base/math/vectors.js";
 import { Library, openLibrary } from "../dist/library/library.js";
-import { seededRandom } from "../dist/math/random.js";
-import { range } from "../dist/math/vectors.js";
 import { Engine } from "../dist/tagger/engine.js";
-import { cachedBag } from "../dist/train/bag-cache.js";
+import { cachedBag } from "../dist/train/bags/bag-cache.js";
 import { race, showPeak } from "./race.js";
 
 export const REAL_BAGS = 300;

@@ -1,6 +1,6 @@
 // npm run bench -- NAME FOLDER, where FOLDER holds photos. docs/measurements.md describes each benchmark.
 import { cpus } from "node:os";
-import { findPhotos } from "../dist/image/find.js";
+import { findPhotos } from "../dist/tagger/decode/find.js";
 
 const NAMES = [
   "speed",

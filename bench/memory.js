@@ -1,6 +1,6 @@
 // Peak memory of a warm run at two threads, as it goes. The folder's photos are repeated as often as needed.
 import { execFileSync } from "node:child_process";
-import { packagePath } from "../dist/core/files.js";
+import { packagePath } from "../dist/base/files.js";
 import { openTagger } from "../dist/index.js";
 
 export default async function (paths, count = 1000) {

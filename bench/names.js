@@ -5,9 +5,9 @@
 import { readFileSync } from "node:fs";
 import { Engine } from "../dist/tagger/engine.js";
 import { nameOddsFor } from "../dist/tagger/name-classifier.js";
-import { keywordAt, pathOf } from "../dist/vocabulary/keyword.js";
-import { findNames, pathKeyOf } from "../dist/vocabulary/names.js";
-import { contentLines, splitList } from "../dist/vocabulary/words.js";
+import { keywordAt, pathOf } from "../dist/tagger/vocabulary/keyword.js";
+import { findNames, pathKeyOf } from "../dist/tagger/vocabulary/names/names.js";
+import { contentLines, splitList } from "../dist/tagger/vocabulary/words.js";
 
 function listsIn(file) {
   const lists = [];

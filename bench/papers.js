@@ -4,8 +4,8 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { packagePath } from "../dist/core/files.js";
-import { drawChart } from "../dist/draw/chart.js";
+import { packagePath } from "../dist/base/files.js";
+import { drawChart } from "../dist/tagger/draw/chart.js";
 
 const [data, ...asked] = process.argv.slice(2);
 const scratch = mkdtempSync(join(tmpdir(), "fewtags-"));

@@ -1,7 +1,7 @@
 // node queue-stand-in.js URL SETUP THREADS: a real worker, each of whose threads waits and then gives a stored bag.
 import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import { Gate } from "../dist/core/concurrency.js";
+import { Gate } from "../dist/base/concurrency.js";
 import { QueueWorker } from "../dist/queue/worker.js";
 
 const [url, path, count] = process.argv.slice(2);

@@ -8,19 +8,19 @@ import { setTimeout } from "node:timers/promises";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import sharp from "sharp";
-import { packagePath } from "../dist/core/files.js";
-import { decodePhoto } from "../dist/image/decode.js";
-import { mapAsReady } from "../dist/library/as-ready.js";
+import { packagePath } from "../dist/base/files.js";
+import { range } from "../dist/base/math/vectors.js";
 import { openLibrary } from "../dist/library/index.js";
-import { range } from "../dist/math/vectors.js";
+import { mapAsReady } from "../dist/library/indexing/as-ready.js";
 import { kindOf, PREFIX, queueName } from "../dist/queue/format.js";
 import { openQueue } from "../dist/queue/index.js";
+import { decodePhoto } from "../dist/tagger/decode/decode.js";
 import { Engine } from "../dist/tagger/engine.js";
 import { redisServer } from "../test/support/redis-server.js";
 import { median } from "./race.js";
 
 const [ROUNDS, JOBS_A_WORKER, LARGE_PHOTOS] = [5, 40, 300];
-const [DELAY_MS, OFFERED, REAL_BAGS, MOST_SECONDS] = [200, [25, 50, 100, 200, 400, 800, 1600, 3200], 20, 10];
+const [DELAY_MS, OFFERED, REAL_BAGS, MAX_SECONDS] = [200, [25, 50, 100, 200, 400, 800, 1600, 3200], 20, 10];
 
 const children = new Set();
 
@@ -91,7 +91,7 @@ async function steady(total, work) {
     const { user, system } = process.cpuUsage();
     marks.push({ ms: performance.now(), cpuMs: (user + system) / 1000 });
     // The last of the work has less behind it, and so goes faster.
-    if (marks.length > 0.75 * total || marks.at(-1).ms - marks[0].ms > 1000 * MOST_SECONDS) stop.abort();
+    if (marks.length > 0.75 * total || marks.at(-1).ms - marks[0].ms > 1000 * MAX_SECONDS) stop.abort();
   }).catch((error) => {
     if (!stop.signal.aborted) throw error;
   });

@@ -1,6 +1,7 @@
 // Searches of a catalogue, whose file is given in place of a folder, at two threads.
+
+import { range } from "../dist/base/math/vectors.js";
 import { openLibrary } from "../dist/library/library.js";
-import { range } from "../dist/math/vectors.js";
 import { median, showPeak } from "./race.js";
 
 const QUERIES = ["pizza", "person", "animal or vehicle", "(dog or cat) and not person", "not food"];

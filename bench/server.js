@@ -10,8 +10,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
-import { packagePath } from "../dist/core/files.js";
-import { range } from "../dist/math/vectors.js";
+import { packagePath } from "../dist/base/files.js";
+import { range } from "../dist/base/math/vectors.js";
 import { median } from "./race.js";
 
 const [CLIENTS, ROUNDS, HEALTH_EVERY_MS, SMALL_QUEUE] = [32, 3, 50, 8];

@@ -3,11 +3,11 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { mapAhead } from "../dist/core/concurrency.js";
-import { readDataset, splitOf } from "../dist/datasets/dataset.js";
-import { decodePhoto } from "../dist/image/decode.js";
+import { mapAhead } from "../dist/base/concurrency.js";
+import { decodePhoto } from "../dist/tagger/decode/decode.js";
 import { Engine } from "../dist/tagger/engine.js";
-import { encodePhotos } from "../dist/train/encode-photos.js";
+import { encodePhotos } from "../dist/train/bags/encode-photos.js";
+import { readDataset, splitOf } from "../dist/train/datasets/dataset.js";
 import { train } from "../dist/train/index.js";
 
 const SAMPLE = 300;

@@ -1,5 +1,5 @@
 // What the built-in vocabulary adds to a photo's time: tagging it, against only decoding and encoding it.
-import { decodePhoto } from "../dist/image/decode.js";
+import { decodePhoto } from "../dist/tagger/decode/decode.js";
 import { Engine } from "../dist/tagger/engine.js";
 import { requestOf } from "../dist/tagger/request.js";
 import { race } from "./race.js";

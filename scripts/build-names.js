@@ -3,9 +3,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
-import { packagePath } from "../dist/core/files.js";
-import { commonWords } from "../dist/vocabulary/common-words.js";
-import { keyOf } from "../dist/vocabulary/words.js";
+import { packagePath } from "../dist/base/files.js";
+import { commonWords } from "../dist/tagger/vocabulary/names/common-words.js";
+import { keyOf } from "../dist/tagger/vocabulary/words.js";
 
 const folder = resolve(process.argv[2] ?? ".", "node_modules");
 const require = createRequire(join(folder, "any.js"));

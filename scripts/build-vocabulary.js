@@ -2,14 +2,14 @@
 import { copyFile, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cacheFolder } from "../dist/config/folders.js";
-import { packagePath } from "../dist/core/files.js";
-import { hubModel } from "../dist/model/hub-model.js";
+import { packagePath } from "../dist/base/files.js";
+import { cacheFolder } from "../dist/base/options/folders.js";
 import { openLexicon } from "../dist/tagger/lexicon.js";
+import { hubModel } from "../dist/tagger/model/hub-model.js";
 import { threadCount } from "../dist/tagger/pool.js";
+import { builtIn } from "../dist/tagger/vocabulary/built-in.js";
+import { problemsOf } from "../dist/tagger/vocabulary/check.js";
 import { WordEmbedder } from "../dist/tagger/word-embedder.js";
-import { builtIn } from "../dist/vocabulary/built-in.js";
-import { problemsOf } from "../dist/vocabulary/check.js";
 
 const vocabulary = await builtIn();
 const problems = await problemsOf(vocabulary);

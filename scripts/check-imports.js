@@ -1,57 +1,70 @@
-// Fails if a folder of src imports from one that is not on an earlier line. Test files may import anything.
+// Fails if a part of src imports from one that is not on an earlier line of its folder's layers, or if files import
+// each other in a circle. Test files may import anything.
 // Usage: node scripts/check-imports.js [folder]
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { posix, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const LAYERS = [
-  ["core"],
-  ["math"],
-  ["onnx", "exif", "config"],
-  ["image", "metrics"],
-  ["model", "datasets"],
-  ["vocabulary", "device"],
-  ["mil", "dpp"],
-  ["tagger", "draw"],
-  ["train"],
-  ["evaluate"],
-  ["catalogue"],
-  ["search", "keywords"],
-  ["library"],
-  ["queue", "immich"],
-  ["server"],
-  ["cli", "page"],
-];
-/** Files directly in src are the package's entries, which come last. */
-const ENTRIES = ".";
+/** The files directly in a folder. */
+const OWN = ".";
+/** Each folder's parts in order; those that share a line may not import each other. Elsewhere, only circles count. */
+const LAYERS = {
+  "": ["base", "tagger", "train", "library", "queue immich", "server", "cli page", OWN],
+  base: [OWN, "math rpc", "onnx exif options"],
+  tagger: ["decode", "model draw", "vocabulary", "mil dpp", "encode", "score", "select", OWN],
+  train: ["metrics datasets", "bags", "fit", "baselines", "evaluate", OWN],
+  library: ["catalogue", "keywords", "sources", "context", "verdicts", "indexing", "learn", "search", "export", OWN],
+};
 /** It runs in a browser, so from other folders it may import only types. */
-const PAGE = "page";
+const PAGE = "page/";
 const TYPE_IMPORT = /\b(?:import|export) type\b[^;]*;/g;
-const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*"(\.\.?\/[^"]*)"/g;
+const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*"(\.\.?\/[^"]*)\.js"/g;
 
 const root = process.argv[2] ?? fileURLToPath(new URL("../src", import.meta.url));
-const folderOf = (path) => (path.includes(sep) ? path.split(sep)[0] : ENTRIES);
-const lineOf = (folder) => [...LAYERS, [ENTRIES]].findIndex((line) => line.includes(folder));
+const names = readdirSync(root, { recursive: true }).filter((name) => /(?<!\.test)\.tsx?$/.test(name));
+/** By each file's path without its extension. */
+const modules = new Map(
+  names.map((name) => {
+    const path = name.replaceAll(sep, "/").replace(/\.tsx?$/, "");
+    const importsIn = (text) => [...text.matchAll(RELATIVE_IMPORT)].map(([, to]) => posix.join(path, "..", to));
+    const source = readFileSync(posix.join(root, name), "utf8");
+    return [path, { imports: importsIn(source), values: importsIn(source.replace(TYPE_IMPORT, "")) }];
+  }),
+);
 
-function faultsIn(file) {
-  const own = folderOf(file);
-  if (lineOf(own) < 0) return [`${own} is not among the layers of scripts/check-imports.js`];
-  const source = readFileSync(join(root, file), "utf8");
-  const foreign = (text) =>
-    [...text.matchAll(RELATIVE_IMPORT)]
-      .map(([, specifier]) => ({ specifier, other: folderOf(join(dirname(file), specifier)) }))
-      .filter(({ other }) => other !== own);
-  const later = foreign(source).filter(({ other }) => lineOf(other) < 0 || lineOf(other) >= lineOf(own));
-  const values = own === PAGE ? foreign(source.replace(TYPE_IMPORT, "")) : [];
-  return [
-    ...later.map(({ specifier }) => `${own} may not import ${specifier}, which is not on an earlier layer`),
-    ...values.map(({ specifier }) => `${own} may import only types from ${specifier}`),
-  ];
+/** The part of a folder that a file is in, and its line. Undefined if the file is elsewhere. */
+function placeIn(folder, path) {
+  if (folder && !path.startsWith(`${folder}/`)) return undefined;
+  const steps = path.slice(folder ? folder.length + 1 : 0).split("/");
+  const part = steps.length > 1 ? steps[0] : OWN;
+  return { part, line: LAYERS[folder].findIndex((line) => line.split(" ").includes(part)) };
 }
 
-for (const file of readdirSync(root, { recursive: true }).filter((name) => /(?<!\.test)\.tsx?$/.test(name))) {
-  for (const fault of faultsIn(file)) {
-    console.error(`${file}: ${fault}`);
+function* layerFaults(path, { imports, values }) {
+  for (const folder of Object.keys(LAYERS)) {
+    const own = placeIn(folder, path);
+    if (own?.line < 0) return yield `${own.part} is not among the layers of scripts/check-imports.js`;
+    for (const to of own ? imports : []) {
+      const other = placeIn(folder, to);
+      if (other && other.part !== own.part && (other.line < 0 || other.line >= own.line))
+        yield `may not import ${to}, which is not on an earlier layer`;
+    }
+  }
+  for (const to of path.startsWith(PAGE) ? values : [])
+    if (!to.startsWith(PAGE)) yield `may import only types from ${to}`;
+}
+
+const searched = new Set();
+function* circlesFrom(path, way = []) {
+  if (way.includes(path)) return yield `imports in a circle: ${[...way.slice(way.indexOf(path)), path].join(" → ")}`;
+  if (searched.has(path)) return;
+  searched.add(path);
+  for (const to of new Set(modules.get(path)?.imports)) yield* circlesFrom(to, [...way, path]);
+}
+
+for (const [path, module] of modules) {
+  for (const fault of [...layerFaults(path, module), ...circlesFrom(path)]) {
+    console.error(`${path}: ${fault}`);
     process.exitCode = 1;
   }
 }

@@ -1,18 +1,19 @@
-// Prints the constants of src/mil/confidence.ts. The weights are fitted on the first data set's train split, and the
+// Prints the constants of src/tagger/mil/confidence.ts. The weights are fitted on the first data set's train split, and the
 // bias alone on the train splits of all of them: npm run fit-confidence -- DATASET...
-import { readDataset, splitOf } from "../dist/datasets/dataset.js";
-import { fitLogistic } from "../dist/math/logistic.js";
-import { dot, sigmoid } from "../dist/math/vectors.js";
-import { directionsOf, readBackground } from "../dist/mil/background.js";
-import { parseBag } from "../dist/mil/bag.js";
-import { areaBonuses, evidenceOf, WEIGHTS } from "../dist/mil/confidence.js";
-import { Scorer } from "../dist/mil/scorer.js";
-import { readVectors } from "../dist/model/vector-file.js";
+
+import { fitLogistic } from "../dist/base/math/logistic.js";
+import { dot, sigmoid } from "../dist/base/math/vectors.js";
 import { Engine } from "../dist/tagger/engine.js";
+import { directionsOf, readBackground } from "../dist/tagger/mil/background.js";
+import { parseBag } from "../dist/tagger/mil/bag.js";
+import { areaBonuses, evidenceOf, WEIGHTS } from "../dist/tagger/mil/confidence.js";
+import { Scorer } from "../dist/tagger/mil/scorer.js";
+import { readVectors } from "../dist/tagger/model/vector-file.js";
 import { Senses } from "../dist/tagger/senses.js";
-import { encodePhotos } from "../dist/train/encode-photos.js";
-import { builtIn } from "../dist/vocabulary/built-in.js";
-import { entryNamed } from "../dist/vocabulary/vocabulary.js";
+import { builtIn } from "../dist/tagger/vocabulary/built-in.js";
+import { entryNamed } from "../dist/tagger/vocabulary/vocabulary.js";
+import { encodePhotos } from "../dist/train/bags/encode-photos.js";
+import { readDataset, splitOf } from "../dist/train/datasets/dataset.js";
 
 const engine = await Engine.open();
 const scorer = await Scorer.open(readBackground(engine.lexicon.background));

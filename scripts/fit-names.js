@@ -1,14 +1,14 @@
 // Fits the classifier that tells names from ordinary words, on scripts/name-examples/ and the built-in concepts.
 // Usage: node scripts/fit-names.js
 import { readFileSync } from "node:fs";
-import { writeTensors } from "../dist/core/safetensors.js";
-import { fitLogistic } from "../dist/math/logistic.js";
-import { dot, rowOf } from "../dist/math/vectors.js";
-import { readVectors } from "../dist/model/vector-file.js";
+import { fitLogistic } from "../dist/base/math/logistic.js";
+import { dot, rowOf } from "../dist/base/math/vectors.js";
+import { writeTensors } from "../dist/base/safetensors.js";
 import { Engine } from "../dist/tagger/engine.js";
+import { readVectors } from "../dist/tagger/model/vector-file.js";
 import { NAME_CLASSIFIER } from "../dist/tagger/name-classifier.js";
-import { builtIn } from "../dist/vocabulary/built-in.js";
-import { contentLines, splitList } from "../dist/vocabulary/words.js";
+import { builtIn } from "../dist/tagger/vocabulary/built-in.js";
+import { contentLines, splitList } from "../dist/tagger/vocabulary/words.js";
 
 const RIDGE = 0.03;
 /** One in so many of the concepts is an example, so that English does not outweigh the rest. */

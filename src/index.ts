@@ -1,5 +1,5 @@
-export { type ErrorCode, type ErrorRecord, FewtagsError } from "./core/errors.js";
-export type { Box, Device, Precision, Tag, TaggerEvent } from "./core/records.js";
+export { type ErrorCode, type ErrorRecord, FewtagsError } from "./base/errors.js";
+export type { Box, Device, Precision, Tag, TaggerEvent } from "./base/records.js";
 export { openTagger } from "./tagger/tagger.js";
 export type {
   FailedPhoto,

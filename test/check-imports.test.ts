@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { packagePath } from "../src/core/files.js";
+import { packagePath } from "../src/base/files.js";
 import { node } from "./support/command.js";
 import { scratch } from "./support/workspace.js";
 
@@ -8,23 +8,26 @@ const check = (files) => node([packagePath("scripts/check-imports.js"), scratch(
 test("a folder may import itself and earlier layers, and a test anything", async () => {
   const files = {
     "index.ts": 'export { a } from "./tagger/a.js";',
-    "train/deep/a.ts": 'import "../b.js"; import { c } from "../../mil/c.js"; import "node:fs";',
+    "train/fit/a.ts": 'import "../metrics/b.js"; import { c } from "../../tagger/mil/c.js"; import "node:fs";',
     "page/a.tsx": 'import type {\n  A,\n} from "../server/a.js"; import { b } from "./b.js";',
-    "core/a.test.ts": 'import "../cli/main.js";',
+    "base/a.test.ts": 'import "../cli/main.js";',
   };
   expect(await check(files)).toEqual({ status: 0, stdout: "", stderr: "" });
 });
 
-test("every other import is named, and so is a folder with no layer", async () => {
+test("every other import is named, and so are a folder with no layer and a circle", async () => {
   const files = {
-    "core/later.ts": 'import type {\n  A,\n} from "../math/a.js";',
-    "mil/beside.ts": 'await import("../dpp/greedy.js");',
+    "base/later.ts": 'import type {\n  A,\n} from "./math/a.js";',
+    "tagger/mil/beside.ts": 'await import("../dpp/greedy.js");',
     "cli/entry.ts": 'export * from "../index.js";',
     "cli/outside.ts": 'import "../../test/a.js";',
     "page/value.tsx": 'import type { A } from "../server/a.js"; import { type B, b } from "../server/b.js";',
     "utils/unknown.ts": "",
+    "tagger/encode/early.ts": 'import "../select/a.js";',
+    "server/circle.ts": 'import type { A } from "./circle.js";',
   };
   const { status, stderr } = await check(files);
   expect(status).toBe(1);
-  for (const file of Object.keys(files)) expect(stderr.replaceAll("\\", "/")).toContain(`${file}: `);
+  for (const file of Object.keys(files))
+    expect(stderr.replaceAll("\\", "/")).toContain(`${file.replace(/\.tsx?$/, "")}: `);
 });

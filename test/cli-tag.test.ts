@@ -4,8 +4,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, normalize } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
+import { range } from "../src/base/math/vectors.js";
 import { openTagger } from "../src/index.js";
-import { range } from "../src/math/vectors.js";
 import { ISOLATED, jsonLines, MAIN, onTiny, TINY_FLAGS } from "./support/command.js";
 import { example, scratch, tiny } from "./support/workspace.js";
 

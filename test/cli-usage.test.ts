@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { packagePath } from "../src/core/files.js";
+import { packagePath } from "../src/base/files.js";
 import { fewtags, onTiny } from "./support/command.js";
 import { example, scratch } from "./support/workspace.js";
 

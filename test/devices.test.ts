@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { DeviceProcess } from "../src/device/device-process.js";
+import { range } from "../src/base/math/vectors.js";
 import { openTagger } from "../src/index.js";
-import { range } from "../src/math/vectors.js";
-import { parseBag } from "../src/mil/bag.js";
 import { Engine } from "../src/tagger/engine.js";
+import { parseBag } from "../src/tagger/mil/bag.js";
+import { DeviceProcess } from "../src/tagger/model/device/device-process.js";
 import { largestDifference, noisePixels } from "./support/numbers.js";
 import { standInDriver } from "./support/stand-in-driver.js";
 import { TINY } from "./support/tiny-model.js";

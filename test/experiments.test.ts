@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { evaluateCommand } from "../src/cli/evaluate.js";
-import { TASKS } from "../src/evaluate/experiment.js";
-import { methodsWith } from "../src/evaluate/methods/all.js";
+import { methodsWith } from "../src/train/baselines/all.js";
+import { TASKS } from "../src/train/evaluate/experiment.js";
 import { inProcess, jsonLines, onTiny } from "./support/command.js";
 import { failure } from "./support/files.js";
 import { labelsOf, patchwork, WORDS } from "./support/patchwork.js";

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { readTensor, readTensorIndex } from "../src/base/safetensors.js";
 import { trainCommand } from "../src/cli/train.js";
-import { readTensor, readTensorIndex } from "../src/core/safetensors.js";
 import { openTagger } from "../src/index.js";
 import { train } from "../src/train/index.js";
 import { inProcess, jsonLines } from "./support/command.js";

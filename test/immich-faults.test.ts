@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { seededRandom } from "../src/base/math/random.js";
 import { watchImmich } from "../src/immich/index.js";
-import { seededRandom } from "../src/math/random.js";
 import { BEACH, BOTH, DOG, immichWorld, KEY, PREVIEW, READ, SEARCH, TAG, tagsOn, UNTAG } from "./support/immich.js";
 
 const OURS = [DOG, BEACH];

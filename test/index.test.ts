@@ -2,9 +2,9 @@ import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, utime
 import { join } from "node:path";
 import sharp from "sharp";
 import { expect, onTestFinished, test } from "vitest";
-import { Catalogue } from "../src/catalogue/catalogue.js";
-import { runExifTool } from "../src/exif/exiftool.js";
+import { runExifTool } from "../src/base/exif/exiftool.js";
 import { openTagger } from "../src/index.js";
+import { Catalogue } from "../src/library/catalogue/catalogue.js";
 import { failure } from "./support/files.js";
 import { blocks, photoFolder, TINY_WORDS, tagsIn, tinyLibrary } from "./support/library.js";
 import { writeTinyModel } from "./support/tiny-model.js";

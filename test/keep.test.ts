@@ -2,13 +2,13 @@
 // all, and FEWTAGS_SEED the first sequence's seed. A planted embedding stands in for each picture's.
 import { join } from "node:path";
 import { afterAll, test, vi } from "vitest";
-import { digestOf } from "../src/core/digest.js";
-import { decodePhoto } from "../src/image/decode.js";
+import { digestOf } from "../src/base/digest.js";
+import { gaussians, seededRandom } from "../src/base/math/random.js";
+import { normalise, range } from "../src/base/math/vectors.js";
 import { Library } from "../src/library/library.js";
-import { gaussians, seededRandom } from "../src/math/random.js";
-import { normalise, range } from "../src/math/vectors.js";
-import { serialiseBag } from "../src/mil/bag.js";
+import { decodePhoto } from "../src/tagger/decode/decode.js";
 import { Engine } from "../src/tagger/engine.js";
+import { serialiseBag } from "../src/tagger/mil/bag.js";
 import { blocks } from "./support/library.js";
 import { ACTS, Owner, WORDS } from "./support/owner.js";
 import { TINY } from "./support/tiny-model.js";
@@ -20,7 +20,7 @@ const LENGTH = 40;
 
 /** A kill is work that hangs for ever around a step that touches the disk, so that nothing is cleaned up. */
 const disk = vi.hoisted(() => ({ step: () => {} }));
-vi.mock("../src/exif/replace.js", async (original) => {
+vi.mock("../src/base/exif/replace.js", async (original) => {
   const real = await original();
   const around =
     (work) =>
@@ -33,7 +33,10 @@ vi.mock("../src/exif/replace.js", async (original) => {
   return { ...real, replace: around(real.replace), finishDraft: around(real.finishDraft) };
 });
 // A process that is killed lets go of the lock.
-vi.mock("../src/catalogue/lock.js", async (original) => ({ ...(await original()), withLock: (_path, work) => work() }));
+vi.mock("../src/library/catalogue/lock.js", async (original) => ({
+  ...(await original()),
+  withLock: (_path, work) => work(),
+}));
 
 const machine = { ...tiny, precision: "fp32", threads: 1 };
 const bags = new Map();

@@ -3,9 +3,9 @@ import { chmodSync, cpSync, readdirSync, readFileSync, statSync, symlinkSync, wr
 import { dirname, join } from "node:path";
 import Sqlite from "libsql";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { writeWhole } from "../src/core/files.js";
+import { writeWhole } from "../src/base/files.js";
 import { Engine } from "../src/tagger/engine.js";
-import { cachedBag } from "../src/train/bag-cache.js";
+import { cachedBag } from "../src/train/bags/bag-cache.js";
 import { fewtags } from "./support/command.js";
 import { kennel, keyword, named } from "./support/kennel.js";
 import { blocks, photoFolder, TINY_WORDS, tinyLibrary } from "./support/library.js";

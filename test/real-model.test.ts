@@ -1,14 +1,14 @@
 // These use the default model in the user's cache, and fetch it (1.5 GB) if it is not there.
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { packagePath } from "../src/core/files.js";
-import { decodePhoto } from "../src/image/decode.js";
+import { packagePath } from "../src/base/files.js";
+import { cosine, mean, range, rowOf } from "../src/base/math/vectors.js";
 import { openTagger } from "../src/index.js";
-import { cosine, mean, range, rowOf } from "../src/math/vectors.js";
-import { openTextEncoder } from "../src/model/text-encoder.js";
-import { VisionEncoder } from "../src/model/vision-encoder.js";
-import { knownVisionSetup } from "../src/model/vision-setup.js";
+import { decodePhoto } from "../src/tagger/decode/decode.js";
 import { Engine } from "../src/tagger/engine.js";
+import { openTextEncoder } from "../src/tagger/model/text-encoder.js";
+import { VisionEncoder } from "../src/tagger/model/vision-encoder.js";
+import { knownVisionSetup } from "../src/tagger/model/vision-setup.js";
 import { masksFor } from "./support/numbers.js";
 import { example } from "./support/workspace.js";
 

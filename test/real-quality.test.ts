@@ -2,7 +2,7 @@
 import sharp from "sharp";
 import { afterAll, expect, test } from "vitest";
 import { openTagger } from "../src/index.js";
-import { intersectionOverUnion } from "../src/metrics/boxes.js";
+import { intersectionOverUnion } from "../src/train/metrics/boxes.js";
 import { example } from "./support/workspace.js";
 
 const [fast, thorough] = await Promise.all(["fast", "thorough"].map((quality) => openTagger({ quality, threads: 1 })));

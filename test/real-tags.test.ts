@@ -1,9 +1,9 @@
 // These use the default model in the user's cache, and fetch it if it is not there.
 import sharp from "sharp";
 import { afterAll, expect, test } from "vitest";
+import { gaussians, seededRandom } from "../src/base/math/random.js";
+import { range } from "../src/base/math/vectors.js";
 import { openTagger } from "../src/index.js";
-import { gaussians, seededRandom } from "../src/math/random.js";
-import { range } from "../src/math/vectors.js";
 import { scratchFile } from "./support/files.js";
 import { example } from "./support/workspace.js";
 

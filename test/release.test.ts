@@ -2,7 +2,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
-import { packagePath } from "../src/core/files.js";
+import { packagePath } from "../src/base/files.js";
 import { openTagger } from "../src/index.js";
 import { contentsOf, metadataOf, shownBy } from "./support/keywords.js";
 import { tagsIn, tinyLibrary } from "./support/library.js";

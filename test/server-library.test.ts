@@ -1,9 +1,9 @@
 import { copyFileSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { withLock } from "../src/catalogue/lock.js";
+import { withLock } from "../src/library/catalogue/lock.js";
+import { sharingProgress } from "../src/library/context/progress.js";
 import { openLibrary } from "../src/library/index.js";
-import { sharingProgress } from "../src/library/progress.js";
 import { keyword } from "./support/kennel.js";
 import { blocks, photoFolder } from "./support/library.js";
 import { flatPicture, inspectPicture } from "./support/pictures.js";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
-import { packagePath } from "../src/core/files.js";
+import { packagePath } from "../src/base/files.js";
 import { bitmapOf, tiffOf, words } from "./support/picture-files.js";
 import { flatPicture } from "./support/pictures.js";
 import { tinyServer } from "./support/server.js";

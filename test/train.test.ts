@@ -1,14 +1,14 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { packagePath } from "../src/base/files.js";
 import { evaluateCommand } from "../src/cli/evaluate.js";
 import { explainCommand } from "../src/cli/explain.js";
 import { tagCommand } from "../src/cli/tag.js";
 import { trainCommand } from "../src/cli/train.js";
 import { vocabularyCommand } from "../src/cli/vocabulary.js";
-import { packagePath } from "../src/core/files.js";
 import { openTagger } from "../src/index.js";
-import { readHead } from "../src/mil/head.js";
+import { readHead } from "../src/tagger/mil/head.js";
 import { train } from "../src/train/index.js";
 import { CONFIG_FLAGS, inProcess, jsonLines, onTiny } from "./support/command.js";
 import { failure } from "./support/files.js";

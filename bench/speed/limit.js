@@ -1,9 +1,10 @@
 // The least time that a photo could take: its multiply-adds, over the best int8 rate that ONNX Runtime reaches here.
-import { MERGE_DEPTHS } from "../../dist/model/schedules.js";
-import { depthOf, shapeOf } from "../../dist/model/tower.js";
-import { visionShape } from "../../dist/model/vision-graphs.js";
-import { Graph } from "../../dist/onnx/graph.js";
-import { openSession } from "../../dist/onnx/session.js";
+
+import { Graph } from "../../dist/base/onnx/graph.js";
+import { openSession } from "../../dist/base/onnx/session.js";
+import { MERGE_DEPTHS } from "../../dist/tagger/model/schedules.js";
+import { depthOf, shapeOf } from "../../dist/tagger/model/tower.js";
+import { visionShape } from "../../dist/tagger/model/vision-graphs.js";
 
 /** Rows, inputs and outputs. */
 const SHAPES = [

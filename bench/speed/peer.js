@@ -2,9 +2,9 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { cacheFolder } from "../../dist/config/folders.js";
-import { digestOf } from "../../dist/core/digest.js";
-import { packagePath } from "../../dist/core/files.js";
+import { digestOf } from "../../dist/base/digest.js";
+import { packagePath } from "../../dist/base/files.js";
+import { cacheFolder } from "../../dist/base/options/folders.js";
 
 const run = (program, ...args) => execFileSync(program, args, { stdio: "inherit" });
 

@@ -1,10 +1,10 @@
 // A one-thread session for each core, against one session as wide as the machine.
 import { availableParallelism } from "node:os";
-import { decodePhoto } from "../../dist/image/decode.js";
-import { range } from "../../dist/math/vectors.js";
-import { Backbone } from "../../dist/model/backbone.js";
-import { visionShape } from "../../dist/model/vision-graphs.js";
+import { range } from "../../dist/base/math/vectors.js";
+import { decodePhoto } from "../../dist/tagger/decode/decode.js";
 import { Engine } from "../../dist/tagger/engine.js";
+import { Backbone } from "../../dist/tagger/model/backbone.js";
+import { visionShape } from "../../dist/tagger/model/vision-graphs.js";
 import { scheduleAt } from "../../dist/tagger/photo-encoder.js";
 import { Pool } from "../../dist/tagger/pool.js";
 import { race } from "../race.js";

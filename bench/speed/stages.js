@@ -1,12 +1,12 @@
 // Where a photo's time goes on one thread, and how near the encoder comes to the int8 limit.
-import { decodePhoto } from "../../dist/image/decode.js";
-import { BAG_REGIONS, parseBag, serialiseBag } from "../../dist/mil/bag.js";
-import { findRegions, masksOf } from "../../dist/mil/regions.js";
-import { scheduleOf } from "../../dist/model/schedules.js";
-import { VisionEncoder } from "../../dist/model/vision-encoder.js";
-import { visionShape } from "../../dist/model/vision-graphs.js";
+import { decodePhoto } from "../../dist/tagger/decode/decode.js";
 import { Engine } from "../../dist/tagger/engine.js";
 import { Judges } from "../../dist/tagger/judges.js";
+import { BAG_REGIONS, parseBag, serialiseBag } from "../../dist/tagger/mil/bag.js";
+import { findRegions, masksOf } from "../../dist/tagger/mil/regions.js";
+import { scheduleOf } from "../../dist/tagger/model/schedules.js";
+import { VisionEncoder } from "../../dist/tagger/model/vision-encoder.js";
+import { visionShape } from "../../dist/tagger/model/vision-graphs.js";
 import { requestOf } from "../../dist/tagger/request.js";
 import { median } from "../race.js";
 import { openRateMeter, operationsOf } from "./limit.js";

@@ -1,6 +1,6 @@
 // One photo, from starting the command to its exit, with every file already in the system's cache.
 import { execFileSync } from "node:child_process";
-import { packagePath } from "../../dist/core/files.js";
+import { packagePath } from "../../dist/base/files.js";
 import { showTable, spread } from "./report.js";
 
 export function startUp(peer, paths) {

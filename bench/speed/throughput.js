@@ -1,9 +1,9 @@
 // From files to tags on every core. Each contestant is a process that stays loaded, and they take turns.
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
-import { packagePath } from "../../dist/core/files.js";
-import { range } from "../../dist/math/vectors.js";
-import { meanAveragePrecision } from "../../dist/metrics/ranking.js";
+import { packagePath } from "../../dist/base/files.js";
+import { range } from "../../dist/base/math/vectors.js";
+import { meanAveragePrecision } from "../../dist/train/metrics/ranking.js";
 import { median } from "../race.js";
 import { showTable, spread } from "./report.js";
 

@@ -1,24 +1,24 @@
 import { Command, Option } from "commander";
-import { FewtagsError } from "../core/errors.js";
-import { packagePath } from "../core/files.js";
-import { type Dataset, type LabelledPhoto, readDataset, readTagList, splitOf } from "../datasets/dataset.js";
-import { readPredictions } from "../datasets/predictions.js";
-import { splitName } from "../datasets/rows.js";
-import { statisticsOf } from "../datasets/statistics.js";
-import { evaluateBuiltInTags } from "../evaluate/built-in-tags.js";
-import { drawExamples } from "../evaluate/example-sheet.js";
-import { type Outcome, runExperiment, TASKS } from "../evaluate/experiment.js";
-import { listsBy, measureRun } from "../evaluate/measures.js";
-import { methodsWith } from "../evaluate/methods/all.js";
-import { runOwnTags } from "../evaluate/own-tags.js";
-import { isReplaceable, savePicture } from "../image/compose.js";
+import { FewtagsError } from "../base/errors.js";
+import { packagePath } from "../base/files.js";
+import { isReplaceable, savePicture } from "../tagger/draw/compose.js";
 import type { Engine } from "../tagger/engine.js";
 import { loadWords } from "../tagger/vocabularies.js";
-import { encodePhotos } from "../train/encode-photos.js";
+import { semanticPathsOf } from "../tagger/vocabulary/semantic-paths.js";
+import { contentLines } from "../tagger/vocabulary/words.js";
+import { encodePhotos } from "../train/bags/encode-photos.js";
+import { methodsWith } from "../train/baselines/all.js";
+import { type Dataset, type LabelledPhoto, readDataset, readTagList, splitOf } from "../train/datasets/dataset.js";
+import { readPredictions } from "../train/datasets/predictions.js";
+import { splitName } from "../train/datasets/rows.js";
+import { statisticsOf } from "../train/datasets/statistics.js";
+import { evaluateBuiltInTags } from "../train/evaluate/built-in-tags.js";
+import { drawExamples } from "../train/evaluate/example-sheet.js";
+import { type Outcome, runExperiment, TASKS } from "../train/evaluate/experiment.js";
+import { listsBy, measureRun } from "../train/evaluate/measures.js";
+import { runOwnTags } from "../train/evaluate/own-tags.js";
+import { hierarchyPath, keywordsFor } from "../train/fit/tag-set.js";
 import { DATA_OPTIONS, type DataOptions, RECIPE_OPTIONS, type RecipeOptions, recipeOf } from "../train/options.js";
-import { hierarchyPath, keywordsFor } from "../train/tag-set.js";
-import { semanticPathsOf } from "../vocabulary/semantic-paths.js";
-import { contentLines } from "../vocabulary/words.js";
 import {
   BUILT_IN_ROWS,
   byMeasure,

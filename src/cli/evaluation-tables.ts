@@ -1,8 +1,8 @@
-import type { statisticsOf } from "../datasets/statistics.js";
-import type { BuiltInMeasures } from "../evaluate/built-in-tags.js";
-import type { ListMeasures, RunMeasures } from "../evaluate/measures.js";
-import type { TaggerMeasures } from "../evaluate/own-tags.js";
-import type { PrecisionRecall } from "../metrics/ranking.js";
+import type { statisticsOf } from "../train/datasets/statistics.js";
+import type { BuiltInMeasures } from "../train/evaluate/built-in-tags.js";
+import type { ListMeasures, RunMeasures } from "../train/evaluate/measures.js";
+import type { TaggerMeasures } from "../train/evaluate/own-tags.js";
+import type { PrecisionRecall } from "../train/metrics/ranking.js";
 import { points, table } from "./output.js";
 
 type Rows<Measures> = Record<string, (measures: Measures) => string>;

@@ -1,9 +1,9 @@
 import { parse } from "node:path";
 import { Command } from "commander";
-import { toErrorRecord } from "../core/errors.js";
-import { DrawingFolder } from "../draw/drawing-folder.js";
-import { drawHeatMap } from "../draw/heat-map.js";
-import { decodePhoto } from "../image/decode.js";
+import { toErrorRecord } from "../base/errors.js";
+import { decodePhoto } from "../tagger/decode/decode.js";
+import { DrawingFolder } from "../tagger/draw/drawing-folder.js";
+import { drawHeatMap } from "../tagger/draw/heat-map.js";
 import { explainPhoto } from "../tagger/explain.js";
 import type { ShortlistRow, Verdict } from "../tagger/request.js";
 import { loadWords } from "../tagger/vocabularies.js";

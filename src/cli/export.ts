@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { Command } from "commander";
-import { EXPORT_OPTIONS, type ExportOptions } from "../library/exporter.js";
+import { EXPORT_OPTIONS, type ExportOptions } from "../library/export/exporter.js";
 import { flagsOf, withConfigFlag } from "./options.js";
 import { counted, warn } from "./output.js";
 import { showFailure, withCatalogueFlag, withLibrary } from "./with-library.js";

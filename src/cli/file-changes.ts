@@ -1,4 +1,4 @@
-import { describeFinding, type FileChange, type Finding } from "../keywords/changes.js";
+import { describeFinding, type FileChange, type Finding } from "../library/keywords/changes.js";
 import { counted, print, printable, warn } from "./output.js";
 import { showFailure } from "./with-library.js";
 

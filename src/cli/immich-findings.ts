@@ -1,4 +1,4 @@
-import { quoted } from "../core/quote.js";
+import { quoted } from "../base/quote.js";
 import type { AssetFinding } from "../immich/types.js";
 import { warn } from "./output.js";
 

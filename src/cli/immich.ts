@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import { z } from "zod";
-import { FewtagsError } from "../core/errors.js";
+import { FewtagsError } from "../base/errors.js";
 import { type Indexing, tagImmich, undoImmich, watchImmich } from "../immich/jobs.js";
 import { IMMICH_OPTIONS, IMMICH_UNDO_OPTIONS } from "../immich/options.js";
 import type { AssetChange, ImmichOptions, ImmichReport, ImmichUndoOptions } from "../immich/types.js";

@@ -1,7 +1,7 @@
 import { Command } from "commander";
-import { FewtagsError } from "../core/errors.js";
+import { FewtagsError } from "../base/errors.js";
+import type { IndexOptions, IndexReport } from "../library/context/types.js";
 import { INDEX_OPTIONS } from "../library/library.js";
-import type { IndexOptions, IndexReport } from "../library/types.js";
 import { flagsOf, withChoiceFlags, withExclusionFlags, withMachineFlags, withWordFlags } from "./options.js";
 import { counted, print } from "./output.js";
 import { showingEvents } from "./progress.js";

@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { cudaFolder } from "../device/cuda-files.js";
-import type { InstallOptions } from "../device/install-cuda.js";
+import { cudaFolder } from "../tagger/model/device/cuda-files.js";
+import type { InstallOptions } from "../tagger/model/device/install-cuda.js";
 import { optionsOf, withConfigFlag } from "./options.js";
 import { print, printable, SOME_FAILED, warn } from "./output.js";
 import { showingEvents } from "./progress.js";
@@ -17,8 +17,8 @@ export function installCudaCommand(): Command {
 
 async function run({ from, sha256, force }: InstallOptions, command: Command): Promise<void> {
   const { offline } = await optionsOf(command);
-  const { installCuda } = await import("../device/install-cuda.js");
-  const { faultInStarting } = await import("../device/trial.js");
+  const { installCuda } = await import("../tagger/model/device/install-cuda.js");
+  const { faultInStarting } = await import("../tagger/model/device/trial.js");
   const folder = cudaFolder();
   const isNew = await showingEvents((onEvent) => installCuda(folder, { from, sha256, force, offline, onEvent }));
   await print(`The CUDA provider is ${isNew ? "now" : "already"} in ${printable(folder)}\n`);

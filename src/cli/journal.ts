@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
-import type { RunSummary } from "../catalogue/journal.js";
-import type { HistoryCounts } from "../keywords/history.js";
+import type { RunSummary } from "../library/catalogue/journal.js";
+import type { HistoryCounts } from "../library/export/history.js";
 import { withConfigFlag } from "./options.js";
 import { counted, print, table } from "./output.js";
 import { withCatalogueFlag, withLibrary } from "./with-library.js";

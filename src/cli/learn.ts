@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { FewtagsError } from "../core/errors.js";
+import { FewtagsError } from "../base/errors.js";
 import {
   LEARN_OPTIONS,
   type LearnOptions,
@@ -8,7 +8,7 @@ import {
   type LeftOutWord,
   type Measures,
   type UnlearnReport,
-} from "../library/learn-types.js";
+} from "../library/learn/types.js";
 import { flagsOf, numeric, withMachineFlags } from "./options.js";
 import { counted, points, print, printable, table, warn } from "./output.js";
 import { Progress } from "./progress.js";
@@ -36,7 +36,7 @@ const REASONS: Record<LeftOutWord["reason"], string> = {
   invalid: "Cannot be tags",
   "too-many-words": "Beyond the 500 commonest",
 };
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 
 export function learnCommand(): Command {
   const command = new Command("learn")
@@ -96,8 +96,7 @@ function describe({ improved, head, pictures, mistakes, words, leftOut, forgotte
   });
   const heading = ["On held-out photos", "", "Examples", "Rejections", "Found", "Repeated", "Others", "AP"];
   const listed = (label: string, names: string[]) => {
-    const shown =
-      names.length > MOST_NAMED ? [...names.slice(0, MOST_NAMED), `${names.length - MOST_NAMED} more`] : names;
+    const shown = names.length > MAX_NAMED ? [...names.slice(0, MAX_NAMED), `${names.length - MAX_NAMED} more`] : names;
     return names.length > 0 ? [`${label}: ${shown.join(", ")}`] : [];
   };
   const gain = `Held-out mistakes: ${mistakes.before.toFixed(1)} before, ${mistakes.after.toFixed(1)} after.`;

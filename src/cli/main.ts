@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { FewtagsError, messageOf } from "../core/errors.js";
+import { FewtagsError, messageOf } from "../base/errors.js";
 import { COULD_NOT_RUN, warn } from "./output.js";
 
 /** Only the command that is run is loaded, which keeps a search or an idle index quick. */

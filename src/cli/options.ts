@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import type { z } from "zod";
-import { readConfig } from "../config/config-file.js";
-import { CHOICE_OPTIONS, checkOptions, MACHINE_OPTIONS, overriding } from "../config/options.js";
+import { readConfig } from "../base/options/config-file.js";
+import { CHOICE_OPTIONS, checkOptions, MACHINE_OPTIONS, overriding } from "../base/options/options.js";
 import { DEFAULT_LIMIT, DEFAULT_MIN_CONFIDENCE } from "../tagger/request.js";
 import type { TaggerOptions } from "../tagger/types.js";
-import { splitList } from "../vocabulary/words.js";
+import { splitList } from "../tagger/vocabulary/words.js";
 
 const SCHEMAS = { ...MACHINE_OPTIONS, ...CHOICE_OPTIONS };
 

@@ -1,4 +1,4 @@
-import { FewtagsError, messageOf } from "../core/errors.js";
+import { FewtagsError, messageOf } from "../base/errors.js";
 
 export const SOME_FAILED = 1;
 export const COULD_NOT_RUN = 2;

@@ -1,5 +1,5 @@
 import { SingleBar } from "cli-progress";
-import type { Listener } from "../core/records.js";
+import type { Listener } from "../base/records.js";
 import { warn } from "./output.js";
 
 /** A bar with rate and time left, on standard error when that is a terminal. */

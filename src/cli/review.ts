@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
-import type { Act, CataloguedPhoto } from "../catalogue/records.js";
-import { REVIEW_OPTIONS, type Review } from "../library/review.js";
+import type { Act, CataloguedPhoto } from "../library/catalogue/records.js";
+import { REVIEW_OPTIONS, type Review } from "../library/verdicts/review.js";
 import { flagsOf, listed, withConfigFlag } from "./options.js";
 import { percent, print, printable, table } from "./output.js";
 import { withCatalogueFlag, withLibrary } from "./with-library.js";

@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { FewtagsError } from "../core/errors.js";
-import { SEARCH_OPTIONS, type SearchOptions } from "../library/searcher.js";
+import { FewtagsError } from "../base/errors.js";
+import { SEARCH_OPTIONS, type SearchOptions } from "../library/search/searcher.js";
 import { flagsOf, numeric, repeated, withMachineFlags } from "./options.js";
 import { print, printable, warn } from "./output.js";
 import { warnIfOverruled, withCatalogueFlag, withLibrary } from "./with-library.js";

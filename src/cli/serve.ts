@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { Command } from "commander";
 import { z } from "zod";
-import { readConfig } from "../config/config-file.js";
-import { CATALOGUE_OPTION, CHOICE_OPTIONS, EXCLUDE_OPTION, MACHINE_OPTIONS } from "../config/options.js";
-import type { Listener } from "../core/records.js";
-import { SETTINGS } from "../library/settings.js";
+import { readConfig } from "../base/options/config-file.js";
+import { CATALOGUE_OPTION, CHOICE_OPTIONS, EXCLUDE_OPTION, MACHINE_OPTIONS } from "../base/options/options.js";
+import type { Listener } from "../base/records.js";
+import { SETTINGS } from "../library/context/settings.js";
+import { recognisesOwner } from "../server/access/peer.js";
 import { DEFAULT_HOST, DEFAULT_LIMITS, DEFAULT_PORT, type ServerOptions } from "../server/options.js";
-import { recognisesOwner } from "../server/peer.js";
 import {
   flagsOf,
   listed,

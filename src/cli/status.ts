@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { describeMove } from "../library/follow.js";
-import type { LibraryStatus } from "../library/types.js";
+import type { LibraryStatus } from "../library/context/types.js";
+import { describeMove } from "../library/verdicts/follow.js";
 import { withConfigFlag } from "./options.js";
 import { counted, print, printable, table } from "./output.js";
 import { withCatalogueFlag, withLibrary } from "./with-library.js";

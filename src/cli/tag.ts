@@ -1,10 +1,10 @@
 import { stat } from "node:fs/promises";
 import { Command } from "commander";
-import { EXCLUDE_OPTION } from "../config/options.js";
-import { FewtagsError, messageOf, readError } from "../core/errors.js";
-import { DrawingFolder } from "../draw/drawing-folder.js";
-import { type FindOptions, findPhotos } from "../image/find.js";
-import { hasFfmpeg, VIDEO_NAME } from "../image/video.js";
+import { FewtagsError, messageOf, readError } from "../base/errors.js";
+import { EXCLUDE_OPTION } from "../base/options/options.js";
+import { type FindOptions, findPhotos } from "../tagger/decode/find.js";
+import { hasFfmpeg, VIDEO_NAME } from "../tagger/decode/formats/video.js";
+import { DrawingFolder } from "../tagger/draw/drawing-folder.js";
 import { openTagger } from "../tagger/tagger.js";
 import type { PhotoResult, TaggedPhoto } from "../tagger/types.js";
 import { flagsOf, optionsOf, withChoiceFlags, withExcludeFlag, withMachineFlags, withWordFlags } from "./options.js";

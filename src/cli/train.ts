@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { MACHINE_OPTIONS } from "../config/options.js";
-import { DEFAULT_RECIPE } from "../train/fit-head.js";
+import { MACHINE_OPTIONS } from "../base/options/options.js";
+import { DEFAULT_RECIPE } from "../train/fit/fit-head.js";
 import { TRAIN_OPTIONS, type TrainingProgress, type TrainOptions } from "../train/options.js";
 import { type TrainingReport, train } from "../train/train.js";
 import { flagsOf, numeric, optionsOf, withMachineFlags } from "./options.js";

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { UNDO_OPTIONS, type UndoOptions } from "../keywords/undo.js";
+import { UNDO_OPTIONS, type UndoOptions } from "../library/keywords/write/undo.js";
 import { type ChangeFlags, showChange, showFindings, summary } from "./file-changes.js";
 import { flagsOf, listed, withConfigFlag } from "./options.js";
 import { print } from "./output.js";

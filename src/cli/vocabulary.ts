@@ -2,8 +2,8 @@ import { Command, Option } from "commander";
 import { nameOddsFor } from "../tagger/name-classifier.js";
 import type { TaggerOptions } from "../tagger/types.js";
 import { loadWords } from "../tagger/vocabularies.js";
-import { EXPORTERS, type ListedWord, listWords, pathTo, searchWords } from "../vocabulary/export.js";
-import { waitingWords } from "../vocabulary/waiting.js";
+import { EXPORTERS, type ListedWord, listWords, pathTo, searchWords } from "../tagger/vocabulary/export.js";
+import { waitingWords } from "../tagger/vocabulary/names/waiting.js";
 import { optionsOf, withConfigFlag, withMachineFlags, withWordFlags } from "./options.js";
 import { print, printable, table, warn } from "./output.js";
 

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { readConfig } from "../config/config-file.js";
-import { cacheFolder } from "../config/folders.js";
-import { CATALOGUE_OPTION, MACHINE_OPTIONS } from "../config/options.js";
-import { makeCachePrivate } from "../config/private-cache.js";
+import { readConfig } from "../base/options/config-file.js";
+import { cacheFolder } from "../base/options/folders.js";
+import { CATALOGUE_OPTION, MACHINE_OPTIONS } from "../base/options/options.js";
+import { makeCachePrivate } from "../base/options/private-cache.js";
+import type { Failure, IndexProgress, IndexReport, LibraryOptions } from "../library/context/types.js";
 import { type Library, openLibrary } from "../library/library.js";
-import type { Failure, IndexProgress, IndexReport, LibraryOptions } from "../library/types.js";
 import { flagsOf } from "./options.js";
 import { SOME_FAILED, warn, warnOfVideos } from "./output.js";
 import { Progress, showingEvents } from "./progress.js";

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { MACHINE_OPTIONS } from "../config/options.js";
+import { MACHINE_OPTIONS } from "../base/options/options.js";
 import { DEFAULT_LEASE_SECONDS, LEASE_OPTION } from "../queue/options.js";
 import { flagsOf, numeric, optionsOf, withMachineFlags } from "./options.js";
 import { counted, print } from "./output.js";

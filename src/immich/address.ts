@@ -1,5 +1,5 @@
-import { FewtagsError } from "../core/errors.js";
-import { isAddress } from "../library/assets.js";
+import { FewtagsError } from "../base/errors.js";
+import { isAddress } from "../library/sources/assets.js";
 
 /** The API, and the pages of Immich's web application that an address is likely to be copied from. */
 const PAGE = /^\/(api|photos|albums|archive|auth|user-settings|tags|explore|search|favorites|people|folders|admin)$/;

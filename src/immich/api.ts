@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type ErrorCode, type ErrorRecord, FewtagsError, toErrorRecord } from "../core/errors.js";
+import { type ErrorCode, type ErrorRecord, FewtagsError, toErrorRecord } from "../base/errors.js";
 import { locationsOf } from "./address.js";
 import { type Call, Connection, type ConnectionOptions, type Reply } from "./connection.js";
 import { fetchPreview } from "./preview.js";

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fetch, type Response } from "undici";
-import { FewtagsError, messageOf } from "../core/errors.js";
+import { FewtagsError, messageOf } from "../base/errors.js";
 
 export interface ConnectionOptions {
   apiKey: string;

@@ -1,4 +1,4 @@
-import type { Catalogue } from "../catalogue/catalogue.js";
+import type { Catalogue } from "../library/catalogue/catalogue.js";
 import type { Observation } from "./observe.js";
 import type { AssetTag } from "./record.js";
 import type { Target } from "./task.js";

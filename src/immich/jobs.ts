@@ -1,7 +1,7 @@
-import { checkOptions } from "../config/options.js";
-import { messageOf, toErrorRecord } from "../core/errors.js";
+import { messageOf, toErrorRecord } from "../base/errors.js";
+import { checkOptions } from "../base/options/options.js";
+import type { IndexOptions } from "../library/context/types.js";
 import { INDEX_OPTIONS, type Library } from "../library/library.js";
-import type { IndexOptions } from "../library/types.js";
 import { pause } from "./connection.js";
 import { checked, IMMICH_OPTIONS, IMMICH_UNDO_OPTIONS, IMMICH_WATCH_OPTIONS } from "./options.js";
 import { type Memory, sync } from "./sync.js";

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Account } from "../../test/support/immich-account.js";
 import { ROUTES } from "../../test/support/immich-routes.js";
-import { seededRandom } from "../math/random.js";
+import { seededRandom } from "../base/math/random.js";
 import { listAssets } from "./listing.js";
 
 async function listed(account, pageSize, between = () => {}) {

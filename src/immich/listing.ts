@@ -1,4 +1,4 @@
-import { mapAhead, Pending } from "../core/concurrency.js";
+import { mapAhead, Pending } from "../base/concurrency.js";
 import { type Api, type ListedAsset, VISIBLE } from "./api.js";
 import { endless, listUnordered, type Query, timeAfter } from "./unordered.js";
 

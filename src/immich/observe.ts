@@ -1,5 +1,5 @@
-import type { Sighting } from "../catalogue/sightings.js";
-import { keyOf } from "../vocabulary/words.js";
+import type { Sighting } from "../library/catalogue/sightings.js";
+import { keyOf } from "../tagger/vocabulary/words.js";
 import { type AssetRecord, type AssetTag, isWithdrawn, tagValue, takenIn } from "./record.js";
 
 /** Immich's queues are taken to be no longer than this. */

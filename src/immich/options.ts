@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { checkOptions } from "../config/options.js";
-import { UNDO_OPTIONS } from "../keywords/undo.js";
-import { WRITE_OPTIONS } from "../keywords/write.js";
+import { checkOptions } from "../base/options/options.js";
+import { UNDO_OPTIONS } from "../library/keywords/write/undo.js";
+import { WRITE_OPTIONS } from "../library/keywords/write/write.js";
 import type { ServerOptions } from "./types.js";
 
 const DAY_MS = 86_400_000;

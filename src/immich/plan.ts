@@ -1,7 +1,7 @@
-import type { ReviewedTag } from "../catalogue/records.js";
-import type { Wanted } from "../keywords/plan.js";
-import { keywordsFor } from "../keywords/wanted.js";
-import { keyOf } from "../vocabulary/words.js";
+import type { ReviewedTag } from "../library/catalogue/records.js";
+import type { Wanted } from "../library/keywords/write/plan.js";
+import { keywordsFor } from "../library/keywords/write/wanted.js";
+import { keyOf } from "../tagger/vocabulary/words.js";
 import { type AssetTag, isWithdrawn, tagValue, takenIn } from "./record.js";
 
 /** What is to be done to one asset. */

@@ -1,4 +1,4 @@
-import { FewtagsError } from "../core/errors.js";
+import { FewtagsError } from "../base/errors.js";
 import { type Call, Connection, type ConnectionOptions } from "./connection.js";
 
 /**

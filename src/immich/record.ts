@@ -1,7 +1,7 @@
-import type { Catalogue } from "../catalogue/catalogue.js";
-import type { Additions, Entry, Written } from "../catalogue/journal.js";
-import { IMMICH, ownersAmong } from "../library/assets.js";
-import { keyOf } from "../vocabulary/words.js";
+import type { Catalogue } from "../library/catalogue/catalogue.js";
+import type { Additions, Entry, Written } from "../library/catalogue/journal.js";
+import { IMMICH, ownersAmong } from "../library/sources/assets.js";
+import { keyOf } from "../tagger/vocabulary/words.js";
 
 export interface AssetTag extends Written {
   /**

@@ -1,7 +1,7 @@
-import type { Catalogue } from "../catalogue/catalogue.js";
-import type { Run } from "../catalogue/journal.js";
-import { toErrorRecord } from "../core/errors.js";
-import type { Wanted } from "../keywords/plan.js";
+import { toErrorRecord } from "../base/errors.js";
+import type { Catalogue } from "../library/catalogue/catalogue.js";
+import type { Run } from "../library/catalogue/journal.js";
+import type { Wanted } from "../library/keywords/write/plan.js";
 import type { Api } from "./api.js";
 import { forEach } from "./listing.js";
 import type { Plan } from "./plan.js";

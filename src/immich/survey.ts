@@ -1,5 +1,5 @@
-import type { Sighting } from "../catalogue/sightings.js";
-import { keyOf } from "../vocabulary/words.js";
+import type { Sighting } from "../library/catalogue/sightings.js";
+import { keyOf } from "../tagger/vocabulary/words.js";
 import type { Api } from "./api.js";
 import { type Filter, forEach, listAssets } from "./listing.js";
 import type { TagTree } from "./tag-tree.js";

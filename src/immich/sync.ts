@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
-import type { Catalogue } from "../catalogue/catalogue.js";
-import type { CataloguedPhoto } from "../catalogue/records.js";
-import type { Sighting } from "../catalogue/sightings.js";
-import { DEFAULT_ROOT } from "../keywords/record.js";
-import { rootsOf } from "../library/assets.js";
-import type { Context } from "../library/context.js";
-import type { Failure, IndexOptions } from "../library/types.js";
+import type { Catalogue } from "../library/catalogue/catalogue.js";
+import type { CataloguedPhoto } from "../library/catalogue/records.js";
+import type { Sighting } from "../library/catalogue/sightings.js";
+import type { Context } from "../library/context/context.js";
+import type { Failure, IndexOptions } from "../library/context/types.js";
+import { DEFAULT_ROOT } from "../library/keywords/record/record.js";
+import { rootsOf } from "../library/sources/assets.js";
 import { Api, type ListedAsset } from "./api.js";
 import { listAssets } from "./listing.js";
 import { permissionsFor } from "./options.js";

@@ -1,5 +1,5 @@
-import type { ErrorRecord } from "../core/errors.js";
-import { keyOf } from "../vocabulary/words.js";
+import type { ErrorRecord } from "../base/errors.js";
+import { keyOf } from "../tagger/vocabulary/words.js";
 import type { Api, ImmichTag } from "./api.js";
 
 /** The account's tags. */

@@ -1,5 +1,5 @@
-import type { Catalogue } from "../catalogue/catalogue.js";
-import type { ErrorRecord } from "../core/errors.js";
+import type { ErrorRecord } from "../base/errors.js";
+import type { Catalogue } from "../library/catalogue/catalogue.js";
 import type { Api, Asset } from "./api.js";
 import { type AssetTag, saveEntry } from "./record.js";
 import { pageOf } from "./source.js";

@@ -1,5 +1,5 @@
-import type { ErrorRecord } from "../core/errors.js";
-import type { IndexProgress, IndexReport } from "../library/types.js";
+import type { ErrorRecord } from "../base/errors.js";
+import type { IndexProgress, IndexReport } from "../library/context/types.js";
 import type { ConnectionOptions } from "./connection.js";
 
 /** What happened to one asset, or in a dry run what would. `photo` is its page. Later releases may add statuses. */

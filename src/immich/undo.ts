@@ -1,7 +1,7 @@
-import type { Catalogue } from "../catalogue/catalogue.js";
-import { FewtagsError } from "../core/errors.js";
-import { IMMICH, rootsOf } from "../library/assets.js";
-import { keyOf } from "../vocabulary/words.js";
+import { FewtagsError } from "../base/errors.js";
+import type { Catalogue } from "../library/catalogue/catalogue.js";
+import { IMMICH, rootsOf } from "../library/sources/assets.js";
+import { keyOf } from "../tagger/vocabulary/words.js";
 import { Api } from "./api.js";
 import { listAssets } from "./listing.js";
 import { permissionsFor } from "./options.js";

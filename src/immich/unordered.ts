@@ -1,4 +1,4 @@
-import { FewtagsError } from "../core/errors.js";
+import { FewtagsError } from "../base/errors.js";
 import type { Api, ListedAsset } from "./api.js";
 
 type Field = "created" | "updated";

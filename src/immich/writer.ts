@@ -1,6 +1,6 @@
-import type { Catalogue } from "../catalogue/catalogue.js";
-import type { Run } from "../catalogue/journal.js";
-import type { ErrorRecord } from "../core/errors.js";
+import type { ErrorRecord } from "../base/errors.js";
+import type { Catalogue } from "../library/catalogue/catalogue.js";
+import type { Run } from "../library/catalogue/journal.js";
 import type { Api, Asset } from "./api.js";
 import { pause } from "./connection.js";
 import { conclude } from "./findings.js";

@@ -1,29 +1,36 @@
 import { z } from "zod";
-import { Catalogue } from "../catalogue/catalogue.js";
-import type { RunSummary } from "../catalogue/journal.js";
-import { withLock } from "../catalogue/lock.js";
-import type { Act, CataloguedPhoto, UnreadablePhoto } from "../catalogue/records.js";
-import { cataloguePath } from "../config/folders.js";
-import { CATALOGUE_OPTION, checkOptions, EXCLUDE_OPTION, INCLUDE_OPTION, MACHINE_OPTIONS } from "../config/options.js";
-import { Pending } from "../core/concurrency.js";
-import { FewtagsError } from "../core/errors.js";
-import { fingerprintOf } from "../image/fingerprint.js";
-import { exportHistory, type HistoryCounts, listRuns, restoreHistory } from "../keywords/history.js";
-import { UNDO_OPTIONS, type UndoOptions, type UndoReport, undoKeywords } from "../keywords/undo.js";
+import { Pending } from "../base/concurrency.js";
+import { FewtagsError } from "../base/errors.js";
+import { cataloguePath } from "../base/options/folders.js";
+import {
+  CATALOGUE_OPTION,
+  checkOptions,
+  EXCLUDE_OPTION,
+  INCLUDE_OPTION,
+  MACHINE_OPTIONS,
+} from "../base/options/options.js";
+import { fingerprintOf } from "../tagger/decode/fingerprint/fingerprint.js";
+import { Catalogue } from "./catalogue/catalogue.js";
+import type { RunSummary } from "./catalogue/journal.js";
+import { withLock } from "./catalogue/lock.js";
+import type { Act, CataloguedPhoto, UnreadablePhoto } from "./catalogue/records.js";
+import { Context, type EngineOpener } from "./context/context.js";
+import { SETTINGS } from "./context/settings.js";
+import type { IndexOptions, IndexReport, LibraryOptions, LibraryStatus } from "./context/types.js";
+import { EXPORT_OPTIONS, type ExportOptions, type ExportReport, exportPhotos } from "./export/exporter.js";
+import { exportHistory, type HistoryCounts, listRuns, restoreHistory } from "./export/history.js";
+import { excluderOf } from "./indexing/excluder.js";
+import { forgetFolders } from "./indexing/forget.js";
+import { indexFolders } from "./indexing/indexer.js";
+import { whenChanged } from "./indexing/watch.js";
+import { UNDO_OPTIONS, type UndoOptions, type UndoReport, undoKeywords } from "./keywords/write/undo.js";
 import {
   checkApplication,
   WRITE_OPTIONS,
   type WriteOptions,
   type WriteReport,
   writeKeywords,
-} from "../keywords/write.js";
-import { refuseAddress } from "./assets.js";
-import { Context, type EngineOpener } from "./context.js";
-import { excluderOf } from "./exclusions.js";
-import { EXPORT_OPTIONS, type ExportOptions, type ExportReport, exportPhotos } from "./exporter.js";
-import { findPlace } from "./folders.js";
-import { forgetFolders } from "./forget.js";
-import { indexFolders } from "./indexer.js";
+} from "./keywords/write/write.js";
 import {
   LEARN_OPTIONS,
   type LearnOptions,
@@ -31,13 +38,12 @@ import {
   UNLEARN_OPTIONS,
   type UnlearnOptions,
   type UnlearnReport,
-} from "./learn-types.js";
-import { REVIEW_OPTIONS, type Review, review } from "./review.js";
-import { SEARCH_OPTIONS, Searcher, type SearchOptions, type SearchResult } from "./searcher.js";
-import { SETTINGS } from "./settings.js";
+} from "./learn/types.js";
+import { SEARCH_OPTIONS, Searcher, type SearchOptions, type SearchResult } from "./search/searcher.js";
+import { refuseAddress } from "./sources/assets.js";
+import { findPlace } from "./sources/folders.js";
 import { statusOf } from "./status.js";
-import type { IndexOptions, IndexReport, LibraryOptions, LibraryStatus } from "./types.js";
-import { whenChanged } from "./watch.js";
+import { REVIEW_OPTIONS, type Review, review } from "./verdicts/review.js";
 
 const flag = z.boolean("true or false");
 const callback = z.instanceof(Function, { error: "a function" });
@@ -202,7 +208,7 @@ export class Library {
   async learn(folders: readonly string[] = [], given: LearnOptions = {}): Promise<LearnReport> {
     const options = checkOptions(given, LEARN_OPTIONS);
     return this.#inTurn(options.signal, async (signal) => {
-      const { learnAndRetag } = await import("./learn-job.js");
+      const { learnAndRetag } = await import("./learn/job.js");
       return learnAndRetag(this.#context, pathsOf(folders), { ...options, signal });
     });
   }
@@ -211,7 +217,7 @@ export class Library {
   async unlearn(given: UnlearnOptions = {}): Promise<UnlearnReport> {
     const options = checkOptions(given, UNLEARN_OPTIONS);
     return this.#inTurn(options.signal, async (signal) => {
-      const { unlearn } = await import("./learn-job.js");
+      const { unlearn } = await import("./learn/job.js");
       return unlearn(this.#context, { ...options, signal });
     });
   }

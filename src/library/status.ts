@@ -1,8 +1,8 @@
-import type { Catalogue } from "../catalogue/catalogue.js";
-import { folderSettings } from "../keywords/settings.js";
-import type { FolderState } from "./folders.js";
-import { remembered } from "./settings.js";
-import type { LibraryStatus } from "./types.js";
+import type { Catalogue } from "./catalogue/catalogue.js";
+import { remembered } from "./context/settings.js";
+import type { LibraryStatus } from "./context/types.js";
+import { folderSettings } from "./keywords/settings.js";
+import type { FolderState } from "./sources/folders.js";
 
 export function statusOf(catalogue: Catalogue): LibraryStatus {
   const { database, sources, photos, tags } = catalogue;

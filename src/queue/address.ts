@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import type { RedisOptions } from "ioredis";
-import { FewtagsError } from "../core/errors.js";
+import { FewtagsError } from "../base/errors.js";
 
 const DEFAULT_PORT = 6379;
 

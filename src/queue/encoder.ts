@@ -1,16 +1,16 @@
-import { abortable } from "../core/concurrency.js";
-import { FewtagsError } from "../core/errors.js";
-import type { Pixels } from "../core/records.js";
-import type { RemoteEncoder } from "../library/types.js";
-import { Attendance } from "./attendance.js";
+import { abortable } from "../base/concurrency.js";
+import { FewtagsError } from "../base/errors.js";
+import type { Pixels } from "../base/records.js";
+import type { RemoteEncoder } from "../library/context/types.js";
 import { jobIdOf, type Kind, pixelBytes, readResult } from "./format.js";
+import { Heartbeat, type Member } from "./heartbeat.js";
+import { JobClient } from "./job-client.js";
 import type { Link } from "./link.js";
 import { DEFAULT_LEASE_SECONDS } from "./options.js";
-import { Postbox } from "./postbox.js";
-import { type Member, Roster } from "./roster.js";
+import { WorkerMonitor } from "./worker-monitor.js";
 
 /** The queue's bounds, whatever the workers say. The bytes are held here too, for sending again. */
-const [LEAST_JOBS, MOST_JOBS, MOST_BYTES] = [16, 2048, 256e6];
+const [MIN_JOBS, MAX_JOBS, MAX_BYTES] = [16, 2048, 256e6];
 /** A job with no news for this long is looked for, since Redis may have lost it or the news. */
 const RECHECK_MS = 2000;
 
@@ -36,9 +36,9 @@ export class QueueEncoder implements RemoteEncoder {
   readonly #sent = new Set<Task>();
   readonly #unsent = new Set<Task>();
   readonly #closing = new AbortController();
-  readonly #postbox: Postbox;
-  readonly #roster: Roster;
-  readonly #attendance: Attendance;
+  readonly #jobs: JobClient;
+  readonly #heartbeat: Heartbeat;
+  readonly #monitor: WorkerMonitor;
 
   constructor(
     private readonly link: Link,
@@ -50,18 +50,18 @@ export class QueueEncoder implements RemoteEncoder {
     // Workers differ in their arithmetic, so none is named.
     this.id = `${kind.model}-queue-${kind.quality}${kind.encoding}-bag${kind.bag}`;
     this.size = kind.size;
-    this.#postbox = new Postbox(link, kind, (id) => this.#advance(this.#tasks.get(id)));
-    this.#attendance = new Attendance(kind, link.shown, (message) => link.notice(message));
-    this.#roster = new Roster(link, "indexers", kind, 0, 1000 * DEFAULT_LEASE_SECONDS);
-    this.#roster.join((workers) => this.#onBeat(workers));
+    this.#jobs = new JobClient(link, kind, (id) => this.#advance(this.#tasks.get(id)));
+    this.#monitor = new WorkerMonitor(kind, link.shown, (message) => link.notice(message));
+    this.#heartbeat = new Heartbeat(link, "indexers", kind, 0, 1000 * DEFAULT_LEASE_SECONDS);
+    this.#heartbeat.join((workers) => this.#onBeat(workers));
   }
 
   /** One job waits behind each that a worker holds. */
   get inFlight(): number {
     // A full Redis hands out no jobs, so it would stay full. The rest is for its buffers and other indexers.
-    const bytes = Math.min(MOST_BYTES, this.link.mostBytes / 4);
-    const most = Math.min(MOST_JOBS, Math.ceil(bytes / pixelBytes(this.kind)));
-    return this.depth ?? Math.min(most, Math.max(LEAST_JOBS, 2 * this.#attendance.slots));
+    const bytes = Math.min(MAX_BYTES, this.link.mostBytes / 4);
+    const most = Math.min(MAX_JOBS, Math.ceil(bytes / pixelBytes(this.kind)));
+    return this.depth ?? Math.min(most, Math.max(MIN_JOBS, 2 * this.#monitor.slots));
   }
 
   async encode({ size, data }: Pixels, signal?: AbortSignal): Promise<Uint8Array> {
@@ -91,7 +91,7 @@ export class QueueEncoder implements RemoteEncoder {
 
   async close(): Promise<void> {
     this.#closing.abort(new FewtagsError("CLOSED", "this queue is closed; open another"));
-    await Promise.all([this.#roster.leave(), this.#postbox.close()]);
+    await Promise.all([this.#heartbeat.leave(), this.#jobs.close()]);
   }
 
   #taskFor(data: Uint8Array): Task {
@@ -105,7 +105,7 @@ export class QueueEncoder implements RemoteEncoder {
   }
 
   #onBeat(workers: readonly Member[]): void {
-    this.#attendance.update(workers, this.#tasks.size > 0);
+    this.#monitor.update(workers, this.#tasks.size > 0);
     for (const task of this.#sent)
       if (task.state === "idle" && performance.now() - task.checkedMs > RECHECK_MS) this.#advance(task);
     this.#fill();
@@ -127,7 +127,7 @@ export class QueueEncoder implements RemoteEncoder {
     if (!wasIdle) return;
     while (task.state === "again" && this.#sent.has(task)) {
       task.state = "busy" as Task["state"];
-      const result = await this.#postbox.advance(task.id, task.data).catch(this.link.report);
+      const result = await this.#jobs.advance(task.id, task.data).catch(this.link.report);
       if (!result) continue;
       this.#drop(task);
       for (const caller of task.callers) caller(result);

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { FewtagsError, messageOf } from "../core/errors.js";
-import type { Pixels } from "../core/records.js";
-import { BAG_VERSION, parseBag } from "../mil/bag.js";
+import { FewtagsError, messageOf } from "../base/errors.js";
+import type { Pixels } from "../base/records.js";
 import type { Engine } from "../tagger/engine.js";
+import { BAG_VERSION, parseBag } from "../tagger/mil/bag.js";
 import { ENCODING_VERSION } from "../tagger/photo-encoder.js";
 
 /*
@@ -18,10 +18,10 @@ import { ENCODING_VERSION } from "../tagger/photo-encoder.js";
  */
 export const JOB_VERSION = 1;
 export const PREFIX = "fewtags";
-export const MOST_RESULT_BYTES = 2_000_000;
+export const MAX_RESULT_BYTES = 2_000_000;
 
 const [BAG, FAILURE] = [0, 1];
-const MOST_REASON_LENGTH = 500;
+const MAX_REASON_LENGTH = 500;
 
 /** What an indexer and a worker must agree on. The arithmetic and the device are not part of it. */
 export const KIND = z.object({
@@ -82,19 +82,19 @@ export function bagResult(bag: Uint8Array): Buffer {
 }
 
 export function failureResult(reason: string): Buffer {
-  return Buffer.concat([Uint8Array.of(JOB_VERSION, FAILURE), Buffer.from(reason.slice(0, MOST_REASON_LENGTH))]);
+  return Buffer.concat([Uint8Array.of(JOB_VERSION, FAILURE), Buffer.from(reason.slice(0, MAX_REASON_LENGTH))]);
 }
 
 /** Gives the bag, which has `dim` finite numbers to a row, or throws the worker's failure. */
 export function readResult(bytes: Buffer, dim: number): Uint8Array {
   const refuse = (reason: string) => new FewtagsError("INVALID_JOB", `a worker's result was refused: ${reason}`);
   const [[version, type], body] = [bytes, bytes.subarray(2)];
-  if (bytes.length > MOST_RESULT_BYTES) throw refuse(`it is over ${MOST_RESULT_BYTES / 1e6} MB`);
+  if (bytes.length > MAX_RESULT_BYTES) throw refuse(`it is over ${MAX_RESULT_BYTES / 1e6} MB`);
   if (version !== JOB_VERSION) throw refuse(`it has version ${version}, and this release reads ${JOB_VERSION}`);
   if (type === FAILURE)
     throw new FewtagsError(
       "WORKER_FAILED",
-      `no worker could encode it: ${body.toString().slice(0, MOST_REASON_LENGTH)}`,
+      `no worker could encode it: ${body.toString().slice(0, MAX_REASON_LENGTH)}`,
     );
   if (type !== BAG) throw refuse("it is neither a bag nor a failure");
   const bag = new Uint8Array(body);

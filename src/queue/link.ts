@@ -1,12 +1,12 @@
 import { Redis } from "ioredis";
-import { abortable } from "../core/concurrency.js";
-import { FewtagsError, messageOf } from "../core/errors.js";
-import type { Listener } from "../core/records.js";
+import { abortable } from "../base/concurrency.js";
+import { FewtagsError, messageOf } from "../base/errors.js";
+import type { Listener } from "../base/records.js";
 import { type Address, parseAddress } from "./address.js";
 import { PREFIX } from "./format.js";
 
-const [CONNECT_MS, SILENCE_MS, MOST_RETRY_MS, REPEAT_MS] = [10_000, 60_000, 2000, 60_000];
-const LEAST_VERSION = "6.2";
+const [CONNECT_MS, SILENCE_MS, MAX_RETRY_MS, REPEAT_MS] = [10_000, 60_000, 2000, 60_000];
+const MIN_VERSION = "6.2";
 
 /** A connection to Redis. It must work at first. After that it is mended for ever, and commands wait for it. */
 export class Link {
@@ -24,7 +24,7 @@ export class Link {
       ...address.options,
       lazyConnect: true,
       maxRetriesPerRequest: null,
-      retryStrategy: (tries) => (this.#isOpen ? Math.min(100 * tries, MOST_RETRY_MS) : null),
+      retryStrategy: (tries) => (this.#isOpen ? Math.min(100 * tries, MAX_RETRY_MS) : null),
       // A machine that loses its power closes no socket.
       socketTimeout: SILENCE_MS,
       disconnectTimeout: 200,
@@ -110,9 +110,9 @@ export class Link {
     await this.redis.connect();
     const info = await this.redis.info();
     const field = (name: string) => new RegExp(`^${name}:(\\S+)`, "m").exec(info)?.[1];
-    const [version = LEAST_VERSION, policy = "noeviction"] = ["redis_version", "maxmemory_policy"].map(field);
-    if (version.localeCompare(LEAST_VERSION, "en", { numeric: true }) < 0)
-      throw new Error(`it is Redis ${version}, and ${LEAST_VERSION} or later is needed`);
+    const [version = MIN_VERSION, policy = "noeviction"] = ["redis_version", "maxmemory_policy"].map(field);
+    if (version.localeCompare(MIN_VERSION, "en", { numeric: true }) < 0)
+      throw new Error(`it is Redis ${version}, and ${MIN_VERSION} or later is needed`);
     if (field("cluster_enabled") === "1") throw new Error("it is part of a cluster, and a single server is needed");
     // A replica, or a user who may not write, fails here and not in mid-run.
     await this.redis.del(`${PREFIX}:check`);

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { CHOICE_OPTIONS, MACHINE_OPTIONS } from "../config/options.js";
-import type { Listener } from "../core/records.js";
+import { CHOICE_OPTIONS, MACHINE_OPTIONS } from "../base/options/options.js";
+import type { Listener } from "../base/records.js";
 import type { MachineOptions } from "../tagger/types.js";
 
 export interface QueueOptions {

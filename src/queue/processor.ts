@@ -1,19 +1,19 @@
 import type { Job } from "bullmq";
-import { abortable } from "../core/concurrency.js";
-import { FewtagsError, messageOf } from "../core/errors.js";
-import type { BagEncoder, Pixels } from "../core/records.js";
+import { abortable } from "../base/concurrency.js";
+import { FewtagsError, messageOf } from "../base/errors.js";
+import type { BagEncoder, Pixels } from "../base/records.js";
 import { bagResult, failureResult, isJobId, type Kind, keysOf, pixelBytes, readJob } from "./format.js";
 import { type Link, repliesOf } from "./link.js";
 import { Turns } from "./turns.js";
 
 /** A photo is given up after this many workers have died with nothing else in hand. */
-const MOST_STRIKES = 2;
+const MAX_STRIKES = 2;
 /** Long enough that a nightly run does not kill workers anew each night. */
 const STRIKES_SECONDS = 7 * 86_400;
 /** A restarted indexer finds the results that came while it was away. */
 const RESULT_SECONDS = 3600;
 /** So many errors in a row are the worker's fault, and it would otherwise fail the whole library. */
-const MOST_ERRORS_IN_A_ROW = 12;
+const MAX_ERRORS_IN_A_ROW = 12;
 
 /** Turns a worker's jobs into results. Doing a job twice does no harm. */
 export class Processor {
@@ -44,8 +44,8 @@ export class Processor {
       this.link.notice(`Job ${id.slice(0, 12)} failed: ${reason}`);
       await this.#finish(id, failureResult(reason));
     };
-    if (Number(strikes) >= MOST_STRIKES)
-      return fail(`${MOST_STRIKES} workers died while encoding it alone; index it without the queue`);
+    if (Number(strikes) >= MAX_STRIKES)
+      return fail(`${MAX_STRIKES} workers died while encoding it alone; index it without the queue`);
     let pixels: Pixels;
     try {
       pixels = readJob(this.kind, id, job.data, bytes);
@@ -81,8 +81,8 @@ export class Processor {
       this.encoded++;
       return bag;
     } catch (cause) {
-      if (++this.#errorsInARow === MOST_ERRORS_IN_A_ROW) {
-        const message = `the worker stopped, since ${MOST_ERRORS_IN_A_ROW} jobs in a row failed: ${messageOf(cause)}`;
+      if (++this.#errorsInARow === MAX_ERRORS_IN_A_ROW) {
+        const message = `the worker stopped, since ${MAX_ERRORS_IN_A_ROW} jobs in a row failed: ${messageOf(cause)}`;
         this.onBroken(new FewtagsError("WORKER_FAILED", message, { cause }));
       }
       return new Error(messageOf(cause), { cause });

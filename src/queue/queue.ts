@@ -1,8 +1,8 @@
-import { checkOptions } from "../config/options.js";
-import { FewtagsError } from "../core/errors.js";
-import type { EncodingQueue, RemoteEncoder } from "../library/types.js";
-import { visionShape } from "../model/vision-graphs.js";
+import { FewtagsError } from "../base/errors.js";
+import { checkOptions } from "../base/options/options.js";
+import type { EncodingQueue, RemoteEncoder } from "../library/context/types.js";
 import type { Engine } from "../tagger/engine.js";
+import { visionShape } from "../tagger/model/vision-graphs.js";
 import { QueueEncoder } from "./encoder.js";
 import { kindOf, queueName } from "./format.js";
 import { Link } from "./link.js";

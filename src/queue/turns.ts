@@ -1,4 +1,4 @@
-import { Pending } from "../core/concurrency.js";
+import { Pending } from "../base/concurrency.js";
 
 /** Lets jobs run together, except those that must run alone. They start in the order they came. */
 export class Turns {

@@ -1,14 +1,14 @@
 import { setTimeout } from "node:timers/promises";
 import { Worker } from "bullmq";
-import { checkOptions } from "../config/options.js";
-import { FewtagsError } from "../core/errors.js";
+import { FewtagsError } from "../base/errors.js";
+import { checkOptions } from "../base/options/options.js";
 import { Engine } from "../tagger/engine.js";
 import type { MachineOptions } from "../tagger/types.js";
 import { type Kind, kindOf, mismatch, queueName } from "./format.js";
+import { Heartbeat, type Member } from "./heartbeat.js";
 import { isRefusal, Link } from "./link.js";
 import { DEFAULT_LEASE_SECONDS, WORKER_OPTIONS, type WorkerOptions } from "./options.js";
 import { Processor } from "./processor.js";
-import { type Member, Roster } from "./roster.js";
 
 type Encoder = Pick<Engine, "model" | "quality" | "size" | "threads" | "inFlight" | "encode" | "close">;
 
@@ -42,7 +42,7 @@ export class QueueWorker {
   readonly #link: Link;
   readonly #engine: Encoder;
   readonly #kind: Kind;
-  readonly #roster: Roster;
+  readonly #heartbeat: Heartbeat;
   readonly #processor: Processor;
   readonly #worker: Worker;
   #stop: (fault?: FewtagsError) => void = () => {};
@@ -52,7 +52,7 @@ export class QueueWorker {
     [this.#link, this.#engine, this.#kind, this.url] = [link, engine, kindOf(engine), link.shown];
     // Half of them are on their way over the network while the others are encoded.
     this.slots = engine.inFlight;
-    this.#roster = new Roster(link, "workers", this.#kind, this.slots, leaseMs);
+    this.#heartbeat = new Heartbeat(link, "workers", this.#kind, this.slots, leaseMs);
     this.#processor = new Processor(link, this.#kind, engine, LEASES_A_JOB * leaseMs, (fault) => this.#stop(fault));
     this.#worker = new PatientWorker(queueName(this.#kind), (job) => this.#processor.process(job), {
       ...link.bullOptions,
@@ -109,14 +109,14 @@ export class QueueWorker {
   }
 
   async #begin(signal?: AbortSignal): Promise<void> {
-    const refusal = this.#refusalBy((await this.#link.whileUp(() => this.#roster.others())) ?? []);
+    const refusal = this.#refusalBy((await this.#link.whileUp(() => this.#heartbeat.others())) ?? []);
     if (refusal) throw new FewtagsError("MODEL_MISMATCH", `this worker is refused at ${this.url}: ${refusal}`);
     // A worker with too little memory for its model must die now, and not later with a photo to blame.
     const { size, threads } = this.#engine;
     const blank = { size, data: new Uint8Array(3 * size * size) };
     await Promise.all(Array.from({ length: threads }, () => this.#engine.encode(blank, signal)));
     signal?.throwIfAborted();
-    this.#roster.join((indexers) => {
+    this.#heartbeat.join((indexers) => {
       const now = this.#refusalBy(indexers);
       if (now && now !== this.#refusal) this.#link.notice(`This worker is refused, and gets no jobs: ${now}.`);
       this.#refusal = now;
@@ -134,7 +134,7 @@ export class QueueWorker {
     // BullMQ's close waits for the jobs in hand, which cannot be handed in while Redis is away. Then it is cut short.
     const closing = this.#worker.close(!this.#link.isUp);
     await this.#link.whileUp(() => closing);
-    await this.#roster.leave();
+    await this.#heartbeat.leave();
     this.#link.close();
     await this.#worker.getBackend().close(true);
     await this.#engine.close();

@@ -1,5 +1,5 @@
 import type { FastifyError } from "fastify";
-import { type ErrorCode, FewtagsError, messageOf } from "../core/errors.js";
+import { type ErrorCode, FewtagsError, messageOf } from "../base/errors.js";
 import type { ErrorRecord } from "./schemas/common.js";
 
 const REFUSALS = {

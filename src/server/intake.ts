@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import type { FastifyReply, FastifyRequest } from "fastify";
-import { Gate } from "../core/concurrency.js";
-import { FewtagsError } from "../core/errors.js";
-import { statedSize } from "../image/preview.js";
+import { Gate } from "../base/concurrency.js";
+import { FewtagsError } from "../base/errors.js";
+import { statedSize } from "../tagger/decode/preview.js";
 import { Refusal } from "./errors.js";
 import type { Limits } from "./options.js";
 

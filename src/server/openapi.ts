@@ -1,7 +1,7 @@
 import swagger from "@fastify/swagger";
 import { jsonSchemaTransform } from "fastify-type-provider-zod";
 import { z } from "zod";
-import { RELEASE } from "../library/settings.js";
+import { RELEASE } from "../library/context/settings.js";
 import { ErrorReply } from "./schemas/common.js";
 import type { App } from "./services.js";
 

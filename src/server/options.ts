@@ -1,6 +1,6 @@
-import type { Listener } from "../core/records.js";
-import type { Settings } from "../library/settings.js";
-import type { Failure, LibraryOptions } from "../library/types.js";
+import type { Listener } from "../base/records.js";
+import type { Settings } from "../library/context/settings.js";
+import type { Failure, LibraryOptions } from "../library/context/types.js";
 
 export interface Limits {
   uploadBytes: number;

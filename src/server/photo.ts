@@ -1,6 +1,6 @@
-import type { Catalogue } from "../catalogue/catalogue.js";
-import type { CataloguedPhoto } from "../catalogue/records.js";
-import { FewtagsError } from "../core/errors.js";
+import { FewtagsError } from "../base/errors.js";
+import type { Catalogue } from "../library/catalogue/catalogue.js";
+import type { CataloguedPhoto } from "../library/catalogue/records.js";
 import type { Photo } from "./schemas/photos.js";
 
 export function readablePhoto({ photos }: Catalogue, id: number): CataloguedPhoto {

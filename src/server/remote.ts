@@ -1,8 +1,8 @@
 import { parentPort, Worker } from "node:worker_threads";
-import { Pending } from "../core/concurrency.js";
-import { type ErrorRecord, FewtagsError, messageOf, toErrorRecord } from "../core/errors.js";
-import { packagePath } from "../core/files.js";
-import { disableTelemetry } from "../onnx/session.js";
+import { Pending } from "../base/concurrency.js";
+import { type ErrorRecord, FewtagsError, messageOf, toErrorRecord } from "../base/errors.js";
+import { packagePath } from "../base/files.js";
+import { disableTelemetry } from "../base/onnx/session.js";
 
 type Functions = Record<string, (...args: never[]) => unknown> & { close(): Promise<void> };
 type Message<Event> = { id: number; value: unknown } | { id: number; error: ErrorRecord } | { event: Event };

@@ -1,25 +1,25 @@
 import { randomBytes } from "node:crypto";
 import type { AddressInfo } from "node:net";
 import { availableParallelism } from "node:os";
-import { Catalogue } from "../catalogue/catalogue.js";
-import { cacheFolder, cataloguePath } from "../config/folders.js";
-import { makeCachePrivate } from "../config/private-cache.js";
-import { FewtagsError, messageOf } from "../core/errors.js";
-import type { TaggerEvent } from "../core/records.js";
-import { addFolder } from "../library/folders.js";
-import { rememberCache, ThumbnailCache } from "../library/thumbnails.js";
+import { FewtagsError, messageOf } from "../base/errors.js";
+import { cacheFolder, cataloguePath } from "../base/options/folders.js";
+import { makeCachePrivate } from "../base/options/private-cache.js";
+import type { TaggerEvent } from "../base/records.js";
+import { Catalogue } from "../library/catalogue/catalogue.js";
+import { rememberCache, ThumbnailCache } from "../library/context/thumbnails.js";
+import { addFolder } from "../library/sources/folders.js";
 import { loadWords } from "../tagger/vocabularies.js";
+import { Guard } from "./access/guard.js";
+import { withOwner } from "./access/immich-access.js";
+import { type DefaultToken, defaultToken } from "./access/token.js";
 import { buildApp } from "./app.js";
-import { Guard } from "./guard.js";
-import { withOwner } from "./immich-access.js";
 import { Intake } from "./intake.js";
-import { JobQueue } from "./jobs.js";
+import { JobQueue } from "./jobs/job-queue.js";
 import { Metrics } from "./metrics.js";
 import { DEFAULT_HOST, type ServerOptions, type Setup } from "./options.js";
 import { Remote } from "./remote.js";
 import type { Jobs } from "./schemas/jobs.js";
 import type { Services } from "./services.js";
-import { type DefaultToken, defaultToken } from "./token.js";
 
 /** A download that has said nothing for this long has failed. */
 const DOWNLOAD_SILENCE_MS = 60_000;
@@ -42,14 +42,14 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const made = options.token === undefined ? await defaultToken(catalogue.path) : undefined;
   if (made) guard.accept(made.token);
   const { services, onEvent } = servicesOf(catalogue, guard, options);
-  const { jobs, desk } = services;
-  const isReady = desk.call("ready");
+  const { jobs, worker } = services;
+  const isReady = worker.call("ready");
   const http = await buildApp(services, onEvent);
   let closed: Promise<void> | undefined;
   const close = async () => {
     jobs.stopWatching();
     await http.close();
-    await Promise.all([jobs.close(), desk.close()]).finally(() => catalogue.close());
+    await Promise.all([jobs.close(), worker.close()]).finally(() => catalogue.close());
   };
 
   const { port, folders } = options;
@@ -109,7 +109,7 @@ function servicesOf(catalogue: Catalogue, guard: Guard, options: ServerOptions) 
   const start = randomBytes(4).toString("hex");
   const services: Services = {
     ...{ catalogue, jobs, intake, guard, metrics, limits },
-    desk: new Remote("desk/main.js", setup, onEvent),
+    worker: new Remote("request-worker/main.js", setup, onEvent),
     thumbnails: ThumbnailCache.in(cacheFolder(library.cacheDir)),
     revision: () => `${start}.${catalogue.database.revision}`,
     download: () => (fetching && performance.now() - fetching.heardMs < DOWNLOAD_SILENCE_MS ? fetching.download : null),

@@ -1,16 +1,16 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { FastifyBaseLogger, FastifyInstance, RawServerDefault } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
-import type { Catalogue } from "../catalogue/catalogue.js";
-import type { TaggerEvent } from "../core/records.js";
-import type { ThumbnailCache } from "../library/thumbnails.js";
-import type { DeskFunctions } from "./desk/main.js";
-import type { Access, Guard } from "./guard.js";
+import type { TaggerEvent } from "../base/records.js";
+import type { Catalogue } from "../library/catalogue/catalogue.js";
+import type { ThumbnailCache } from "../library/context/thumbnails.js";
+import type { Access, Guard } from "./access/guard.js";
 import type { Intake } from "./intake.js";
-import type { JobQueue } from "./jobs.js";
+import type { JobQueue } from "./jobs/job-queue.js";
 import type { Metrics } from "./metrics.js";
 import type { Limits } from "./options.js";
 import type { Remote } from "./remote.js";
+import type { RequestFunctions } from "./request-worker/main.js";
 import type { Jobs } from "./schemas/jobs.js";
 
 export type App = FastifyInstance<
@@ -35,9 +35,9 @@ declare module "fastify" {
 
 /** What the routes work with. */
 export interface Services {
-  /** Only for reading a row or two. All else is the desk's. */
+  /** Only for reading a row or two. All else is the request worker's. */
   catalogue: Catalogue;
-  desk: Remote<DeskFunctions, TaggerEvent>;
+  worker: Remote<RequestFunctions, TaggerEvent>;
   jobs: JobQueue;
   intake: Intake;
   thumbnails: ThumbnailCache;

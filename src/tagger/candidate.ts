@@ -1,8 +1,8 @@
-import { dot, mean, normalise } from "../math/vectors.js";
-import type { Hierarchy } from "../vocabulary/hierarchy.js";
-import type { Entry } from "../vocabulary/vocabulary.js";
-import { stemsOf } from "../vocabulary/words.js";
+import { dot, mean, normalise } from "../base/math/vectors.js";
 import type { Traits } from "./senses.js";
+import type { Hierarchy } from "./vocabulary/hierarchy.js";
+import type { Entry } from "./vocabulary/vocabulary.js";
+import { stemsOf } from "./vocabulary/words.js";
 
 /** A tag that is being considered for a photo. */
 export interface Candidate {

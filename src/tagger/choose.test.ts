@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { candidatesOf, idsOf, reasonsOf } from "../../test/support/candidates.js";
-import { seededRandom } from "../math/random.js";
-import { range } from "../math/vectors.js";
+import { seededRandom } from "../base/math/random.js";
+import { range } from "../base/math/vectors.js";
 import { pathWeightsOf, redraw } from "./redraw.js";
 
 const breed = (best) => ({ parent: "dog", at: "dog", like: "dog", best });

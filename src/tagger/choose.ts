@@ -1,9 +1,9 @@
-import { selectGreedily } from "../dpp/greedy.js";
-import { sigmoid } from "../math/vectors.js";
-import type { Hierarchy } from "../vocabulary/hierarchy.js";
+import { sigmoid } from "../base/math/vectors.js";
 import { type Candidate, echoes, nameOneThing, similarityOf } from "./candidate.js";
 import { COMMON_PRIOR, doubtsAbout } from "./doubt.js";
+import { selectGreedily } from "./dpp/greedy.js";
 import type { Request, Verdict } from "./request.js";
+import type { Hierarchy } from "./vocabulary/hierarchy.js";
 
 /** A tag's worth grows by a factor of e for this much score on the whole photo, from 1 at the second. */
 const [PROMINENCE_SCALE, USUAL_WHOLE] = [3.3, 2];

@@ -1,7 +1,7 @@
-import { dot, sigmoid } from "../math/vectors.js";
-import type { Hierarchy } from "../vocabulary/hierarchy.js";
+import { dot, sigmoid } from "../base/math/vectors.js";
 import type { Candidate } from "./candidate.js";
 import type { Verdict } from "./request.js";
+import type { Hierarchy } from "./vocabulary/hierarchy.js";
 
 /** Two words can be mistaken for each other above this cosine: the first with one root, the second with two. */
 const LOOK_ALIKE = { related: 0.2, unrelated: 0.4 };

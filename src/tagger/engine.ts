@@ -1,19 +1,19 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { cacheFolder } from "../config/folders.js";
-import { makeCachePrivate } from "../config/private-cache.js";
-import { Pending } from "../core/concurrency.js";
-import { packagePath } from "../core/files.js";
-import type { BagEncoder, Device, Listener, Pixels, Precision, Quality } from "../core/records.js";
-import type { DeviceBackbone } from "../device/device-backbone.js";
-import { decodePhoto } from "../image/decode.js";
-import { BAG_VERSION } from "../mil/bag.js";
-import { folderModel } from "../model/folder-model.js";
-import { hubModel } from "../model/hub-model.js";
-import type { Model, ModelOptions } from "../model/model.js";
-import { visionShape } from "../model/vision-graphs.js";
-import { knownVisionSetup, type VisionSetup } from "../model/vision-setup.js";
+import { Pending } from "../base/concurrency.js";
+import { packagePath } from "../base/files.js";
+import { cacheFolder } from "../base/options/folders.js";
+import { makeCachePrivate } from "../base/options/private-cache.js";
+import type { BagEncoder, Device, Listener, Pixels, Precision, Quality } from "../base/records.js";
+import { decodePhoto } from "./decode/decode.js";
 import { type Lexicon, openLexicon } from "./lexicon.js";
+import { BAG_VERSION } from "./mil/bag.js";
+import type { DeviceBackbone } from "./model/device/device-backbone.js";
+import { folderModel } from "./model/folder-model.js";
+import { hubModel } from "./model/hub-model.js";
+import type { Model, ModelOptions } from "./model/model.js";
+import { visionShape } from "./model/vision-graphs.js";
+import { knownVisionSetup, type VisionSetup } from "./model/vision-setup.js";
 import { ENCODING_VERSION, PhotoEncoder, scheduleAt } from "./photo-encoder.js";
 import { Pool, threadCount } from "./pool.js";
 import type { Judgement, Request } from "./request.js";
@@ -93,7 +93,7 @@ export class Engine implements BagEncoder {
       const contest = { ...access, tower: model.vision, setup, threads, schedule };
       // Loaded late, so that the CPU's start pays nothing for devices.
       const backbone =
-        device === "cpu" ? undefined : await (await import("../device/choose.js")).openDevice(device, contest);
+        device === "cpu" ? undefined : await (await import("./model/device/choose.js")).openDevice(device, contest);
       return new Engine(model, cacheDir, embedder, lexicon, setup, quality, threads, backbone, firstThread, onEvent);
     } finally {
       await embedder.release();

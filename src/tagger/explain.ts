@@ -1,9 +1,9 @@
-import { decodePhoto, type PhotoSource } from "../image/decode.js";
-import { entryNamed } from "../vocabulary/vocabulary.js";
+import { decodePhoto, type PhotoSource } from "./decode/decode.js";
 import type { Engine } from "./engine.js";
 import { requestOf } from "./request.js";
 import { judgeSight, type Sight, see } from "./sight.js";
 import type { ChoiceOptions } from "./types.js";
+import { entryNamed } from "./vocabulary/vocabulary.js";
 
 /** A photo's tags with the shortlist behind them, and where each of `words` fits, in the vocabulary or not. */
 export async function explainPhoto(

@@ -1,7 +1,7 @@
 import sharp from "sharp";
 import { expect, test } from "vitest";
-import { packagePath } from "../core/files.js";
-import { gaussians, seededRandom } from "../math/random.js";
+import { packagePath } from "../base/files.js";
+import { gaussians, seededRandom } from "../base/math/random.js";
 import { requestOf } from "./request.js";
 import { judgeSight, see } from "./sight.js";
 

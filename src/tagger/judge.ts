@@ -1,23 +1,23 @@
-import type { Bag, Tag } from "../core/records.js";
-import { dot, rankDescending, rowOf, sigmoid } from "../math/vectors.js";
-import type { Background } from "../mil/background.js";
-import { locate } from "../mil/boxes.js";
-import { type HeatMap, heatMapOf } from "../mil/heat.js";
-import type { Hierarchy } from "../vocabulary/hierarchy.js";
-import type { Entry } from "../vocabulary/vocabulary.js";
+import { dot, rankDescending, rowOf, sigmoid } from "../base/math/vectors.js";
+import type { Bag, Tag } from "../base/records.js";
 import type { Candidate } from "./candidate.js";
 import { type Choice, chooseDiverse } from "./choose.js";
+import type { Background } from "./mil/background.js";
+import { locate } from "./mil/boxes.js";
+import { type HeatMap, heatMapOf } from "./mil/heat.js";
 import { NEVER } from "./probes.js";
 import { pathWeightsOf, redraw } from "./redraw.js";
 import type { Judgement, Request, ShortlistRow, Verdict } from "./request.js";
 import { passUpwards, type Reading, type Senses } from "./senses.js";
 import type { TrainedEvidence, TrainedTags } from "./trained.js";
+import type { Hierarchy } from "./vocabulary/hierarchy.js";
+import type { Entry } from "./vocabulary/vocabulary.js";
 
-const LEAST_SHORTLIST = 40;
-const MOST_SHORTLIST = 1000;
+const MIN_SHORTLIST = 40;
+const MAX_SHORTLIST = 1000;
 const EXPLAINED_ROWS = 25;
 /** A word that scores less than this everywhere is not seen for itself. */
-const LEAST_SEEN = 2.5;
+const MIN_SEEN = 2.5;
 
 /** A reading, with evidence passed up the vocabulary's declared hierarchy too. Indexed by entry. */
 interface Findings {
@@ -93,7 +93,7 @@ export class Judge {
       const chosen = likely.slice(0, request.limit).map(candidateAt);
       return { chosen, verdicts: new Map(chosen.map((candidate) => [candidate, { outcome: "kept" }])) };
     }
-    const length = Math.min(Math.max(LEAST_SHORTLIST, 5 * request.limit), MOST_SHORTLIST);
+    const length = Math.min(Math.max(MIN_SHORTLIST, 5 * request.limit), MAX_SHORTLIST);
     const siblingsOf = ({ index }: Candidate) =>
       this.hierarchy.parents[index]
         .flatMap((parent) => this.hierarchy.children[parent])
@@ -110,7 +110,7 @@ export class Judge {
     const own = reading.scoresOf(this.entries[source].sense);
     // The kind that gave a word its evidence often lights up only a part of it, as `skier` does of a person.
     const ofKind = () => reading.scoresOf(reading.sources[this.entries[source].sense]);
-    const scores = trained.get(source)?.scores() ?? (own.some((score) => score >= LEAST_SEEN) ? own : ofKind());
+    const scores = trained.get(source)?.scores() ?? (own.some((score) => score >= MIN_SEEN) ? own : ofKind());
     const patches = heatMap(scores);
     const { scene, expanse } = this.senses.traits[this.entries[index].sense];
     const { box, peak } = locate(patches, expanse);

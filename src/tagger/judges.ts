@@ -1,18 +1,18 @@
-import { RecentMap } from "../core/recent-map.js";
-import { readAsStored, readTensor } from "../core/safetensors.js";
-import { type Directions, directionsOf, readBackground } from "../mil/background.js";
-import { CodedScorer } from "../mil/coded-scorer.js";
-import type { Head } from "../mil/head.js";
-import { HeadNet } from "../mil/head-net.js";
-import { Scorer } from "../mil/scorer.js";
-import { readVectors } from "../model/vector-file.js";
-import { builtIn } from "../vocabulary/built-in.js";
-import { hierarchyOf } from "../vocabulary/vocabulary.js";
+import { RecentMap } from "../base/recent-map.js";
+import { readAsStored, readTensor } from "../base/safetensors.js";
 import { Judge } from "./judge.js";
 import type { Lexicon } from "./lexicon.js";
+import { type Directions, directionsOf, readBackground } from "./mil/background.js";
+import { CodedScorer } from "./mil/coded-scorer.js";
+import type { Head } from "./mil/head.js";
+import { HeadNet } from "./mil/head-net.js";
+import { Scorer } from "./mil/scorer.js";
+import { readVectors } from "./model/vector-file.js";
 import { Senses } from "./senses.js";
 import { TrainedTags } from "./trained.js";
 import { KEPT_VOCABULARIES, type ReadyVocabulary } from "./vocabularies.js";
+import { builtIn } from "./vocabulary/built-in.js";
+import { hierarchyOf } from "./vocabulary/vocabulary.js";
 
 /** One thread's judges, which share a scorer and the built-in concepts' directions. */
 export class Judges {

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { packagePath, readText } from "../core/files.js";
-import { readTensorIndex, type TensorFile } from "../core/safetensors.js";
-import { BACKGROUND_VERSION } from "../mil/background.js";
-import { findVectorFile, senseKey, writeVectorFile } from "../model/vector-file.js";
-import { builtIn } from "../vocabulary/built-in.js";
-import { contentLines } from "../vocabulary/words.js";
+import { packagePath, readText } from "../base/files.js";
+import { readTensorIndex, type TensorFile } from "../base/safetensors.js";
+import { BACKGROUND_VERSION } from "./mil/background.js";
+import { findVectorFile, senseKey, writeVectorFile } from "./model/vector-file.js";
 import { inThread } from "./thread.js";
+import { builtIn } from "./vocabulary/built-in.js";
+import { contentLines } from "./vocabulary/words.js";
 import type { WordEmbedder } from "./word-embedder.js";
 
 /** What a text tower makes of the background words and of the built-in vocabulary. */

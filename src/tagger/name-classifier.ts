@@ -1,8 +1,8 @@
-import { packagePath } from "../core/files.js";
-import { readTensor, readTensorIndex } from "../core/safetensors.js";
-import { rowOf } from "../math/vectors.js";
-import type { NameOdds } from "../vocabulary/names.js";
+import { packagePath } from "../base/files.js";
+import { rowOf } from "../base/math/vectors.js";
+import { readTensor, readTensorIndex } from "../base/safetensors.js";
 import { probeLogit } from "./probes.js";
+import type { NameOdds } from "./vocabulary/names/names.js";
 
 /** A logistic regression on a keyword's text vector, made by scripts/fit-names.js. Its `weights` end in a bias. */
 export const NAME_CLASSIFIER = packagePath("assets/names.safetensors");

@@ -1,13 +1,13 @@
-import type { Box, Pixels, Quality } from "../core/records.js";
-import type { DeviceBackbone } from "../device/device-backbone.js";
-import { partOf } from "../image/part.js";
-import { range } from "../math/vectors.js";
-import { BAG_REGIONS } from "../mil/bag.js";
-import { fineGrid, tilesOf, type View, type Window, windowsAround } from "../mil/views.js";
-import type { Schedule } from "../model/backbone.js";
-import { scheduleOf } from "../model/schedules.js";
-import type { VisionGraphs } from "../model/vision-encoder.js";
-import type { VisionShape } from "../model/vision-graphs.js";
+import { range } from "../base/math/vectors.js";
+import type { Box, Pixels, Quality } from "../base/records.js";
+import { partOf } from "./decode/part.js";
+import { BAG_REGIONS } from "./mil/bag.js";
+import { fineGrid, tilesOf, type View, type Window, windowsAround } from "./mil/views.js";
+import type { Schedule } from "./model/backbone.js";
+import type { DeviceBackbone } from "./model/device/device-backbone.js";
+import { scheduleOf } from "./model/schedules.js";
+import type { VisionGraphs } from "./model/vision-encoder.js";
+import type { VisionShape } from "./model/vision-graphs.js";
 import type { Pool } from "./pool.js";
 
 /** Raise this when a quality gives other bags, so that cached ones are not mixed with them. */
@@ -17,7 +17,7 @@ const THOROUGH_REGIONS = 191;
 /** `thorough` takes this many times the pixels that its tiles need, which leaves some detail for a closer look. */
 const SPARE_DETAIL = 1.25;
 /** With the whole photo and its four tiles, these bring `thorough` to about six times the time of `balanced`. */
-const MOST_LOOKS = 2;
+const MAX_LOOKS = 2;
 
 export interface Machinery {
   graphs: VisionGraphs;
@@ -65,7 +65,7 @@ export class PhotoEncoder {
     const whole = { ...views[0], window: { left: 0, top: 0, side: this.shape.grid } };
     const boxes = await candidatesIn(await bagOf([whole], this.shape.grid, BAG_REGIONS), signal);
     // What is looked at fills much of its window, so it survives the harder merging.
-    const looks = await this.#view(pixels, windowsAround(boxes, grid).slice(0, MOST_LOOKS), "fast", signal);
+    const looks = await this.#view(pixels, windowsAround(boxes, grid).slice(0, MAX_LOOKS), "fast", signal);
     return bagOf([...views, ...looks], grid, THOROUGH_REGIONS);
   }
 

@@ -1,5 +1,5 @@
 import { availableParallelism, freemem, platform, totalmem } from "node:os";
-import { Gate } from "../core/concurrency.js";
+import { Gate } from "../base/concurrency.js";
 import { Thread } from "./thread.js";
 
 const THREAD_MEGABYTES = { int8: 300, fp32: 650 };

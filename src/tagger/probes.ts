@@ -1,9 +1,9 @@
-import { dot, rowOf, sigmoid } from "../math/vectors.js";
-import type { Head } from "../mil/head.js";
-import { Hierarchy } from "../vocabulary/hierarchy.js";
-import type { Entry } from "../vocabulary/vocabulary.js";
+import { dot, rowOf, sigmoid } from "../base/math/vectors.js";
+import type { Head } from "./mil/head.js";
 import type { Reading } from "./senses.js";
 import type { TrainedEvidence } from "./trained.js";
+import { Hierarchy } from "./vocabulary/hierarchy.js";
+import type { Entry } from "./vocabulary/vocabulary.js";
 
 /** The log-odds of a word with no meaning in text that no probe gives. */
 export const NEVER = -30;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { candidatesOf, idsOf, reasonsOf } from "../../test/support/candidates.js";
-import { range } from "../math/vectors.js";
+import { range } from "../base/math/vectors.js";
 import { pathWeightsOf, redraw } from "./redraw.js";
 
 const { choose, hierarchy } = candidatesOf({

@@ -1,12 +1,12 @@
-import { sampleDiverse } from "../dpp/sample.js";
-import { seededRandom } from "../math/random.js";
-import type { Hierarchy } from "../vocabulary/hierarchy.js";
-import { SemanticPaths } from "../vocabulary/semantic-paths.js";
+import { seededRandom } from "../base/math/random.js";
 import { type Candidate, echoes, nameOneThing, similarityOf } from "./candidate.js";
 import type { Choice } from "./choose.js";
+import { sampleDiverse } from "./dpp/sample.js";
+import type { Hierarchy } from "./vocabulary/hierarchy.js";
+import { SemanticPaths } from "./vocabulary/semantic-paths.js";
 
 /** Near-certain tags would leave a draw nothing to decide, so odds count up to this. */
-const MOST_ODDS = 20;
+const MAX_ODDS = 20;
 
 export function pathWeightsOf({ parents }: Hierarchy): Float64Array {
   const edges = parents.flatMap((above, child) => above.map((parent) => [child, parent] as const));
@@ -28,7 +28,7 @@ export function redraw(
   );
   const drawn = sampleDiverse({
     quality: sure.map(({ logit, traits, isTrained }) =>
-      Math.min(Math.exp(logit), traits.dull && !isTrained ? 1 : MOST_ODDS),
+      Math.min(Math.exp(logit), traits.dull && !isTrained ? 1 : MAX_ODDS),
     ),
     similarity: similarityOf(sure),
     excludes: (a, b) => nameOneThing(sure[a], sure[b], hierarchy) || echoes(sure[a], sure[b]),

@@ -1,5 +1,5 @@
-import type { Tag } from "../core/records.js";
-import type { Location } from "../mil/boxes.js";
+import type { Tag } from "../base/records.js";
+import type { Location } from "./mil/boxes.js";
 import type { ChoiceOptions } from "./types.js";
 import type { ReadyVocabulary } from "./vocabularies.js";
 

@@ -1,12 +1,12 @@
-import type { Bag } from "../core/records.js";
-import { cosine, rowOf } from "../math/vectors.js";
-import { type Directions, directionsOf, stretchOf } from "../mil/background.js";
-import type { StoredBag } from "../mil/bag.js";
-import type { CodedScorer, Pooled } from "../mil/coded-scorer.js";
-import { areaBonuses, bestOf, logitOf, pooledEvidence, type WordFacts } from "../mil/confidence.js";
-import type { Scorer } from "../mil/scorer.js";
-import type { BuiltIn } from "../vocabulary/built-in.js";
-import type { Hierarchy } from "../vocabulary/hierarchy.js";
+import { cosine, rowOf } from "../base/math/vectors.js";
+import type { Bag } from "../base/records.js";
+import { type Directions, directionsOf, stretchOf } from "./mil/background.js";
+import type { StoredBag } from "./mil/bag.js";
+import type { CodedScorer, Pooled } from "./mil/coded-scorer.js";
+import { areaBonuses, bestOf, logitOf, pooledEvidence, type WordFacts } from "./mil/confidence.js";
+import type { Scorer } from "./mil/scorer.js";
+import type { BuiltIn } from "./vocabulary/built-in.js";
+import type { Hierarchy } from "./vocabulary/hierarchy.js";
 
 /** What is known of a sense before any photo is seen. */
 export interface Traits extends WordFacts {

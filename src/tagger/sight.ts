@@ -1,9 +1,9 @@
-import type { BagEncoder, Detail } from "../core/records.js";
-import { decodeFrames, type PhotoSource } from "../image/decode.js";
-import { parseBag, serialiseBag } from "../mil/bag.js";
-import { mergeBags } from "../mil/merge.js";
+import type { BagEncoder, Detail } from "../base/records.js";
+import { decodeFrames, type PhotoSource } from "./decode/decode.js";
 import type { Engine } from "./engine.js";
 import { detailOf, whyUntagged } from "./featureless.js";
+import { parseBag, serialiseBag } from "./mil/bag.js";
+import { mergeBags } from "./mil/merge.js";
 import { type Judgement, type Request, requestOf } from "./request.js";
 import type { TaggedPhoto, TagOptions } from "./types.js";
 import type { ReadyVocabulary } from "./vocabularies.js";

@@ -1,9 +1,9 @@
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
-import { CHOICE_OPTIONS, checkOptions, MACHINE_OPTIONS, overriding } from "../config/options.js";
-import { abortable, Gate, mapAhead, Pending } from "../core/concurrency.js";
-import { FewtagsError, toErrorRecord } from "../core/errors.js";
-import type { PhotoSource } from "../image/decode.js";
+import { abortable, Gate, mapAhead, Pending } from "../base/concurrency.js";
+import { FewtagsError, toErrorRecord } from "../base/errors.js";
+import { CHOICE_OPTIONS, checkOptions, MACHINE_OPTIONS, overriding } from "../base/options/options.js";
+import type { PhotoSource } from "./decode/decode.js";
 import { Engine } from "./engine.js";
 import { see, tagSight } from "./sight.js";
 import { Thread } from "./thread.js";

@@ -1,18 +1,18 @@
-import type { Bag } from "../core/records.js";
-import { type Kernel, marginals } from "../dpp/likelihood.js";
-import { type Matrix, stack } from "../math/matrix.js";
-import { dot, rowOf } from "../math/vectors.js";
-import { stretchOf } from "../mil/background.js";
-import { areaBonuses, priorLogit } from "../mil/confidence.js";
-import type { Head } from "../mil/head.js";
-import type { HeadInput, HeadNet } from "../mil/head-net.js";
-import { withRecall } from "../mil/memory.js";
-import type { Scorer } from "../mil/scorer.js";
-import { shrinkBag } from "../mil/shrink.js";
-import type { Tensors } from "../onnx/tape.js";
-import type { Entry } from "../vocabulary/vocabulary.js";
+import { type Matrix, stack } from "../base/math/matrix.js";
+import { dot, rowOf } from "../base/math/vectors.js";
+import type { Tensors } from "../base/onnx/tape.js";
+import type { Bag } from "../base/records.js";
+import { type Kernel, marginals } from "./dpp/likelihood.js";
+import { stretchOf } from "./mil/background.js";
+import { areaBonuses, priorLogit } from "./mil/confidence.js";
+import type { Head } from "./mil/head.js";
+import type { HeadInput, HeadNet } from "./mil/head-net.js";
+import { withRecall } from "./mil/memory.js";
+import type { Scorer } from "./mil/scorer.js";
+import { shrinkBag } from "./mil/shrink.js";
 import { Probes } from "./probes.js";
 import type { Senses } from "./senses.js";
+import type { Entry } from "./vocabulary/vocabulary.js";
 
 /** What a head's shared weights need to know of some tags. */
 export interface TagMatrix {

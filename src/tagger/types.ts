@@ -1,5 +1,5 @@
-import type { ErrorRecord } from "../core/errors.js";
-import type { Device, Listener, Precision, Quality, Tag } from "../core/records.js";
+import type { ErrorRecord } from "../base/errors.js";
+import type { Device, Listener, Precision, Quality, Tag } from "../base/records.js";
 import type { WordOptions } from "./vocabularies.js";
 
 /** A path, a `file:` URL, or a file's bytes. */

@@ -1,15 +1,15 @@
 import { stat } from "node:fs/promises";
-import { digestOf } from "../core/digest.js";
-import { RecentMap } from "../core/recent-map.js";
-import type { Listener } from "../core/records.js";
-import { normalise, rowOf } from "../math/vectors.js";
-import { checkHeadFits, type Head, readHead } from "../mil/head.js";
-import type { Model } from "../model/model.js";
-import { builtIn } from "../vocabulary/built-in.js";
-import type { NameOdds } from "../vocabulary/names.js";
-import { loadVocabulary, type Vocabulary, type VocabularyOptions } from "../vocabulary/vocabulary.js";
-import { waitingNotice } from "../vocabulary/waiting.js";
+import { digestOf } from "../base/digest.js";
+import { normalise, rowOf } from "../base/math/vectors.js";
+import { RecentMap } from "../base/recent-map.js";
+import type { Listener } from "../base/records.js";
+import { checkHeadFits, type Head, readHead } from "./mil/head.js";
+import type { Model } from "./model/model.js";
 import { nameOddsFor } from "./name-classifier.js";
+import { builtIn } from "./vocabulary/built-in.js";
+import type { NameOdds } from "./vocabulary/names/names.js";
+import { waitingNotice } from "./vocabulary/names/waiting.js";
+import { loadVocabulary, type Vocabulary, type VocabularyOptions } from "./vocabulary/vocabulary.js";
 
 export interface WordOptions extends VocabularyOptions {
   /** The path of a head made by `fewtags train`, whose tags replace the built-in vocabulary, or by `fewtags learn`. */

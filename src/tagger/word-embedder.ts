@@ -1,8 +1,8 @@
-import { Gate } from "../core/concurrency.js";
-import { meanRow, normalise } from "../math/vectors.js";
-import type { Model, ModelOptions, TextFiles } from "../model/model.js";
-import { PhraseCache, promptsFor } from "../model/phrase-cache.js";
-import { visionShape } from "../model/vision-graphs.js";
+import { Gate } from "../base/concurrency.js";
+import { meanRow, normalise } from "../base/math/vectors.js";
+import type { Model, ModelOptions, TextFiles } from "./model/model.js";
+import { PhraseCache, promptsFor } from "./model/phrase-cache.js";
+import { visionShape } from "./model/vision-graphs.js";
 import { Thread } from "./thread.js";
 
 /** The text tower and its tokenizer hold about a gigabyte, so they are let go soon after their last use. */

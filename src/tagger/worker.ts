@@ -1,24 +1,24 @@
 import { parentPort } from "node:worker_threads";
-import { discard } from "../core/discard.js";
-import { toErrorRecord } from "../core/errors.js";
-import type { Pixels } from "../core/records.js";
-import { meanRow, normalise } from "../math/vectors.js";
-import { backgroundOf, writeBackground } from "../mil/background.js";
-import { BAG_REGIONS, parseBag, serialiseBag } from "../mil/bag.js";
-import { makeBag } from "../mil/regions.js";
-import { fuseViews, type View } from "../mil/views.js";
-import type { Features, Schedule } from "../model/backbone.js";
-import type { TextFiles } from "../model/model.js";
-import type { TextEncoder } from "../model/text-encoder.js";
-import { VisionEncoder, type VisionGraphs } from "../model/vision-encoder.js";
-import { setUpVision } from "../model/vision-setup.js";
-import { loadRuntime } from "../onnx/session.js";
-import { builtIn } from "../vocabulary/built-in.js";
+import { discard } from "../base/discard.js";
+import { toErrorRecord } from "../base/errors.js";
+import { meanRow, normalise } from "../base/math/vectors.js";
+import { loadRuntime } from "../base/onnx/session.js";
+import type { Pixels } from "../base/records.js";
 import { Judges } from "./judges.js";
 import type { Lexicon } from "./lexicon.js";
+import { backgroundOf, writeBackground } from "./mil/background.js";
+import { BAG_REGIONS, parseBag, serialiseBag } from "./mil/bag.js";
+import { makeBag } from "./mil/regions.js";
+import { fuseViews, type View } from "./mil/views.js";
+import type { Features, Schedule } from "./model/backbone.js";
+import type { TextFiles } from "./model/model.js";
+import type { TextEncoder } from "./model/text-encoder.js";
+import { VisionEncoder, type VisionGraphs } from "./model/vision-encoder.js";
+import { setUpVision } from "./model/vision-setup.js";
 import type { Request } from "./request.js";
 import type { Reply } from "./thread.js";
 import type { ReadyVocabulary } from "./vocabularies.js";
+import { builtIn } from "./vocabulary/built-in.js";
 
 // A thread serves one engine, so each of these is opened by the first job that needs it, and kept.
 let vision: VisionEncoder | undefined;
@@ -63,7 +63,7 @@ const jobs = {
   },
 
   async embedPrompts(files: TextFiles, cacheDir: string, threads: number, prompts: string[]): Promise<Float32Array> {
-    text ??= await (await import("../model/text-encoder.js")).openTextEncoder(files, cacheDir, threads);
+    text ??= await (await import("./model/text-encoder.js")).openTextEncoder(files, cacheDir, threads);
     const embeddings = await text.embed(prompts);
     return normalise(meanRow(embeddings, embeddings.length / prompts.length));
   },

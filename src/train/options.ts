@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Listener } from "../core/records.js";
-import { POOLINGS, type Pooling } from "../mil/pooling.js";
+import type { Listener } from "../base/records.js";
+import { POOLINGS, type Pooling } from "../tagger/mil/pooling.js";
 import type { MachineOptions } from "../tagger/types.js";
-import { DEFAULT_RECIPE, type Recipe } from "./fit-head.js";
-import { LOSSES, type Loss } from "./objective.js";
+import { DEFAULT_RECIPE, type Recipe } from "./fit/fit-head.js";
+import { LOSSES, type Loss } from "./fit/objective.js";
 
 /** How a head is fitted. */
 export interface RecipeOptions {

@@ -1,12 +1,12 @@
 import { access, constants, mkdir, readdir, stat } from "node:fs/promises";
 import { dirname, join, parse } from "node:path";
-import { FewtagsError, messageOf } from "../core/errors.js";
-import { readTensorIndex } from "../core/safetensors.js";
-import { drawCharts } from "../draw/chart.js";
-import { isReplaceable, savePicture } from "../image/compose.js";
-import { HEAD_FORMAT } from "../mil/head.js";
-import { HEAD_FILE } from "../model/folder-model.js";
-import type { Epoch } from "./fit-head.js";
+import { FewtagsError, messageOf } from "../base/errors.js";
+import { readTensorIndex } from "../base/safetensors.js";
+import { drawCharts } from "../tagger/draw/chart.js";
+import { isReplaceable, savePicture } from "../tagger/draw/compose.js";
+import { HEAD_FORMAT } from "../tagger/mil/head.js";
+import { HEAD_FILE } from "../tagger/model/folder-model.js";
+import type { Epoch } from "./fit/fit-head.js";
 
 export interface OutputPaths {
   head: string;

@@ -1,24 +1,24 @@
 import { z } from "zod";
-import { checkOptions, MACHINE_OPTIONS } from "../config/options.js";
-import { type ErrorRecord, FewtagsError } from "../core/errors.js";
-import { type Dataset, readDataset, splitOf } from "../datasets/dataset.js";
-import { seededRandom } from "../math/random.js";
-import { range } from "../math/vectors.js";
-import { type RankingMeasures, rankingMeasures } from "../metrics/ranking.js";
-import { type Head, modelNamed, writeHead } from "../mil/head.js";
-import type { Scorer } from "../mil/scorer.js";
-import { saveModel } from "../model/save-model.js";
-import { depthOf } from "../model/tower.js";
+import { type ErrorRecord, FewtagsError } from "../base/errors.js";
+import { seededRandom } from "../base/math/random.js";
+import { range } from "../base/math/vectors.js";
+import { checkOptions, MACHINE_OPTIONS } from "../base/options/options.js";
 import { Engine } from "../tagger/engine.js";
-import { encodePhotos } from "./encode-photos.js";
-import { examplesOf, hasTag, holdOut } from "./examples.js";
-import { finetune } from "./finetune.js";
-import type { Epoch } from "./fit-head.js";
-import { calibrationOf, learnHead } from "./learn.js";
+import { type Head, modelNamed, writeHead } from "../tagger/mil/head.js";
+import type { Scorer } from "../tagger/mil/scorer.js";
+import { saveModel } from "../tagger/model/save-model.js";
+import { depthOf } from "../tagger/model/tower.js";
+import { encodePhotos } from "./bags/encode-photos.js";
+import { type Dataset, readDataset, splitOf } from "./datasets/dataset.js";
+import { examplesOf, hasTag, holdOut } from "./fit/examples.js";
+import { finetune } from "./fit/finetune.js";
+import type { Epoch } from "./fit/fit-head.js";
+import { confidencesOf, textMatrixOf, withScorer } from "./fit/scoring.js";
+import { fileMatrixOf, hierarchyPath, keywordsFor, renumbered } from "./fit/tag-set.js";
+import { calibrationOf, learnHead } from "./fit/train-head.js";
+import { type RankingMeasures, rankingMeasures } from "./metrics/ranking.js";
 import { recipeOf, TRAIN_OPTIONS, type TrainingProgress, type TrainOptions } from "./options.js";
 import { prepareOutput, saveCurve } from "./output.js";
-import { fileMatrixOf, hierarchyPath, keywordsFor, renumbered } from "./tag-set.js";
-import { confidencesOf, textMatrixOf, withScorer } from "./workbench.js";
 
 export interface TrainingReport {
   /** The paths that were written. `model` is null without fine-tuning. */
@@ -38,8 +38,8 @@ export interface TrainingReport {
   minConfidence: number;
 }
 
-const LEAST_PHOTOS = 8;
-const MOST_TAGS = 5000;
+const MIN_PHOTOS = 8;
+const MAX_TAGS = 5000;
 const FINETUNE_EPOCHS = 3;
 const callback = z.instanceof(Function, { error: "a function" });
 const SCHEMAS = {
@@ -147,10 +147,10 @@ export async function train(path: string, given: TrainOptions): Promise<Training
 async function tagsToTrain(dataset: Dataset, { wordVectors }: TrainOptions) {
   const photos = splitOf(dataset, "train");
   const used = new Set(photos.flatMap((photo) => [...photo.tags]));
-  if (photos.length < LEAST_PHOTOS || used.size === 0)
+  if (photos.length < MIN_PHOTOS || used.size === 0)
     throw tooFew(`the train split has ${photos.length} photos and ${used.size} tags`);
-  if (used.size > MOST_TAGS)
-    throw new FewtagsError("INVALID_DATASET", `${used.size} tags is over the limit of ${MOST_TAGS} for training`);
+  if (used.size > MAX_TAGS)
+    throw new FewtagsError("INVALID_DATASET", `${used.size} tags is over the limit of ${MAX_TAGS} for training`);
   const present = range(dataset.tags.length).filter((tag) => used.has(tag));
   const fromFile =
     wordVectors === undefined
@@ -165,7 +165,7 @@ async function tagsToTrain(dataset: Dataset, { wordVectors }: TrainOptions) {
 function tooFew(finding: string): FewtagsError {
   return new FewtagsError(
     "INVALID_DATASET",
-    `${finding}; training needs at least ${LEAST_PHOTOS} photos, and a tag that is on two of them`,
+    `${finding}; training needs at least ${MIN_PHOTOS} photos, and a tag that is on two of them`,
   );
 }
 
@@ -185,7 +185,7 @@ async function encodeParts(
   const { photos, failures } = await encodePhotos(engine, chosen, () => onStep(0, ++done, chosen.length));
   const [train, validation] = ["train", "validation"].map((name) => photos.filter(({ split }) => split === name));
   const parts = hasTag(validation) ? { train, validation } : holdOut(train, seededRandom(seed));
-  if (train.length < LEAST_PHOTOS)
+  if (train.length < MIN_PHOTOS)
     throw tooFew(`only ${train.length} train photos could be read (${failures[0].path}: ${failures[0].error.message})`);
   if (!hasTag(parts.validation)) throw tooFew("no tagged photo can be spared for validation");
   return { ...parts, failures };

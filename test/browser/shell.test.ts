@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { withLock } from "../../src/catalogue/lock.js";
+import { withLock } from "../../src/library/catalogue/lock.js";
 import { photoFolder, tinyLibrary } from "../support/library.js";
 import { scratch } from "../support/workspace.js";
 import { audit, button, serve, tilesOf, visit } from "./visit.js";

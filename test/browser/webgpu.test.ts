@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { DeviceBackbone } from "../../src/device/device-backbone.js";
-import { range } from "../../src/math/vectors.js";
-import { folderModel } from "../../src/model/folder-model.js";
+import { range } from "../../src/base/math/vectors.js";
+import { DeviceBackbone } from "../../src/tagger/model/device/device-backbone.js";
+import { folderModel } from "../../src/tagger/model/folder-model.js";
 import { largestDifference, noisePixels } from "../support/numbers.js";
 import { plainVision } from "../support/plain-siglip.js";
 import { writeTinyModel } from "../support/tiny-model.js";

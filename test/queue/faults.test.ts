@@ -3,14 +3,14 @@ import { createServer } from "node:net";
 import { inspect } from "node:util";
 import { Queue } from "bullmq";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { range } from "../../src/math/vectors.js";
-import { serialiseBag } from "../../src/mil/bag.js";
+import { range } from "../../src/base/math/vectors.js";
 import { QueueEncoder } from "../../src/queue/encoder.js";
 import { jobDataOf, jobIdOf, keysOf, kindOf, pixelBytes, queueName } from "../../src/queue/format.js";
 import { openQueue } from "../../src/queue/index.js";
 import { Link } from "../../src/queue/link.js";
 import { QueueWorker } from "../../src/queue/worker.js";
 import { Engine } from "../../src/tagger/engine.js";
+import { serialiseBag } from "../../src/tagger/mil/bag.js";
 import { MACHINE, startRedis, testQueue, testWorker } from "../support/queue.js";
 import { freePort } from "../support/redis-server.js";
 

@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { decodePhoto } from "../../src/image/decode.js";
 import { jobIdOf } from "../../src/queue/format.js";
+import { decodePhoto } from "../../src/tagger/decode/decode.js";
 import { MAIN, TINY_FLAGS } from "../support/command.js";
 import { TINY_WORDS, tagsIn, tinyLibrary } from "../support/library.js";
 import { COUNT, childWorker, photosAndTags, startNode, startRedis, testQueue, testWorker } from "../support/queue.js";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { copyFile, utimes } from "node:fs/promises";
 import { afterEach, expect, test, vi } from "vitest";
-import { runExifTool } from "../../src/exif/exiftool.js";
+import { runExifTool } from "../../src/base/exif/exiftool.js";
 import { failure } from "../support/files.js";
 import { scratchLibrary, shownBy } from "../support/keywords.js";
 
@@ -18,7 +18,7 @@ vi.mock("node:child_process", async (original) => {
   return { ...real, execFile };
 });
 vi.mock("node:fs/promises", { spy: true });
-vi.mock("../../src/exif/exiftool.js", { spy: true });
+vi.mock("../../src/base/exif/exiftool.js", { spy: true });
 afterEach(() => vi.unstubAllGlobals());
 
 const TAG = "user.com.apple.metadata:_kMDItemUserTags";

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { packagePath } from "../../src/core/files.js";
-import { mean } from "../../src/math/vectors.js";
-import { semanticMeasures } from "../../src/metrics/semantic.js";
-import { readKeywordFile } from "../../src/vocabulary/keyword-file.js";
-import { SemanticPaths } from "../../src/vocabulary/semantic-paths.js";
+import { packagePath } from "../../src/base/files.js";
+import { mean } from "../../src/base/math/vectors.js";
+import { readKeywordFile } from "../../src/tagger/vocabulary/files/keyword-file.js";
+import { SemanticPaths } from "../../src/tagger/vocabulary/semantic-paths.js";
+import { semanticMeasures } from "../../src/train/metrics/semantic.js";
 
 const read = (file) => readFileSync(packagePath(`../shared/data/${file}`), "utf8");
 const linesOf = (file) => read(file).trim().split("\n");

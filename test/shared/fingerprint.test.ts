@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { expect, test } from "vitest";
-import { packagePath } from "../../src/core/files.js";
-import { fingerprintOf } from "../../src/image/fingerprint.js";
+import { packagePath } from "../../src/base/files.js";
+import { fingerprintOf } from "../../src/tagger/decode/fingerprint/fingerprint.js";
 import { scratchFile, scratchFolder } from "../support/files.js";
 import {
   ADD,

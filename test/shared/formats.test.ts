@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import sharp from "sharp";
 import { afterAll, expect, test } from "vitest";
-import { packagePath } from "../../src/core/files.js";
-import { decodePhoto, renderPhoto } from "../../src/image/decode.js";
+import { packagePath } from "../../src/base/files.js";
 import { openTagger } from "../../src/index.js";
+import { decodePhoto, renderPhoto } from "../../src/tagger/decode/decode.js";
 import { failure, scratchFile } from "../support/files.js";
 
 const pathOf = (file) => packagePath(`../shared/data/formats/${file}`);

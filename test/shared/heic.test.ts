@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
 import { expect, test } from "vitest";
-import { decodePhoto, renderPhoto } from "../../src/image/decode.js";
+import { decodePhoto, renderPhoto } from "../../src/tagger/decode/decode.js";
 import { failure, scratchFile, scratchFolder } from "../support/files.js";
 import { COLOURS, expectCorners, hdrOf, ORIENTED, quarters } from "../support/quarters.js";
 

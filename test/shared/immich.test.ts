@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import Ajv from "ajv";
 import addFormats from "ajv-formats";
 import { describe, expect, test } from "vitest";
-import { packagePath } from "../../src/core/files.js";
+import { packagePath } from "../../src/base/files.js";
 import { TAG, validator } from "../support/immich.js";
 import { ROUTES } from "../support/immich-routes.js";
 

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, parse } from "node:path";
 import { expect, test } from "vitest";
-import { packagePath } from "../../src/core/files.js";
-import { readOwnerKeywords } from "../../src/keywords/owner.js";
+import { packagePath } from "../../src/base/files.js";
+import { readOwnerKeywords } from "../../src/library/keywords/read/owner.js";
 import { tagOf } from "../support/catalogue.js";
 import {
   APPLICATIONS,

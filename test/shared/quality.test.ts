@@ -1,11 +1,11 @@
 import { afterAll, expect, test } from "vitest";
-import { packagePath } from "../../src/core/files.js";
-import { readDataset, splitOf } from "../../src/datasets/dataset.js";
-import { evaluateBuiltInTags } from "../../src/evaluate/built-in-tags.js";
-import { runOwnTags } from "../../src/evaluate/own-tags.js";
-import { meanImageAveragePrecision } from "../../src/metrics/ranking.js";
+import { packagePath } from "../../src/base/files.js";
 import { Engine } from "../../src/tagger/engine.js";
-import { encodePhotos } from "../../src/train/encode-photos.js";
+import { encodePhotos } from "../../src/train/bags/encode-photos.js";
+import { readDataset, splitOf } from "../../src/train/datasets/dataset.js";
+import { evaluateBuiltInTags } from "../../src/train/evaluate/built-in-tags.js";
+import { runOwnTags } from "../../src/train/evaluate/own-tags.js";
+import { meanImageAveragePrecision } from "../../src/train/metrics/ranking.js";
 
 const dataset = await readDataset(packagePath("../shared/data/coco-dev"));
 const engine = await Engine.open();

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
-import { packagePath } from "../../src/core/files.js";
-import { findPhotos } from "../../src/image/find.js";
+import { packagePath } from "../../src/base/files.js";
 import { openTagger } from "../../src/index.js";
+import { findPhotos } from "../../src/tagger/decode/find.js";
 import { see } from "../../src/tagger/sight.js";
 
 const tagger = await openTagger({ threads: 1 });

@@ -1,6 +1,6 @@
-import { normalise, range } from "../../src/math/vectors.js";
+import { normalise, range } from "../../src/base/math/vectors.js";
 import { chooseDiverse } from "../../src/tagger/choose.js";
-import { Hierarchy } from "../../src/vocabulary/hierarchy.js";
+import { Hierarchy } from "../../src/tagger/vocabulary/hierarchy.js";
 
 const TRAITS = { prior: 3, distinctness: 1, scene: false, person: false, animal: false, expanse: false, dull: false };
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { Catalogue } from "../../src/catalogue/catalogue.js";
+import { Catalogue } from "../../src/library/catalogue/catalogue.js";
 import { scratchFolder } from "./files.js";
 
 /** A tag from a path such as `animal|dog`. */

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { vi } from "vitest";
-import { packagePath } from "../../src/core/files.js";
+import { packagePath } from "../../src/base/files.js";
 import { scratch, tiny } from "./workspace.js";
 
 export const MAIN = packagePath("dist/cli/main.js");

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { expect, vi } from "vitest";
-import { runExifTool } from "../../src/exif/exiftool.js";
-import { fingerprintOf } from "../../src/image/fingerprint.js";
-import { seededRandom } from "../../src/math/random.js";
+import { runExifTool } from "../../src/base/exif/exiftool.js";
+import { seededRandom } from "../../src/base/math/random.js";
+import { fingerprintOf } from "../../src/tagger/decode/fingerprint/fingerprint.js";
 import { scratchFile } from "./files.js";
 
 export const FINGERPRINT = /^1:[0-9a-f]{32}$/;

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { gaussians, seededRandom } from "../../src/math/random.js";
-import { dot, normalise } from "../../src/math/vectors.js";
+import { gaussians, seededRandom } from "../../src/base/math/random.js";
+import { dot, normalise } from "../../src/base/math/vectors.js";
 
 /** Seeded tensors with these shapes. */
 export function randomTensors(shapes, seed = 1) {

@@ -1,13 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { digestOf } from "../../src/core/digest.js";
-import { decodePhoto } from "../../src/image/decode.js";
+import { digestOf } from "../../src/base/digest.js";
+import { gaussians, seededRandom } from "../../src/base/math/random.js";
+import { normalise, range } from "../../src/base/math/vectors.js";
 import { Library } from "../../src/library/library.js";
-import { gaussians, seededRandom } from "../../src/math/random.js";
-import { normalise, range } from "../../src/math/vectors.js";
-import { serialiseBag } from "../../src/mil/bag.js";
+import { decodePhoto } from "../../src/tagger/decode/decode.js";
 import { Engine } from "../../src/tagger/engine.js";
+import { serialiseBag } from "../../src/tagger/mil/bag.js";
 import { photoFolder } from "./library.js";
 import { unitRows } from "./numbers.js";
 import { TINY } from "./tiny-model.js";

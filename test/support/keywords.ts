@@ -3,9 +3,9 @@ import { join, parse } from "node:path";
 import { ExifTool, ExifToolTask } from "exiftool-vendored";
 import sharp from "sharp";
 import { afterAll } from "vitest";
-import { fingerprintOf } from "../../src/image/fingerprint.js";
-import { undoKeywords } from "../../src/keywords/undo.js";
-import { writeKeywords } from "../../src/keywords/write.js";
+import { undoKeywords } from "../../src/library/keywords/write/undo.js";
+import { writeKeywords } from "../../src/library/keywords/write/write.js";
+import { fingerprintOf } from "../../src/tagger/decode/fingerprint/fingerprint.js";
 import { enter, scratchCatalogue } from "./catalogue.js";
 import { scratchFolder } from "./files.js";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import sharp from "sharp";
 import { onTestFinished } from "vitest";
+import { seededRandom } from "../../src/base/math/random.js";
 import { openLibrary } from "../../src/library/index.js";
-import { seededRandom } from "../../src/math/random.js";
 import { scratch, tiny } from "./workspace.js";
 
 /** Settings under which the tiny model gives every photo a few tags. */

@@ -1,5 +1,5 @@
-import { gaussians, seededRandom } from "../../src/math/random.js";
-import { normalise, range } from "../../src/math/vectors.js";
+import { gaussians, seededRandom } from "../../src/base/math/random.js";
+import { normalise, range } from "../../src/base/math/vectors.js";
 
 /** Infinite when the lengths differ and NaN when a value is, so that neither can pass for close. */
 export function largestDifference(a, b) {

@@ -1,6 +1,6 @@
 import sharp from "sharp";
-import { seededRandom, shuffled } from "../../src/math/random.js";
-import { range } from "../../src/math/vectors.js";
+import { seededRandom, shuffled } from "../../src/base/math/random.js";
+import { range } from "../../src/base/math/vectors.js";
 import { scratch } from "./workspace.js";
 
 /** Each made-up word is a colour. */

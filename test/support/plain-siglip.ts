@@ -1,5 +1,5 @@
 // SigLIP's forward pass in plain loops, unfused and in doubles, for a model from `writeTinyModel`.
-import { dot, normalise, range } from "../../src/math/vectors.js";
+import { dot, normalise, range } from "../../src/base/math/vectors.js";
 
 const plus = (a, b) => a.map((value, i) => value + b[i]);
 export const gelu = (x) => 0.5 * x * (1 + Math.tanh(Math.sqrt(2 / Math.PI) * (x + 0.044715 * x ** 3)));

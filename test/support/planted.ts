@@ -1,9 +1,9 @@
-import { rowsOf, stack } from "../../src/math/matrix.js";
-import { gaussians, seededRandom, shuffled } from "../../src/math/random.js";
-import { normalise, range } from "../../src/math/vectors.js";
-import { meanImageAveragePrecision } from "../../src/metrics/ranking.js";
-import { serialiseBag } from "../../src/mil/bag.js";
-import { Hierarchy } from "../../src/vocabulary/hierarchy.js";
+import { rowsOf, stack } from "../../src/base/math/matrix.js";
+import { gaussians, seededRandom, shuffled } from "../../src/base/math/random.js";
+import { normalise, range } from "../../src/base/math/vectors.js";
+import { serialiseBag } from "../../src/tagger/mil/bag.js";
+import { Hierarchy } from "../../src/tagger/vocabulary/hierarchy.js";
+import { meanImageAveragePrecision } from "../../src/train/metrics/ranking.js";
 import { unitRows } from "./numbers.js";
 
 const DIM = 32;

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import sharp from "sharp";
 import { expect } from "vitest";
-import { decodePhoto } from "../../src/image/decode.js";
+import { decodePhoto } from "../../src/tagger/decode/decode.js";
 
 export const COLOURS = [
   [190, 60, 70],

@@ -1,9 +1,9 @@
-import { dot, normalise, range, rowOf } from "../../src/math/vectors.js";
+import { dot, normalise, range, rowOf } from "../../src/base/math/vectors.js";
 import { Judge } from "../../src/tagger/judge.js";
 import { requestOf } from "../../src/tagger/request.js";
 import { Senses } from "../../src/tagger/senses.js";
-import { Hierarchy } from "../../src/vocabulary/hierarchy.js";
-import { hierarchyOf } from "../../src/vocabulary/vocabulary.js";
+import { Hierarchy } from "../../src/tagger/vocabulary/hierarchy.js";
+import { hierarchyOf } from "../../src/tagger/vocabulary/vocabulary.js";
 import { matrixOf } from "./numbers.js";
 
 const PARENTS = {

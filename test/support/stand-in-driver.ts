@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { packagePath } from "../../src/core/files.js";
+import { packagePath } from "../../src/base/files.js";
 import { scratch, tiny } from "./workspace.js";
 
 /** Puts stand-in-driver.cjs behind every provider for one test, and gives a cache that knows no device. */

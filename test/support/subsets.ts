@@ -1,5 +1,5 @@
 import { determinant, Matrix } from "ml-matrix";
-import { range } from "../../src/math/vectors.js";
+import { range } from "../../src/base/math/vectors.js";
 
 export function subsetsOf(count) {
   return range(2 ** count).map((bits) => range(count).filter((item) => (bits >> item) & 1));

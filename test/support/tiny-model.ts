@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { writeTensors } from "../../src/core/safetensors.js";
-import { gaussians, seededRandom } from "../../src/math/random.js";
+import { gaussians, seededRandom } from "../../src/base/math/random.js";
+import { writeTensors } from "../../src/base/safetensors.js";
 
 /** The grid has more patches than a bag has regions, so that regions are merged as in the real model. */
 export const TINY = { seed: 1, width: 48, heads: 4, hidden: 96, depth: 2, patch: 4, grid: 10, textLength: 32 };

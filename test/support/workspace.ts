@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { inject } from "vitest";
-import { packagePath } from "../../src/core/files.js";
+import { packagePath } from "../../src/base/files.js";
 
 /** The `model` and `cacheDir` options for the prepared tiny model. */
 export const tiny = inject("tiny");

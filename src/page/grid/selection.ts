@@ -4,7 +4,7 @@ import { number } from "../ui/format.js";
 import type { Pages } from "./pages.js";
 import type { Reach } from "./virtual-grid.js";
 
-const MOST_SELECTED = 10_000;
+const MAX_SELECTED = 10_000;
 
 /** A cursor and a selection in a list. Photos are selected by id, so they stay selected when the list shifts. */
 export function useSelection<T>(pages: Pages<T>, idOf: (item: T) => number) {
@@ -29,9 +29,9 @@ export function useSelection<T>(pages: Pages<T>, idOf: (item: T) => number) {
   };
   const gather = async (start: number, end: number, besides: ReadonlySet<number>) => {
     const turn = ++latest.current;
-    if (end - start > MOST_SELECTED) notice.set({ text: `Only the first ${number(MOST_SELECTED)} are selected` });
+    if (end - start > MAX_SELECTED) notice.set({ text: `Only the first ${number(MAX_SELECTED)} are selected` });
     setGathering(true);
-    const items = await pages.slice(start, Math.min(end, start + MOST_SELECTED)).catch(complain);
+    const items = await pages.slice(start, Math.min(end, start + MAX_SELECTED)).catch(complain);
     if (turn !== latest.current) return;
     if (items) setIds(new Set([...besides, ...items.map(idOf)]));
     setGathering(false);

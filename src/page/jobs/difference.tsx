@@ -8,7 +8,7 @@ const CAUSES: Record<string, string | undefined> = {
   "sidecar-shared": "Skipped: its sidecar belongs to another file with the same name.",
 };
 
-const MOST_FINDINGS = 20;
+const MAX_FINDINGS = 20;
 
 export const changesAnything = ({ created = 0, updated, deleted, rejected }: Report) =>
   created + updated + deleted + rejected > 0;
@@ -43,15 +43,15 @@ export function Difference({ files, report }: { files: readonly FileChange[]; re
           {step}
         </p>
       ))}
-      {findings.slice(0, MOST_FINDINGS).map(({ file, rejected, lost }) => (
+      {findings.slice(0, MAX_FINDINGS).map(({ file, rejected, lost }) => (
         <p key={file} class="note">
           <b title={file}>{fileName(file)}</b>
           {rejected.length > 0 && ` no longer has ${rejected.join(", ")}, which counts as your rejection.`}
           {lost.length > 0 && ` had lost ${lost.join(", ")}. Your verdicts stand, and writing puts the keywords back.`}
         </p>
       ))}
-      {findings.length > MOST_FINDINGS && (
-        <p class="muted">and {counted(findings.length - MOST_FINDINGS, "more file")} like these</p>
+      {findings.length > MAX_FINDINGS && (
+        <p class="muted">and {counted(findings.length - MAX_FINDINGS, "more file")} like these</p>
       )}
       {files.length > 0 && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which the keyboard needs the focus for

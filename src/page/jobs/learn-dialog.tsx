@@ -15,7 +15,7 @@ const REASONS: Record<string, string | undefined> = {
   invalid: "Cannot be tags",
   "too-many-words": "Beyond the 500 commonest",
 };
-const MOST_NAMED = 20;
+const MAX_NAMED = 20;
 
 const started = new Store<Started | undefined>(undefined);
 
@@ -98,8 +98,8 @@ function Gain({ report: { improved, pictures, mistakes, words, leftOut, forgotte
         <div key={title}>
           <h3>{title}</h3>
           <p class="muted">
-            {[...names].slice(0, MOST_NAMED).join(", ")}
-            {names.size > MOST_NAMED && ` and ${number(names.size - MOST_NAMED)} more`}
+            {[...names].slice(0, MAX_NAMED).join(", ")}
+            {names.size > MAX_NAMED && ` and ${number(names.size - MAX_NAMED)} more`}
           </p>
         </div>
       ))}

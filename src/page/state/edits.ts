@@ -6,7 +6,7 @@ import { adviceFor, notice } from "./notice.js";
 import { Store } from "./store.js";
 
 const PHOTOS_A_REQUEST = 500;
-const MOST_UNDOS = 100;
+const MAX_UNDOS = 100;
 
 export type Verdicts = Omit<ReviewRequest, "photos">;
 
@@ -54,7 +54,7 @@ export function edit(photos: readonly number[], verdicts: Verdicts, what: string
         ids.push((await api.review({ ...verdicts, photos: photos.slice(saved(), saved() + PHOTOS_A_REQUEST) })).id);
       }
     } finally {
-      if (ids.length > 0) history.set([...history.value, { label: labelFor(saved()), ids, onUndo }].slice(-MOST_UNDOS));
+      if (ids.length > 0) history.set([...history.value, { label: labelFor(saved()), ids, onUndo }].slice(-MAX_UNDOS));
     }
     notice.set({ text: labelFor(photos.length), kind: "undoable" });
   };

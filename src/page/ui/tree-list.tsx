@@ -3,7 +3,7 @@ import { number } from "./format.js";
 import { Icon } from "./icon.js";
 
 /** A vocabulary may have tens of thousands of words. The filter finds the rest. */
-const MOST_ROWS = 500;
+const MAX_ROWS = 500;
 
 export interface TreeRow {
   key: string;
@@ -28,7 +28,7 @@ interface Props {
 /** A tree that takes one stop of the Tab key, and is walked with the arrows. */
 export function TreeList({ label, unit, rows: all, onToggle }: Props) {
   const id = useId();
-  const rows = all.slice(0, MOST_ROWS);
+  const rows = all.slice(0, MAX_ROWS);
   const [activeKey, setActiveKey] = useState<string>();
   const found = rows.findIndex(({ key, isChosen }) => (activeKey === undefined ? isChosen : key === activeKey));
   const at = Math.max(0, found);

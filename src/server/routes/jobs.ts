@@ -1,11 +1,11 @@
-import { FewtagsError } from "../../core/errors.js";
-import { sharedProgress } from "../../library/progress.js";
+import { FewtagsError } from "../../base/errors.js";
+import { sharedProgress } from "../../library/context/progress.js";
 import { replies } from "../openapi.js";
 import { ById } from "../schemas/common.js";
 import { Job, JobRequest, Jobs, Runs } from "../schemas/jobs.js";
 import type { App, Services } from "../services.js";
 
-export function jobRoutes(app: App, { catalogue, jobs, desk, revision, download }: Services): void {
+export function jobRoutes(app: App, { catalogue, jobs, worker, revision, download }: Services): void {
   app.get(
     "/api/jobs",
     { schema: { operationId: "jobs", summary: "See what is going on", response: replies({ 200: Jobs }) } },
@@ -48,6 +48,6 @@ export function jobRoutes(app: App, { catalogue, jobs, desk, revision, download 
   app.get(
     "/api/runs",
     { schema: { operationId: "runs", summary: "List the writes, oldest first", response: replies({ 200: Runs }) } },
-    async () => ({ runs: await desk.call("runs") }),
+    async () => ({ runs: await worker.call("runs") }),
   );
 }

@@ -1,6 +1,6 @@
 import { readdir, readFile } from "node:fs/promises";
 import { extname, join } from "node:path";
-import { packagePath } from "../../core/files.js";
+import { packagePath } from "../../base/files.js";
 import { Refusal } from "../errors.js";
 import type { App } from "../services.js";
 

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
-import type { CataloguedPhoto } from "../../catalogue/records.js";
-import { Gate } from "../../core/concurrency.js";
-import { RELEASE } from "../../library/settings.js";
+import { Gate } from "../../base/concurrency.js";
+import type { CataloguedPhoto } from "../../library/catalogue/records.js";
+import { RELEASE } from "../../library/context/settings.js";
 import { Refusal } from "../errors.js";
 import { untilGone } from "../intake.js";
 import { JPEG, replies } from "../openapi.js";
@@ -12,16 +12,16 @@ import type { App, Services } from "../services.js";
 
 export const PREVIEW_SIDE = 1600;
 const THUMBNAIL_SIDE = 400;
-const MOST_UNRENDERED = 500;
+const MAX_UNRENDERED = 500;
 
 export function photoRoutes(app: App, services: Services): void {
-  const { desk, limits } = services;
+  const { worker, limits } = services;
   app.get(
     "/api/status",
     {
       schema: { operationId: "status", summary: "Count what the catalogue holds", response: replies({ 200: Status }) },
     },
-    async () => ({ release: RELEASE, revision: services.revision(), ...(await desk.call("status")), limits }),
+    async () => ({ release: RELEASE, revision: services.revision(), ...(await worker.call("status")), limits }),
   );
 
   app.get(
@@ -34,7 +34,7 @@ export function photoRoutes(app: App, services: Services): void {
         response: replies({ 200: SearchPage }),
       },
     },
-    ({ query }) => desk.call("search", query),
+    ({ query }) => worker.call("search", query),
   );
 
   app.get(
@@ -42,13 +42,13 @@ export function photoRoutes(app: App, services: Services): void {
     {
       schema: { operationId: "photo", summary: "Read a photo's tags", params: ById, response: replies({ 200: Photo }) },
     },
-    ({ params }) => desk.call("photo", params.id),
+    ({ params }) => worker.call("photo", params.id),
   );
 
   app.get(
     "/api/tags",
     { schema: { operationId: "tags", summary: "List the tags, with counts", response: replies({ 200: TagTree }) } },
-    async () => ({ tags: await desk.call("tagTree") }),
+    async () => ({ tags: await worker.call("tagTree") }),
   );
 
   app.get(
@@ -61,21 +61,21 @@ export function photoRoutes(app: App, services: Services): void {
         response: replies({ 200: Words }),
       },
     },
-    async ({ query }) => ({ words: await desk.call("suggest", query.q, query.limit) }),
+    async ({ query }) => ({ words: await worker.call("suggest", query.q, query.limit) }),
   );
 
   pictureRoutes(app, services);
 }
 
 /** A picture is asked for by its photo's id, never by a path, so nothing outside the catalogue can be reached. */
-function pictureRoutes(app: App, { catalogue, desk, thumbnails }: Services): void {
+function pictureRoutes(app: App, { catalogue, worker, thumbnails }: Services): void {
   const gate = new Gate(Math.max(2, availableParallelism()));
   let unrendered = 0;
 
   async function render(photo: CataloguedPhoto, side: number, signal: AbortSignal) {
-    if (unrendered >= MOST_UNRENDERED) throw new Refusal("BUSY", "too many pictures are waiting; try again shortly");
+    if (unrendered >= MAX_UNRENDERED) throw new Refusal("BUSY", "too many pictures are waiting; try again shortly");
     unrendered++;
-    return gate.run(() => desk.call("picture", photo, side), signal).finally(() => unrendered--);
+    return gate.run(() => worker.call("picture", photo, side), signal).finally(() => unrendered--);
   }
 
   async function thumbnailOf(photo: CataloguedPhoto, side: number, signal: AbortSignal) {

@@ -4,7 +4,7 @@ import { replies } from "../openapi.js";
 import { KEPT_REVIEWS, QueuePage, QueueQuery, ReviewReply, ReviewRequest, UndoneReview } from "../schemas/reviews.js";
 import type { App, Services } from "../services.js";
 
-export function reviewRoutes(app: App, { desk }: Services): void {
+export function reviewRoutes(app: App, { worker }: Services): void {
   app.get(
     "/api/reviews/queue",
     {
@@ -15,7 +15,7 @@ export function reviewRoutes(app: App, { desk }: Services): void {
         response: replies({ 200: QueuePage }),
       },
     },
-    ({ query }) => desk.call("queue", query),
+    ({ query }) => worker.call("queue", query),
   );
 
   app.post(
@@ -28,7 +28,7 @@ export function reviewRoutes(app: App, { desk }: Services): void {
         response: replies({ 200: ReviewReply }),
       },
     },
-    ({ body }) => desk.call("review", body),
+    ({ body }) => worker.call("review", body),
   );
 
   app.post(
@@ -42,7 +42,7 @@ export function reviewRoutes(app: App, { desk }: Services): void {
       },
     },
     async ({ params }) => {
-      const undone = await desk.call("undoReview", params.id);
+      const undone = await worker.call("undoReview", params.id);
       if (undone) return undone;
       const kept = `the last ${KEPT_REVIEWS} can be undone, once each, until the server stops`;
       throw new Refusal("NOT_FOUND", `there is no such review; ${kept}`);

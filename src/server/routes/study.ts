@@ -3,7 +3,7 @@ import { NOTHING, replies } from "../openapi.js";
 import { NextPair, PairRequest, StudyQuery, StudyReport, Vote } from "../schemas/study.js";
 import type { App, Services } from "../services.js";
 
-export function studyRoutes(app: App, { desk }: Services): void {
+export function studyRoutes(app: App, { worker }: Services): void {
   app.post(
     "/api/study/pairs",
     {
@@ -14,7 +14,7 @@ export function studyRoutes(app: App, { desk }: Services): void {
         response: replies({ 200: NextPair }),
       },
     },
-    ({ body }) => desk.call("nextPair", body),
+    ({ body }) => worker.call("nextPair", body),
   );
 
   app.post(
@@ -28,7 +28,7 @@ export function studyRoutes(app: App, { desk }: Services): void {
       },
     },
     async ({ body }, reply) => {
-      if (!(await desk.call("vote", body))) throw new Refusal("NOT_FOUND", `there is no pair ${body.pair}`);
+      if (!(await worker.call("vote", body))) throw new Refusal("NOT_FOUND", `there is no pair ${body.pair}`);
       return reply.code(204).send(undefined);
     },
   );
@@ -43,6 +43,6 @@ export function studyRoutes(app: App, { desk }: Services): void {
         response: replies({ 200: StudyReport }),
       },
     },
-    ({ query }) => desk.call("studyReport", query),
+    ({ query }) => worker.call("studyReport", query),
   );
 }

@@ -8,12 +8,12 @@ import { PREVIEW_SIDE } from "./photos.js";
 const config = { upload: true, access: "guests" } as const;
 
 /** Give it a scope of its own, in which no body is parsed: clients call an image by any type, or by none. */
-export function uploadRoutes(app: App, { intake, desk }: Services): void {
+export function uploadRoutes(app: App, { intake, worker }: Services): void {
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", (_request, _body, done) => done(null));
 
   async function preHandler({ isOwner }: FastifyRequest): Promise<void> {
-    if (!isOwner && (await desk.call("isFineTuned")))
+    if (!isOwner && (await worker.call("isFineTuned")))
       throw new Refusal("UNAUTHORISED", "this server's model was trained on its owner's words, so it needs the token");
   }
 
@@ -28,7 +28,8 @@ export function uploadRoutes(app: App, { intake, desk }: Services): void {
         response: replies({ 200: TaggedUpload }),
       },
     },
-    (request, reply) => intake.take(request, reply, (bytes) => desk.call("tag", bytes, request.query, request.isOwner)),
+    (request, reply) =>
+      intake.take(request, reply, (bytes) => worker.call("tag", bytes, request.query, request.isOwner)),
   );
 
   app.post(
@@ -43,7 +44,7 @@ export function uploadRoutes(app: App, { intake, desk }: Services): void {
       },
     },
     (request, reply) =>
-      intake.take(request, reply, (bytes) => desk.call("explain", bytes, request.query, request.isOwner)),
+      intake.take(request, reply, (bytes) => worker.call("explain", bytes, request.query, request.isOwner)),
   );
 
   app.post(
@@ -57,7 +58,7 @@ export function uploadRoutes(app: App, { intake, desk }: Services): void {
       },
     },
     async (request, reply) => {
-      const jpeg = await intake.take(request, reply, (bytes) => desk.call("renderJpeg", bytes, PREVIEW_SIDE));
+      const jpeg = await intake.take(request, reply, (bytes) => worker.call("renderJpeg", bytes, PREVIEW_SIDE));
       return reply.type("image/jpeg").send(jpeg as Uint8Array<ArrayBuffer>);
     },
   );

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { APPLICATIONS } from "../../keywords/applications.js";
+import { APPLICATIONS } from "../../library/keywords/applications.js";
 import { ErrorRecord, word } from "./common.js";
 
 /** A job keeps this many of its changed files, and of its failures. */

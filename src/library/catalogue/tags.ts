@@ -1,0 +1,156 @@
+import type { Tag } from "../../base/records.js";
+import type { Database } from "./database.js";
+import type { Correction, ReviewedTag, Verdict } from "./records.js";
+import { isKindOf } from "./standing.js";
+import { Verdicts } from "./verdicts.js";
+
+export type Word = Omit<Tag, "confidence" | "box">;
+
+const TAG_JSON = `json_object('id', tag, 'name', name, 'box', json(box), 'parents', json(parents), 'aliases', json(aliases))`;
+
+/** Pictures' tags, and the owner's corrections to them. */
+export class Tags {
+  readonly verdicts: Verdicts;
+
+  constructor(private readonly database: Database) {
+    this.verdicts = new Verdicts(database, (fingerprint) => {
+      const picture = database.value<number>("SELECT id FROM pictures WHERE fingerprint = ?", fingerprint);
+      if (picture !== undefined) this.choose(picture, this.chosenFor(picture));
+    });
+  }
+
+  /** Replaces the tags chosen for a picture. */
+  choose(picture: number, chosen: readonly Tag[]): void {
+    const { database } = this;
+    database.transaction(() => {
+      const corrections = this.corrections(database.value("SELECT fingerprint FROM pictures WHERE id = ?", picture));
+      const isSame = (a: Tag, b: Tag) => a.id === b.id;
+      // What is no dog is no beagle either.
+      const verdictOn = (tag: Tag) =>
+        (
+          corrections.find((each) => isSame(tag, each.tag)) ??
+          corrections.find((each) => each.verdict === "rejected" && isKindOf(tag, each.tag))
+        )?.verdict ?? null;
+      const added = corrections.flatMap(({ tag, verdict }) =>
+        verdict === "accepted" && !chosen.some((other) => isSame(tag, other)) ? [tag] : [],
+      );
+      const rows = [...chosen, ...added].map((tag, place) => [
+        this.#wordId(tag),
+        tag.confidence,
+        tag.box,
+        place < chosen.length,
+        verdictOn(tag),
+      ]);
+      database.run("DELETE FROM tags WHERE picture = ?", picture);
+      database.run(
+        `INSERT INTO tags SELECT ?, key, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4 FROM json_each(?)`,
+        picture,
+        JSON.stringify(rows),
+      );
+    });
+  }
+
+  /** With the corrections applied. */
+  of(picture: number): ReviewedTag[] {
+    return this.#read(picture)
+      .filter(({ verdict }) => verdict !== "rejected")
+      .map(({ tag, verdict }) => ({ ...tag, reviewed: verdict === "accepted" }));
+  }
+
+  /** As the tagger chose them, whatever the owner said. */
+  chosenFor(picture: number): Tag[] {
+    return this.#read(picture).flatMap(({ tag, chosen }) => (chosen ? [tag] : []));
+  }
+
+  /** Those for one picture, or all. Oldest first. */
+  corrections(fingerprint?: string): Correction[] {
+    const [filter, values] = fingerprint === undefined ? ["", []] : ["WHERE fingerprint = ?", [fingerprint]];
+    return this.database
+      .tuples<[string, Tag, Verdict, string, Correction["source"]]>(
+        "fingerprint, json(record), verdict, at, source",
+        `(SELECT * FROM corrections ${filter} ORDER BY at, tag)`,
+        ...values,
+      )
+      .map(([fingerprint, tag, verdict, at, source]) => ({ fingerprint, tag, verdict, at, source }));
+  }
+
+  /** Every word that some picture has, by its row. One tag has several rows if its names have changed. */
+  words(): Map<number, Word> {
+    const rows = this.database.tuples<[number, string, string, string[], string[]]>(
+      "id, tag, name, json(parents), json(aliases)",
+      "words WHERE EXISTS (SELECT 1 FROM tags WHERE word = words.id)",
+    );
+    return new Map(rows.map(([row, id, name, parents, aliases]) => [row, { id, name, parents, aliases }]));
+  }
+
+  /** The pictures that have a word, each with its confidence, which is 1 if the owner accepted it. */
+  picturesWith(word: number): [picture: number, confidence: number][] {
+    return this.database.tuples(
+      "picture, iif(verdict IS NULL, confidence, 1)",
+      "tags WHERE word = ? AND verdict IS NOT 'rejected'",
+      word,
+    );
+  }
+
+  /** The pictures that have a word with this verdict, or with none. */
+  picturesJudged(word: number, verdict: Verdict | null): number[] {
+    const sql = "SELECT json_group_array(picture) FROM tags WHERE word = ? AND verdict IS ?";
+    return JSON.parse(this.database.value<string>(sql, word, verdict) ?? "");
+  }
+
+  /** The rows of the words that some pictures have, whatever the verdicts. */
+  wordsOn(fingerprints: readonly string[]): number[] {
+    const pictures = "SELECT id FROM pictures WHERE fingerprint IN (SELECT value FROM json_each(?))";
+    return this.database
+      .tuples<[number]>("word", `tags WHERE picture IN (${pictures})`, JSON.stringify(fingerprints))
+      .flat();
+  }
+
+  /** A page of the pictures in use that have one of some words, each by its first photo. */
+  leastCertain(words: readonly number[], verdict: Verdict | "none" | "any", offset: number, limit: number) {
+    const photo = "(SELECT min(id) FROM photos WHERE photos.picture = tags.picture)";
+    const rows = `FROM tags WHERE word IN (SELECT value FROM json_each(?))
+      AND ? IN ('any', coalesce(verdict, 'none')) AND ${photo} IS NOT NULL`;
+    const values = [JSON.stringify(words), verdict];
+    const page = this.database.all<{ photo: number; picture: number; place: number }>(
+      `SELECT ${photo} AS photo, picture, place ${rows} ORDER BY confidence, picture LIMIT ? OFFSET ?`,
+      ...[...values, limit, offset],
+    );
+    return {
+      total: this.database.value<number>(`SELECT count(*) ${rows}`, ...values) ?? 0,
+      doubts: page.flatMap(({ photo, picture, place }) =>
+        this.#read(picture)
+          .slice(place, place + 1)
+          .map(({ tag, verdict }) => ({ photo, tag, verdict })),
+      ),
+    };
+  }
+
+  countTaggedPhotos(): number {
+    const tagged = "SELECT 1 FROM tags WHERE tags.picture = photos.picture AND verdict IS NOT 'rejected'";
+    return this.database.value(`SELECT count(*) FROM photos WHERE EXISTS (${tagged})`) ?? 0;
+  }
+
+  #read(picture: number) {
+    return this.database
+      .all<{ tag: string; confidence: number; chosen: number; verdict: Verdict | null }>(
+        `SELECT ${TAG_JSON} AS tag, confidence, chosen, verdict FROM tags JOIN words ON words.id = word
+         WHERE picture = ? ORDER BY place`,
+        picture,
+      )
+      .map(({ tag, confidence, ...rest }) => {
+        const { id, name, box, parents, aliases }: Tag = JSON.parse(tag);
+        return { ...rest, tag: { id, name, confidence, box, parents, aliases } };
+      });
+  }
+
+  #wordId({ id, name, parents, aliases }: Word): number {
+    const values = [id, name, JSON.stringify(parents), JSON.stringify(aliases)];
+    return (
+      this.database.value(
+        "SELECT id FROM words WHERE tag = ? AND name = ? AND parents = ? AND aliases = ?",
+        ...values,
+      ) ?? this.database.run("INSERT INTO words VALUES (NULL, ?, ?, ?, ?)", ...values)
+    );
+  }
+}

@@ -1,0 +1,117 @@
+import type { ErrorRecord } from "../../base/errors.js";
+import type { BagEncoder } from "../../base/records.js";
+import type { Engine } from "../../tagger/engine.js";
+import type { MachineOptions } from "../../tagger/types.js";
+import type { UnreadablePhoto } from "../catalogue/records.js";
+import type { WriteSettings } from "../keywords/settings.js";
+import type { Settings } from "./settings.js";
+
+/** Its settings are defaults, which give way to those that the catalogue remembers. */
+export interface LibraryOptions extends Omit<MachineOptions, "signal">, Settings {
+  /** By default FEWTAGS_CATALOGUE, or a file in the user's data folder. */
+  catalogue?: string;
+  /** Default true. When false, a missing catalogue is an error. */
+  create?: boolean;
+}
+
+/** `done` of `total` have been through a stage. Later releases may add stages. */
+export interface IndexProgress {
+  stage: "encoding" | "retagging" | "writing";
+  done: number;
+  total: number;
+}
+
+export interface Failure {
+  path: string;
+  error: ErrorRecord;
+}
+
+/** Encodes on other machines. */
+export interface RemoteEncoder extends BagEncoder {
+  /** How many pictures keep those machines busy. It changes as they come and go. */
+  readonly inFlight: number;
+}
+
+/** What `openQueue` of `fewtags/queue` gives. */
+export interface EncodingQueue {
+  encoderFor(engine: Pick<Engine, "model" | "quality" | "size">): RemoteEncoder;
+}
+
+/** What became of the verdicts on a picture that left the path `from`. */
+export interface VerdictMove {
+  /** They `followed` it to its edit, or `review` with `from` can give them to the photo that has it now. */
+  status: "followed" | "undecided";
+  from: string;
+  /** The edit, or what may be one. */
+  to: string | null;
+}
+
+/** The catalogue remembers the settings, and each folder its exclusions. */
+export interface IndexOptions extends Settings {
+  /** Globs for files and folders to leave out, besides those that are remembered. */
+  exclude?: readonly string[];
+  /** Exclusions to take back. */
+  include?: readonly string[];
+  /** Forgets what was remembered, first. */
+  defaults?: boolean;
+  /** Allows another model, and encodes again every picture that another model, quality or precision encoded. */
+  reencode?: boolean;
+  /** Has workers encode the photos, which are still decoded and tagged here. It is not remembered. */
+  queue?: EncodingQueue;
+  onProgress?: (progress: IndexProgress) => void;
+  onFailure?: (failure: Failure) => void;
+  /** What was done until then is kept. */
+  signal?: AbortSignal;
+}
+
+export interface IndexReport {
+  /** The files found. */
+  photos: number;
+  encoded: number;
+  /** Renamed, moved, copied, or edited only in their metadata. */
+  reused: number;
+  /** Pictures whose tags were chosen again from their bags. */
+  retagged: number;
+  /** Deleted or excluded, and the old names of renamed ones. */
+  forgotten: number;
+  failed: number;
+  /** They failed in an earlier run, and have not changed. */
+  failedBefore: number;
+  /** For want of ffmpeg. */
+  skippedVideos: number;
+  /** Folders that could not be reached, whose photos are kept. */
+  offline: string[];
+  verdicts: VerdictMove[];
+}
+
+export interface LibraryStatus {
+  catalogue: string;
+  /** Of the catalogue's format. */
+  version: number;
+  bytes: number;
+  photos: number;
+  /** Those with at least one tag. */
+  tagged: number;
+  failed: number;
+  /** Pictures that the next index will retag or encode again. */
+  outdated: number;
+  corrections: { accepted: number; rejected: number };
+  /** The last paths of pictures with verdicts that no photo has shown lately. `review` with `from` takes them. */
+  lostVerdicts: string[];
+  /** How folders are written. A later one overrides an earlier. */
+  writing: ({ folder: string } & WriteSettings)[];
+  model: string | null;
+  /** What the catalogue remembers. */
+  settings: Settings;
+  sources: {
+    kind: string;
+    location: string;
+    photos: number;
+    failed: number;
+    offline: boolean;
+    exclude: string[];
+    /** ISO 8601. */
+    indexedAt: string | null;
+  }[];
+  failures: UnreadablePhoto[];
+}

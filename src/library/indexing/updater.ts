@@ -1,0 +1,180 @@
+import { Gate, mapAhead, Pending } from "../../base/concurrency.js";
+import { type ErrorCode, type ErrorRecord, FewtagsError, toErrorRecord } from "../../base/errors.js";
+import type { BagEncoder } from "../../base/records.js";
+import type { PhotoSource } from "../../tagger/decode/decode.js";
+import type { Engine } from "../../tagger/engine.js";
+import type { Request } from "../../tagger/request.js";
+import { judgeSight, type Sight } from "../../tagger/sight.js";
+import type { ReadyVocabulary } from "../../tagger/vocabularies.js";
+import type { Catalogue } from "../catalogue/catalogue.js";
+import { sharingProgress } from "../context/progress.js";
+import { RELEASE } from "../context/settings.js";
+import type { RemoteEncoder } from "../context/types.js";
+import { mapAsReady } from "./as-ready.js";
+import { seeInTurn } from "./encode-in-turn.js";
+
+/** A photo that is new, or may have changed. */
+export interface Change {
+  source: number;
+  key: string;
+  path: string;
+  stamp: string;
+  /** The one that it showed before. */
+  picture: number | null;
+  /** `isSettled` is false if the photo has changed again since it was stamped. */
+  open(): Promise<{ photo: PhotoSource; fingerprint: string; isSettled(): boolean }>;
+}
+
+export type Outcome = "encoded" | "reused" | "unsettled" | ErrorRecord;
+
+/** A model and words at work. `model` and `tagging` are what the catalogue knows them by. */
+export interface Tools {
+  encoder: BagEncoder;
+  /** The encoder, when it is not this machine's. */
+  remote?: RemoteEncoder;
+  engine: Pick<Engine, "judge" | "inFlight">;
+  words: ReadyVocabulary;
+  request: Request;
+  model: string;
+  tagging: string;
+}
+
+/** These are the file's own faults, so it is tried again only when it changes, or by another release. */
+const LASTING: ErrorCode[] = ["EMPTY_FILE", "UNSUPPORTED_FORMAT", "DAMAGED_IMAGE", "IMAGE_TOO_LARGE"];
+export const failedStamp = (stamp: string) => `${stamp} ${RELEASE}`;
+
+const RETAGS_AT_ONCE = 64;
+
+/** How many photos keep this machine busy. */
+const localWidth = ({ engine }: Pick<Tools, "engine">) => engine.inFlight + 2;
+
+/** Brings pictures and their tags up to date, whatever their source. Each photo is saved whole or not at all. */
+export class Updater {
+  readonly #underWay = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly catalogue: Catalogue,
+    private readonly tools: () => Promise<Tools>,
+    /** Pictures that must be encoded again. */
+    private readonly stale: Set<number>,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  async *update(changes: readonly Change[]): AsyncGenerator<[Change, Outcome]> {
+    if (changes.length === 0) return;
+    const tools = await this.tools();
+    const reading = new Gate(localWidth(tools));
+    const update = async (change: Change): Promise<[Change, Outcome]> => [
+      change,
+      await this.#update(change, tools, reading),
+    ];
+    yield* this.#each("encoding", changes, tools, update);
+  }
+
+  /** Chooses tags again from stored bags, and yields how many are done. */
+  async *retag(ids: readonly number[]): AsyncGenerator<number> {
+    if (ids.length === 0) return;
+    const tools = await this.tools();
+    const { pictures, database } = this.catalogue;
+    const judge = async (id: number) => ({ id, ...(await this.#judge(pictures.get(id) as Sight, tools)) });
+    const batch = [];
+    let done = 0;
+    for await (const judged of this.#each("retagging", ids, { engine: tools.engine }, judge)) {
+      batch.push(judged);
+      if (++done < ids.length && batch.length < RETAGS_AT_ONCE) continue;
+      const ready = batch.splice(0);
+      database.transaction(() => {
+        for (const { id, tags } of ready) pictures.retag(id, tags, tools.tagging);
+      });
+      yield done;
+    }
+  }
+
+  async *#each<In, Out>(
+    stage: string,
+    items: readonly In[],
+    tools: Pick<Tools, "engine" | "remote">,
+    map: (item: In) => Promise<Out>,
+  ): AsyncGenerator<Out> {
+    const [pending, share] = [new Pending(), sharingProgress(this.catalogue, stage, items.length)];
+    const [{ remote }, start] = [tools, (item: In) => pending.add(map(item))];
+    // In order, one dead worker's photos would leave all the other workers idle until they were found.
+    const results = remote
+      ? mapAsReady(items, () => localWidth(tools) + remote.inFlight, start)
+      : mapAhead(items, localWidth(tools), start);
+    try {
+      for await (const result of results) {
+        this.signal?.throwIfAborted();
+        share();
+        yield result;
+      }
+    } finally {
+      await pending.settled();
+    }
+  }
+
+  #judge(sight: Sight, { engine, words, request }: Tools) {
+    return judgeSight(engine, sight, words, request, this.signal);
+  }
+
+  async #update(change: Change, tools: Tools, reading: Gate): Promise<Outcome> {
+    const opened = await reading.run(() => change.open(), this.signal).catch(toErrorRecord);
+    if ("code" in opened) return this.#fail(change, opened);
+    // Copies wait for each other, so that their picture is encoded once.
+    const { fingerprint } = opened;
+    while (this.#underWay.has(fingerprint)) await this.#underWay.get(fingerprint);
+    const outcome = this.#enter(change, opened, tools, reading);
+    const forget = () => this.#underWay.delete(fingerprint);
+    this.#underWay.set(fingerprint, outcome.then(forget, forget));
+    return outcome;
+  }
+
+  async #enter(
+    change: Change,
+    opened: Awaited<ReturnType<Change["open"]>>,
+    tools: Tools,
+    reading: Gate,
+  ): Promise<Outcome> {
+    const { pictures, database } = this.catalogue;
+    const { fingerprint } = opened;
+    const known = pictures.find(fingerprint);
+    if (known !== undefined && !this.stale.has(known)) {
+      this.#save(change, change.stamp, known);
+      return "reused";
+    }
+    const { encoder, model, tagging } = tools;
+    const seen = await seeInTurn(reading, encoder, opened.photo, this.signal)
+      .then(async (sight) => ({ sight, ...(await this.#judge(sight, tools)) }))
+      .catch(toErrorRecord);
+    // A file that is still being copied is left for the next run.
+    if (!opened.isSettled()) return "unsettled";
+    if ("code" in seen) return this.#fail(change, seen);
+    database.transaction(() => {
+      const id = pictures.save({ ...seen.sight, fingerprint, model, encoder: encoder.id }, seen.tags, tagging);
+      this.#save(change, change.stamp, id, known === undefined);
+      this.stale.delete(id);
+    });
+    return "encoded";
+  }
+
+  /** Gives a photo its picture or its error, and notes the change for `followVerdicts`. */
+  #save({ source, key, picture: before }: Change, stamp: string, outcome: number | ErrorRecord, isNew = false): void {
+    const { photos, departures, database } = this.catalogue;
+    const id = () => photos.at(source, key) as number;
+    database.transaction(() => {
+      if (before !== null && before !== outcome) departures.note([id()]);
+      photos.save(source, key, stamp, outcome);
+      if (typeof outcome === "number" && before !== outcome) departures.noteArrival(id(), isNew);
+    });
+  }
+
+  #fail(change: Change, error: ErrorRecord): ErrorRecord {
+    this.signal?.throwIfAborted();
+    // A closed queue would fail every photo that is left.
+    if (error.code === "CLOSED") throw new FewtagsError(error.code, error.message);
+    const isLasting = LASTING.includes(error.code);
+    // A photo keeps its tags while it merely cannot be read.
+    if (isLasting || change.picture === null) this.#save(change, isLasting ? failedStamp(change.stamp) : "", error);
+    return error;
+  }
+}

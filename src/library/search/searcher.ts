@@ -1,0 +1,125 @@
+import { z } from "zod";
+import { FewtagsError } from "../../base/errors.js";
+import { normalise, rowOf } from "../../base/math/vectors.js";
+import { CHOICE_OPTIONS } from "../../base/options/options.js";
+import { fingerprintOf } from "../../tagger/decode/fingerprint/fingerprint.js";
+import { directionsOf, readBackground } from "../../tagger/mil/background.js";
+import { wholeOf } from "../../tagger/mil/bag.js";
+import { readVectors } from "../../tagger/model/vector-file.js";
+import { see } from "../../tagger/sight.js";
+import { builtIn } from "../../tagger/vocabulary/built-in.js";
+import { cleanName, keyOf } from "../../tagger/vocabulary/words.js";
+import type { Context } from "../context/context.js";
+import { learnedDirection } from "../learn/head.js";
+import { findPlace, placesIn, scopeOf } from "../sources/folders.js";
+import { Embeddings } from "./likeness.js";
+import { type Hit, Snapshot } from "./snapshot.js";
+
+/** With none of `tags`, `text` and `like`, every photo is found. `tags` narrows what the other two rank. */
+export interface SearchOptions {
+  /** Such as `dog and (beach or lake) and not person`. A parent finds its descendants. */
+  tags?: string;
+  /** Any description, in any language, or a private word that `learn` has learned. */
+  text?: string;
+  /** An example: a photo's id, a path, or a file's bytes. */
+  like?: number | string | Uint8Array;
+  /** Only photos in these folders. */
+  folders?: readonly string[];
+  /** By default all, or for `text` and `like` 20. */
+  limit?: number;
+  offset?: number;
+}
+
+export interface SearchResult {
+  /** Before `limit` and `offset`. */
+  total: number;
+  hits: Hit[];
+  /** The tags in the query that no photo has. */
+  unknown: string[];
+}
+
+const RANKED_LIMIT = 20;
+const MAX_TEXT_LENGTH = 500;
+const described = `a description of 1 to ${MAX_TEXT_LENGTH} characters`;
+
+export const SEARCH_OPTIONS = {
+  tags: z.string("a query"),
+  text: z.string(described).trim().min(1, described).max(MAX_TEXT_LENGTH, described),
+  like: z.union([z.int(), z.string(), z.instanceof(Uint8Array)], "a photo's id, a path or a file's bytes"),
+  folders: z.array(z.string("a list of folders"), "a list of folders"),
+  limit: CHOICE_OPTIONS.limit,
+  offset: z.int("a whole number from 0 up").min(0, "a whole number from 0 up"),
+};
+
+/** Answers searches from memory, which it reads again when the catalogue has changed. */
+export class Searcher {
+  #held?: { revision: string; snapshot: Snapshot; embeddings?: Embeddings };
+
+  constructor(private readonly context: Context) {}
+
+  async search({ tags, text, like, folders = [], limit, offset = 0 }: SearchOptions): Promise<SearchResult> {
+    const { catalogue } = this.context;
+    if (text !== undefined && like !== undefined)
+      throw new FewtagsError("INVALID_OPTION", "give text or like, not both");
+    const places = (await Promise.all(folders.map((folder) => placesIn(catalogue, folder)))).flat();
+    const example = like === undefined ? undefined : await this.#example(like);
+    const vector = text === undefined ? example?.vector : await this.#meaning(text);
+
+    const { revision } = catalogue.database;
+    if (this.#held?.revision !== revision) this.#held = { revision, snapshot: new Snapshot(catalogue) };
+    const { snapshot } = this.#held;
+    const among = places.length > 0 ? new Set(catalogue.photos.ids(places.map(scopeOf))) : undefined;
+    const keep = (id: number) => id !== example?.id && (!among || among.has(id));
+    const { scores, unknown } =
+      tags === undefined ? { scores: snapshot.everything(among), unknown: [] } : snapshot.byTags(tags);
+    if (!vector) return { ...snapshot.hits(scores, offset, limit ?? Number.POSITIVE_INFINITY, keep), unknown };
+    this.#held.embeddings ??= new Embeddings(catalogue);
+    return {
+      ...snapshot.hits(this.#held.embeddings.cosines(vector, scores), offset, limit ?? RANKED_LIMIT, keep),
+      unknown,
+    };
+  }
+
+  /** Makes a change to tags alone, after which the photos and their embeddings need not be read again. */
+  acrossVerdicts<T>(change: () => T): T {
+    const { database } = this.context.catalogue;
+    return database.transaction(() => {
+      const held = this.#held?.revision === database.revision ? this.#held : undefined;
+      const result = change();
+      held?.snapshot.forgetTags();
+      if (held) held.revision = database.revision;
+      return result;
+    });
+  }
+
+  /** A built-in concept's vector is shipped, so only other texts need the text model. */
+  async #meaning(text: string): Promise<Float32Array> {
+    const learned = await learnedDirection(this.context.settings().head, text);
+    if (learned) return learned;
+    const { lexicon, embedder } = await this.context.fittingEngine();
+    const concept = (await builtIn()).concepts.findIndex(({ id }) => keyOf(id) === keyOf(text));
+    const vector =
+      concept < 0
+        ? await embedder.embedText(cleanName(text))
+        : rowOf(readVectors(lexicon.concepts), concept, embedder.dim);
+    return directionsOf(vector, readBackground(lexicon.background)).rows;
+  }
+
+  /** A picture that is in the catalogue needs no model. */
+  async #example(like: number | string | Uint8Array): Promise<{ vector: Float32Array; id?: number }> {
+    const { catalogue } = this.context;
+    const place = typeof like === "string" ? await findPlace(catalogue, like) : undefined;
+    const id = typeof like === "number" ? like : place && catalogue.photos.at(place.source.id, place.prefix);
+    const photo = id === undefined ? undefined : catalogue.photos.get(id);
+    const stored = photo?.status === "ok" ? photo.fingerprint : undefined;
+    const fingerprint = typeof like === "string" ? await fingerprintOf(like).catch(() => stored) : stored;
+    const picture = fingerprint && catalogue.pictures.find(fingerprint, catalogue.setting("model"));
+    if (!picture && typeof like === "number")
+      throw new FewtagsError("FILE_NOT_FOUND", `there is no picture for photo ${like}`);
+    const sight = picture
+      ? catalogue.pictures.get(picture)
+      : await see(await this.context.fittingEngine(), like as string);
+    if (!sight?.bag) throw new FewtagsError("INVALID_QUERY", "the example is one flat colour, so nothing is like it");
+    return { vector: normalise(Float32Array.from(wholeOf(sight.bag))), id };
+  }
+}

@@ -1,0 +1,131 @@
+import { z } from "zod";
+import { FewtagsError } from "../../base/errors.js";
+import { CHOICE_OPTIONS } from "../../base/options/options.js";
+import type { Tag } from "../../base/records.js";
+import { loadWords } from "../../tagger/vocabularies.js";
+import { listWords } from "../../tagger/vocabulary/export.js";
+import { keywordAt, pathOf } from "../../tagger/vocabulary/keyword.js";
+import { keyOf } from "../../tagger/vocabulary/words.js";
+import type { Catalogue } from "../catalogue/catalogue.js";
+import type { CataloguedPhoto } from "../catalogue/records.js";
+import type { Word } from "../catalogue/tags.js";
+import type { Context } from "../context/context.js";
+import { noteIntactFiles } from "../keywords/read/removals.js";
+import { spellingsOf } from "../sources/folders.js";
+
+/** A new word may be a path, `pets|Rex`. */
+export interface Review {
+  /**
+   * Tags to keep through every retag, whether or not they were chosen. A word is kept as it is typed: only a known
+   * word's id, or its name in the same case, means that word.
+   */
+  accept?: readonly string[];
+  /** Tags never to give these photos, nor any kind of them, by id, name or alias. */
+  reject?: readonly string[];
+  /** Tags whose verdict is taken back. */
+  reset?: readonly string[];
+  /** Where a photo has `from`, it is rejected, and `to` is accepted with its box. */
+  rename?: { from: string; to: string };
+  /** The path of another version of the picture, present or gone, whose verdicts these photos get first. */
+  from?: string;
+}
+
+const { tags: words } = CHOICE_OPTIONS;
+const [twoWords, aPath] = ["two words, from and to", "the path of a photo"];
+export const REVIEW_OPTIONS = {
+  ...{ accept: words, reject: words, reset: words },
+  rename: z.strictObject({ from: z.string(twoWords), to: z.string(twoWords) }, twoWords),
+  from: z.string(aPath).min(1, aPath),
+};
+
+/** Records the owner's verdicts on some photos, all or none. `present` is the photo that is at `from` now. */
+export async function review(
+  context: Context,
+  photos: readonly CataloguedPhoto[],
+  { from, ...asked }: Review,
+  present?: CataloguedPhoto,
+): Promise<void> {
+  const { catalogue } = context;
+  const { departures, verdicts, database } = catalogue;
+  const listed = await listWords((await loadWords(context.settings())).vocabulary);
+  const paths = from === undefined ? [] : await spellingsOf(from);
+  database.transaction(() => {
+    for (const { fingerprint } of from === undefined ? [] : photos) {
+      const old = [...paths.map((path) => departures.lastAt(path, fingerprint)), present?.fingerprint].find(Boolean);
+      if (!old || old === fingerprint || verdicts.of(old).length === 0)
+        throw new FewtagsError("FILE_NOT_FOUND", `no other picture with verdicts is or was at ${from}`);
+      departures.noteEdit(old, fingerprint);
+      verdicts.carry(old, fingerprint);
+      departures.mark(old, "settled");
+    }
+    recordVerdicts(catalogue, listed, photos, asked);
+  });
+}
+
+/** Returns the ids of the acts. `listed` has the vocabulary's words. */
+export function recordVerdicts(
+  catalogue: Catalogue,
+  listed: readonly Word[],
+  photos: readonly CataloguedPhoto[],
+  { rename, ...asked }: Omit<Review, "from">,
+): number[] {
+  const { tags, verdicts, pictures, database } = catalogue;
+  const known = [...listed, ...tags.words().values()];
+  /** A word that gives a tag is the owner's own unless it is spelled as a known one. One that takes a tag away names it. */
+  const finder = (option: string, word: string, isGiven: boolean) => {
+    const path = pathOf(word);
+    keywordAt(option, path);
+    const [name, ...parents] = path.toReversed();
+    const whole = (found: Word) => ({ ...found, confidence: 1, box: null });
+    const [exact, loose] = [spelled(known, path), isGiven ? undefined : named(known, path)];
+    return (present: readonly Tag[]): Tag => {
+      const own = { id: path.join("|"), name, parents, aliases: [] };
+      const found = spelled(present, path) ?? (isGiven ? exact : (exact ?? named(present, path) ?? loose)) ?? own;
+      return present.find(({ id }) => id === found.id) ?? whole(found);
+    };
+  };
+  const acts = (["reset", "reject", "accept"] as const).flatMap((act) =>
+    (asked[act] ?? []).map((word) => ({ act, find: finder(act, word, act === "accept") })),
+  );
+  const [findOld, findNew] = rename ? [finder("rename", rename.from, false), finder("rename", rename.to, true)] : [];
+  return database.transaction(() =>
+    [...new Map(photos.map((photo) => [photo.fingerprint, photo])).values()].flatMap(({ fingerprint, tags: shown }) => {
+      const picture = pictures.find(fingerprint);
+      const judged = verdicts.of(fingerprint).flatMap(({ tag, to }) => (to ? [tag, to] : tag));
+      const present = [...(picture === undefined ? [] : tags.chosenFor(picture)), ...judged.reverse()];
+      const ids = acts.map(({ act, find }) => verdicts.decide(fingerprint, act, find(present)));
+      const [old, renamed] = [findOld?.(shown), findNew?.(present)];
+      if (old && renamed && shown.some(({ id }) => id === old.id))
+        ids.push(
+          verdicts.decide(fingerprint, "rename", old, { ...outOfItsPath(renamed, old, rename?.to), box: old.box }),
+        );
+      if (ids.length > 0) noteIntactFiles(catalogue, fingerprint);
+      return ids;
+    }),
+  );
+}
+
+/** `Rex` usually means `pets|Rex`, but not when that is renamed to it. */
+function outOfItsPath(renamed: Tag, old: Tag, typed = ""): Tag {
+  const isLifted = renamed.id === old.id && old.id.includes("|") && pathOf(typed).length === 1;
+  return isLifted ? { ...renamed, id: renamed.name, parents: [] } : renamed;
+}
+
+/** By its id, or by its name and those of the parents that are given, letter for letter. */
+function spelled<Named extends Word>(tags: readonly Named[], path: readonly string[]): Named | undefined {
+  const [name, ...parents] = path.toReversed();
+  return (
+    tags.find(({ id }) => id === path.join("|")) ??
+    tags.find((tag) => tag.name === name && parents.every((parent) => tag.parents.includes(parent)))
+  );
+}
+
+/** By its name or an alias, in any case. */
+function named<Named extends Word>(tags: readonly Named[], path: readonly string[]): Named | undefined {
+  const [name, ...parents] = path.map(keyOf).reverse();
+  const fitting = tags.filter((tag) => parents.every((parent) => tag.parents.map(keyOf).includes(parent)));
+  return (
+    fitting.find((tag) => keyOf(tag.name) === name) ??
+    fitting.find(({ aliases }) => aliases.some((alias) => keyOf(alias) === name))
+  );
+}

@@ -1,0 +1,42 @@
+// The thread that answers requests from the catalogue and the model, so that the event loop never waits for either.
+import { workerData } from "node:worker_threads";
+import { cataloguePath } from "../../base/options/folders.js";
+import type { TaggerEvent } from "../../base/records.js";
+import { Catalogue } from "../../library/catalogue/catalogue.js";
+import { Context } from "../../library/context/context.js";
+import { Searcher } from "../../library/search/searcher.js";
+import { renderJpeg } from "../../tagger/decode/preview.js";
+import { Engine } from "../../tagger/engine.js";
+import type { Setup } from "../options.js";
+import { emit, offer } from "../remote.js";
+import { photoHandlers } from "./photos.js";
+import { reviewHandlers } from "./reviews.js";
+import { studyHandlers } from "./study.js";
+import { TagCounts } from "./tag-counts.js";
+import { uploadHandlers } from "./uploads.js";
+import { WordList } from "./word-list.js";
+
+const setup: Setup = workerData;
+const catalogue = await Catalogue.open(cataloguePath(setup.library.catalogue));
+const context = new Context(catalogue, { ...setup.library, onEvent: emit<TaggerEvent> }, Engine.open);
+const words = new WordList(context);
+const counts = new TagCounts(catalogue);
+const searcher = new Searcher(context);
+
+const functions = {
+  ...uploadHandlers(context, setup.settings),
+  ...photoHandlers(catalogue, searcher, setup.immich),
+  ...reviewHandlers(catalogue, words, (fingerprints, change) =>
+    searcher.acrossVerdicts(() => counts.acrossVerdicts(fingerprints, change)),
+  ),
+  ...studyHandlers(context, words),
+  renderJpeg,
+  tagTree: () => counts.tree(),
+  suggest: (text: string, limit: number) => words.suggest(text, limit),
+  ready: () => true,
+  runs: () => catalogue.journal.summaries(),
+  close: () => context.close(),
+};
+
+export type RequestFunctions = typeof functions;
+offer(functions);

@@ -1,0 +1,46 @@
+import type { Catalogue } from "../../library/catalogue/catalogue.js";
+import type { CataloguedPhoto } from "../../library/catalogue/records.js";
+import type { Searcher } from "../../library/search/searcher.js";
+import { statusOf } from "../../library/status.js";
+import { fingerprintOf } from "../../tagger/decode/fingerprint/fingerprint.js";
+import { renderJpeg } from "../../tagger/decode/preview.js";
+import { immichAccess } from "../access/immich-access.js";
+import type { Setup } from "../options.js";
+import { readablePhoto, withRejected } from "../photo.js";
+import type { Photo, SearchPage, SearchQuery } from "../schemas/photos.js";
+
+const MAX_FAILURES = 100;
+const IMMICH_TIMEOUT_MS = 15_000;
+
+export function photoHandlers(catalogue: Catalogue, searcher: Searcher, immich: Setup["immich"]) {
+  return {
+    photo: (id: number): Photo => withRejected(catalogue, readablePhoto(catalogue, id)),
+
+    async search({ tags, text, ...query }: SearchQuery): Promise<SearchPage> {
+      // An empty field of a form asks for nothing.
+      const [someTags, someText] = [tags, text].map((given) => given?.trim() || undefined);
+      const { total, unknown, hits } = await searcher.search({ ...query, tags: someTags, text: someText });
+      const photos = hits.flatMap(({ id, score }) =>
+        [...catalogue.photos.readable([id])].map((photo) => ({ ...withRejected(catalogue, photo), score })),
+      );
+      return { total, offset: query.offset, unknown, photos };
+    },
+
+    status() {
+      const { failures, ...status } = statusOf(catalogue);
+      return { ...status, failures: failures.slice(0, MAX_FAILURES) };
+    },
+
+    /** `isCurrent` is false if the file has changed since it was indexed. */
+    async picture({ source, key, path, fingerprint }: CataloguedPhoto, longestSide: number) {
+      if (source.kind === "folder") {
+        const jpeg = await renderJpeg(path, longestSide);
+        return { jpeg, isCurrent: (await fingerprintOf(path)) === fingerprint };
+      }
+      const { apiKey } = immichAccess(catalogue, immich, source.location);
+      const { previewOf } = await import("../../immich/preview.js");
+      const options = { apiKey, timeoutMs: IMMICH_TIMEOUT_MS };
+      return { jpeg: await renderJpeg(await previewOf(source.location, key, options), longestSide), isCurrent: true };
+    },
+  };
+}

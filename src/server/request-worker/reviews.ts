@@ -1,0 +1,55 @@
+import { randomUUID } from "node:crypto";
+import { RecentMap } from "../../base/recent-map.js";
+import type { Catalogue } from "../../library/catalogue/catalogue.js";
+import { recordVerdicts } from "../../library/verdicts/review.js";
+import { keyOf } from "../../tagger/vocabulary/words.js";
+import { readablePhoto, withRejected } from "../photo.js";
+import {
+  KEPT_REVIEWS,
+  type QueuePage,
+  type QueueQuery,
+  type ReviewReply,
+  type ReviewRequest,
+  type UndoneReview,
+} from "../schemas/reviews.js";
+import type { WordList } from "./word-list.js";
+
+/** Changes the verdicts on some pictures, and nothing else, in one transaction. */
+export type Judging = <T>(fingerprints: string[], change: () => T) => T;
+
+export function reviewHandlers(catalogue: Catalogue, words: WordList, judging: Judging) {
+  const { tags, photos } = catalogue;
+  const undoable = new RecentMap<{ ids: number[]; fingerprints: string[]; acts: number[] }>(KEPT_REVIEWS);
+  const current = (ids: number[]) => [...photos.readable(ids)].map((photo) => withRejected(catalogue, photo));
+
+  return {
+    queue({ tag, verdict, offset, limit }: QueueQuery): QueuePage {
+      const known = [...tags.words()];
+      const withId = known.filter(([, { id }]) => id === tag);
+      const found = withId.length > 0 ? withId : known.filter(([, { name }]) => keyOf(name) === keyOf(tag));
+      const rows = found.map(([row]) => row);
+      const { total, doubts } = tags.leastCertain(rows, verdict, offset, limit);
+      const items = doubts.flatMap(({ photo: id, ...doubt }) => current([id]).map((photo) => ({ photo, ...doubt })));
+      return { total, offset, items };
+    },
+
+    async review({ photos: asked, ...verdicts }: ReviewRequest): Promise<ReviewReply> {
+      const [ids, listed] = [[...new Set(asked)], await words.listed()];
+      const found = ids.map((id) => readablePhoto(catalogue, id));
+      const fingerprints = found.map(({ fingerprint }) => fingerprint);
+      const acts = judging(fingerprints, () => recordVerdicts(catalogue, listed, found, verdicts));
+      const id = randomUUID();
+      undoable.set(id, { ids, fingerprints, acts });
+      return { id, photos: current(ids) };
+    },
+
+    /** A verdict that has been changed again since is left as it is. Undefined if there is no such review. */
+    undoReview(id: string): UndoneReview | undefined {
+      const review = undoable.get(id);
+      if (!review) return undefined;
+      judging(review.fingerprints, () => catalogue.verdicts.undo(review.acts));
+      undoable.delete(id);
+      return { photos: current(review.ids) };
+    },
+  };
+}

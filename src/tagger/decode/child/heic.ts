@@ -1,0 +1,146 @@
+import { FIELD, readDirectories } from "../containers/tiff.js";
+import type { ColourCodes } from "../formats/colour.js";
+import type { Bitmap } from "../formats/render.js";
+import { checkSize } from "../limits.js";
+import { canStandFor, type Size, type Target, uprightSize, validOrientation } from "../picture.js";
+import { asBuffer, type Reader, withReader } from "../source.js";
+import { bytesFrom, call, heif, OUT, stringOf, wordsAt } from "./libheif.js";
+import { Shrinker } from "./shrinker.js";
+
+const [RGB, RGBA, INTERLEAVED] = [1, 11, 10];
+const EXIF = stringOf("Exif");
+/** Each tile is an item, and libheif's own limit of 1,000 is reached at 250 megapixels. */
+const MAX_ITEMS = 10_000;
+const MAX_LISTED = 16;
+/** The Exif orientations that turn by 0 to 3 quarters clockwise, and those that first mirror left and right. */
+const ORIENTATIONS = [1, 6, 3, 8, 2, 7, 4, 5];
+/** heif_decoding_options, with ignore_transformations set. */
+const AS_STORED = heif._heif_decoding_options_alloc();
+heif.HEAPU8[AS_STORED + 1] = 1;
+
+/** Gives a thumbnail where one will do, and otherwise the main picture. */
+export async function decode(read: Reader, size: number, target: Target): Promise<Bitmap> {
+  const file = await read(0, size);
+  const [context, copy] = [heif._heif_context_alloc(), heif._malloc(file.length)];
+  const handles: number[] = [];
+  try {
+    heif.HEAPU8.set(file, copy);
+    // heif_security_limits.max_items
+    heif.HEAPU32[heif._heif_context_get_security_limits(context) / 4 + 7] = MAX_ITEMS;
+    call("context_read_from_memory_without_copy", context, copy, file.length, 0);
+    const main = call("context_get_primary_image_handle", context, OUT);
+    handles.push(main);
+    const original = sizeOf(main);
+    checkSize(original, "any");
+    const { orientation } = transformsOf(context, main);
+    // A camera that writes irot or imir says the same again in Exif; some write only Exif.
+    const fromExif = orientation === undefined ? await exifOrientationOf(main) : 1;
+    const bitmapOf = (handle: number) => {
+      const { picture, pending } = shrink(context, handle, target);
+      const colour = colourOf(handle) ?? colourOf(main);
+      return {
+        original: uprightSize(original, pending),
+        picture,
+        orientation: fromExif === 1 ? pending : fromExif,
+        ...colour,
+      };
+    };
+
+    for (const id of wordsAt(OUT, heif._heif_image_handle_get_list_of_thumbnail_IDs(main, OUT, MAX_LISTED))) {
+      try {
+        const thumbnail = call("image_handle_get_thumbnail", main, id, OUT);
+        handles.push(thumbnail);
+        const isTurnedAlike = (transformsOf(context, thumbnail).orientation ?? 1) === (orientation ?? 1);
+        if (isTurnedAlike && canStandFor(sizeOf(thumbnail), original, target)) return bitmapOf(thumbnail);
+      } catch {
+        // The main picture may be whole where its thumbnail is not.
+      }
+    }
+    return bitmapOf(main);
+  } finally {
+    for (const handle of handles) heif._heif_image_handle_release(handle);
+    heif._heif_context_free(context);
+    heif._free(copy);
+  }
+}
+
+/** After the container's transforms. */
+function sizeOf(handle: number): Size {
+  return { width: heif._heif_image_handle_get_width(handle), height: heif._heif_image_handle_get_height(handle) };
+}
+
+/** What irot and imir do together, as an Exif orientation. It is undefined without them. */
+function transformsOf(context: number, handle: number): { orientation?: number; isCropped: boolean } {
+  const item = heif._heif_image_handle_get_item_id(handle);
+  const properties = wordsAt(OUT, heif._heif_item_get_transformation_properties(context, item, OUT, MAX_LISTED));
+  let [quarters, mirrors, turns] = [0, 0, 0];
+  for (const property of properties) {
+    const type = Buffer.from(heif._heif_item_get_property_type(context, item, property).toString(16), "hex").toString();
+    if (type === "irot") quarters -= heif._heif_item_get_property_transform_rotation_ccw(context, item, property) / 90;
+    else if (type === "imir") {
+      // A mirror reverses the turns before it. Mirroring top and bottom, direction 0, adds half a turn.
+      quarters = (heif._heif_item_get_property_transform_mirror(context, item, property) === 0 ? 2 : 0) - quarters;
+      mirrors++;
+    } else continue;
+    turns++;
+  }
+  const orientation = turns > 0 ? ORIENTATIONS[4 * (mirrors & 1) + (quarters & 3)] : undefined;
+  return { orientation, isCropped: turns < properties.length };
+}
+
+async function exifOrientationOf(handle: number): Promise<number> {
+  const [block] = wordsAt(OUT, heif._heif_image_handle_get_list_of_metadata_block_IDs(handle, EXIF, OUT, 1));
+  const length = block === undefined ? 0 : heif._heif_image_handle_get_metadata_size(handle, block);
+  if (length < 4) return 1;
+  const exif = asBuffer(bytesFrom(length, (pointer) => call("image_handle_get_metadata", handle, block, pointer)));
+  // The block starts with the distance to its TIFF header.
+  const [first] = await withReader(exif.subarray(4 + exif.readUInt32BE()), readDirectories);
+  return validOrientation(first?.fields.get(FIELD.orientation));
+}
+
+function colourOf(handle: number): { icc?: Uint8Array; codes?: ColourCodes } | undefined {
+  const length = heif._heif_image_handle_get_raw_color_profile_size(handle);
+  const copyTo = (pointer: number) => call("image_handle_get_raw_color_profile", handle, pointer);
+  const icc = length > 0 ? bytesFrom(length, copyTo) : undefined;
+  try {
+    const profile = call("image_handle_get_nclx_color_profile", handle, OUT);
+    const [, primaries, transfer] = wordsAt(profile, 3);
+    heif._heif_nclx_color_profile_free(profile);
+    return { icc, codes: { primaries, transfer } };
+  } catch {
+    // libheif reports that there is none as an error.
+    return icc && { icc };
+  }
+}
+
+/** `pending` is the orientation that the picture still needs. */
+function shrink(context: number, handle: number, target: Target) {
+  const { orientation = 1, isCropped } = transformsOf(context, handle);
+  // Tiles are taken as stored: libheif's offsets for a turned grid put its padding on the wrong side.
+  call("image_handle_get_image_tiling", handle, 0, OUT);
+  const [, columns, rows, tileWidth, tileHeight, width, height] = wordsAt(OUT, 7);
+  // A crop, or an alpha picture, need not line up with the tiles.
+  if (columns * rows <= 1 || isCropped || heif._heif_image_handle_has_alpha_channel(handle)) {
+    checkSize({ width, height }, "untiled");
+    const shrinker = new Shrinker(sizeOf(handle), target);
+    consume(call("decode_image", handle, OUT, RGB, RGBA, 0), shrinker, 0, 0);
+    return { picture: shrinker.result(), pending: 1 };
+  }
+  checkSize({ width: tileWidth, height: tileHeight }, "untiled");
+  const shrinker = new Shrinker({ width, height }, target);
+  for (let row = 0; row < rows; row++) {
+    for (let column = 0; column < columns; column++) {
+      const tile = call("image_handle_decode_image_tile", handle, OUT, RGB, RGBA, AS_STORED, column, row);
+      consume(tile, shrinker, column * tileWidth, row * tileHeight);
+    }
+  }
+  return { picture: shrinker.result(), pending: orientation };
+}
+
+function consume(image: number, shrinker: Shrinker, left: number, top: number): void {
+  const data = heif.HEAPU8.subarray(heif._heif_image_get_plane_readonly2(image, INTERLEAVED, OUT));
+  const [stride] = wordsAt(OUT, 1);
+  const width = heif._heif_image_get_width(image, INTERLEAVED);
+  shrinker.add({ width, height: heif._heif_image_get_height(image, INTERLEAVED), data }, left, top, stride);
+  heif._heif_image_release(image);
+}

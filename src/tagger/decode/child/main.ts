@@ -1,0 +1,48 @@
+import { Worker } from "node:worker_threads";
+import { FewtagsError, messageOf, toErrorRecord } from "../../../base/errors.js";
+import { MAX_DECODE_MB } from "../budget.js";
+import { checkFileSize, damaged } from "../limits.js";
+import { withReader } from "../source.js";
+import { type Job, OVER_BUDGET, type Reply } from "./process.js";
+
+const DECODERS = {
+  heic: () => import("./heic.js"),
+  jxl: () => import("./jxl.js"),
+  bmp: () => import("./bmp.js"),
+};
+/** A process that has grown past this is replaced. */
+const MAX_KEPT_BYTES = 180e6;
+
+// A decoder blocks this thread, so another one watches for the parent's death, and for a header that understated.
+const watch = `setInterval(() => {
+  const isOver = process.memoryUsage.rss() > ${MAX_DECODE_MB}e6;
+  if (isOver) require("node:fs").writeSync(1, "${OVER_BUDGET}");
+  if (isOver || process.ppid !== ${Number(process.argv[2])}) process.kill(process.pid, "SIGKILL");
+}, 10)`;
+new Worker(watch, { eval: true }).unref();
+
+async function decode({ format, target, ...input }: Job) {
+  if (format === "vips") {
+    const [{ renderHere }, { readHeader }] = await Promise.all([
+      import("../formats/still.js"),
+      import("../formats/vips.js"),
+    ]);
+    return renderHere(input, await readHeader(input), target);
+  }
+  const decoder = await DECODERS[format]();
+  return withReader(input.source, (read, size) => {
+    checkFileSize(size);
+    return decoder.decode(read, size, target);
+  });
+}
+
+process.on("message", async (job: Job) => {
+  const reply = await decode(job).then(
+    (decoded): Reply => ({ decoded, spent: process.memoryUsage.rss() > MAX_KEPT_BYTES }),
+    (error): Reply => ({
+      error: toErrorRecord(error instanceof FewtagsError ? error : damaged(messageOf(error))),
+      spent: true,
+    }),
+  );
+  process.send?.(reply);
+});

@@ -1,0 +1,66 @@
+import { FewtagsError } from "../../base/errors.js";
+import type { Pixels } from "../../base/records.js";
+import { decodeInChild } from "./child/process.js";
+import { signatureOf } from "./containers/signature.js";
+import { renderBitmap } from "./formats/render.js";
+import { renderFile } from "./formats/still.js";
+import { isBlank, type Picture, type Rendering, type Target } from "./picture.js";
+import { type PhotoSource, withReader } from "./source.js";
+
+export type { PhotoSource };
+
+export interface DecodedPhoto {
+  /** Of the upright original. */
+  width: number;
+  height: number;
+  pixels: Pixels;
+  /** The picture is one flat colour. */
+  blank: boolean;
+  warnings: string[];
+}
+
+/** Reads a photo upright and in sRGB, squashed to `size` × `size`. A video gives one frame, from near its middle. */
+export async function decodePhoto(source: PhotoSource, size: number): Promise<DecodedPhoto> {
+  return (await decodeFrames(source, size, 1)).frames[0];
+}
+
+/** As `decodePhoto`, but a video gives up to `count` frames. One is blank only if it is the only one. */
+export async function decodeFrames(source: PhotoSource, size: number, count: number) {
+  const { video, renderings } = await read(source, { width: size, height: size, fit: "fill", kernel: "linear" }, count);
+  const frames = renderings.map(({ original: { width, height }, picture, warnings }): DecodedPhoto => {
+    return { width, height, pixels: { size, data: picture.data }, blank: isBlank(picture), warnings };
+  });
+  return { video, frames };
+}
+
+/** Reads a photo upright and in sRGB, in its own proportions, with no side over `longestSide`. */
+export async function renderPhoto(source: PhotoSource, longestSide: number): Promise<Picture> {
+  const { renderings } = await read(source, { width: longestSide, height: longestSide, fit: "inside" }, 1);
+  return renderings[0].picture;
+}
+
+async function read(source: PhotoSource, target: Target, count: number) {
+  const signature = await withReader(source, (reader, size) => {
+    if (size === 0) throw new FewtagsError("EMPTY_FILE", "the file is empty");
+    return signatureOf(reader);
+  });
+  const still = (rendering: Rendering) => ({ video: false, renderings: [rendering] });
+  switch (signature.format) {
+    case "video": {
+      const { renderVideo } = await import("./formats/video-frames.js");
+      return { video: true, renderings: await renderVideo(source, signature.container, target, count) };
+    }
+    case "raw":
+      return still(await (await import("./formats/raw.js")).renderRaw(source, target));
+    case "heic":
+    case "jxl":
+    case "bmp":
+      return still(await renderBitmap(await decodeInChild({ format: signature.format, source, target }), target));
+    case "avif":
+      return still(await (await import("./formats/avif.js")).renderAvif(source, target));
+    case "tiff":
+      return still(await renderFile({ source, directory: signature.directory }, target));
+    case "other":
+      return still(await renderFile({ source }, target));
+  }
+}

@@ -1,0 +1,84 @@
+import type { Metadata } from "sharp";
+import { FewtagsError } from "../../../base/errors.js";
+import { MAX_DECODE_MB, overBudget, withinBudget } from "../budget.js";
+import { decodeInChild } from "../child/process.js";
+import { describeDamage } from "../damage.js";
+import { checkFileSize, damaged } from "../limits.js";
+import type { Picture, Rendering, Target } from "../picture.js";
+import { withReader } from "../source.js";
+import { clearerPage } from "./animation.js";
+import { clearerFrame, isAnimatedPng } from "./apng.js";
+import { hasAdobeMarker, renderUnmarkedInks } from "./cmyk.js";
+import { isHdr } from "./colour.js";
+import { mayFadeIn } from "./contrast.js";
+import { costOf } from "./cost.js";
+import { render } from "./render.js";
+import { hasOddSamples, renderSamples } from "./samples.js";
+import { type FailOn, type Input, readHeader, reasonOf } from "./vips.js";
+
+/** A file that is estimated to take more is read in the child process, which is watched, and gives it all back. */
+const MAX_IN_PROCESS_MB = 200;
+/** Of 255. A 16-bit picture that is darker throughout holds the 12 bits or fewer of a scanner or a microscope. */
+const TWELVE_BITS = 16;
+/** How the files start that libvips maps or reads whole, even for their header: GIF, WebP and AVIF. */
+const LOADED_WHOLE = /^(GIF8|RIFF|....ftyp)/s;
+/** libtiff refuses a strip of over 50 MB, in these words, unless it is told not to. */
+const LIBTIFF_LIMIT = /allocation of .* is beyond/;
+
+/** Reads a file with libvips, in its turn, or refuses it if that would take too much memory. */
+export async function renderFile(given: Input, target: Target): Promise<Rendering> {
+  const { input, fileBytes, loadedMb } = await withReader(given.source, async (read, size) => {
+    const head = (await read(0, 8)).toString("latin1");
+    const input = head.startsWith("\x89PNG") ? { ...given, isAnimatedPng: await isAnimatedPng(read) } : given;
+    return { input, fileBytes: size, loadedMb: LOADED_WHOLE.test(head) ? size / 1e6 : 0 };
+  });
+  checkFileSize(1e6 * loadedMb);
+  const header = await withinBudget(loadedMb, () => readHeader(input));
+  const { megabytes, leastMegabytes, cause } = costOf(input, header, fileBytes);
+  const what = `${header.width} × ${header.height} ${cause}`;
+  if (leastMegabytes > MAX_DECODE_MB) throw overBudget(what);
+  const options = { ...input.options, unlimited: header.format === "tiff" };
+  const inChild = () => decodeInChild({ ...input, options, format: "vips", target, what });
+  if (megabytes > MAX_IN_PROCESS_MB) return inChild();
+  return withinBudget(megabytes, () => renderHere(input, header, target)).catch((error) =>
+    LIBTIFF_LIMIT.test(error.message) ? inChild() : Promise.reject(error),
+  );
+}
+
+export async function renderHere(given: Input, header: Metadata, target: Target): Promise<Rendering> {
+  // A profile says more than the codes do, unless they name HDR, which a profile does not describe.
+  const input = header.hasProfile && !isHdr(given.codes) ? { ...given, codes: undefined } : given;
+  const warnings: string[] = [];
+  const attempt = (failOn: FailOn) => firstPicture(input, header, target, failOn);
+  // JPEG reports lost data as a warning; other formats warn of harmless things.
+  const first = await attempt(header.format === "jpeg" ? "warning" : "error").catch(async (cause) => {
+    if (cause instanceof FewtagsError) throw cause;
+    warnings.push(await describeDamage(input, header, cause));
+    return attempt("none").catch((error) =>
+      Promise.reject(error instanceof FewtagsError ? error : damaged(reasonOf(cause), cause)),
+    );
+  });
+  const picture = (await laterFrame(input, header, first, target)) ?? first;
+  const { width, height } = input.options?.autoOrient === false ? header : header.autoOrient;
+  return { original: { width, height }, picture, warnings };
+}
+
+async function firstPicture(input: Input, header: Metadata, target: Target, failOn: FailOn): Promise<Picture> {
+  const { format, channels, depth, hasAlpha, space } = header;
+  if (hasOddSamples(input, header)) return renderSamples(input, header, target, failOn);
+  if (format === "jpeg" && channels === 4 && !(await withReader(input.source, hasAdobeMarker)))
+    return renderUnmarkedInks(input, header, target, failOn);
+  const picture = await render(input, target, failOn);
+  const mayBeShallow = depth === "ushort" && format !== "heif" && space.endsWith("16") && !hasAlpha;
+  const isShallow = mayBeShallow && picture.data.every((level) => level <= TWELVE_BITS);
+  return isShallow ? renderSamples(input, header, target, failOn, true) : picture;
+}
+
+/** A frame to stand for an animation that starts with little to see. If it cannot be read, the first one stands. */
+async function laterFrame(input: Input, header: Metadata, first: Picture, target: Target) {
+  const { format, pages = 1 } = header;
+  const isPaged = (format === "gif" || format === "webp") && pages > 1;
+  if ((!isPaged && !input.isAnimatedPng) || !mayFadeIn(first)) return undefined;
+  if (isPaged) return clearerPage(input, header, target).catch(() => undefined);
+  return withReader(input.source, (read) => clearerFrame(read, header, first, target));
+}

@@ -1,0 +1,39 @@
+import { FewtagsError } from "../../base/errors.js";
+import type { Size } from "./picture.js";
+
+/** In megapixels. Only the first kind is shrunk as it is read; the others are held in memory whole. */
+const LIMITS = {
+  any: [600, ""],
+  held: [150, " for progressive, interlaced, GIF, AVIF and BMP files"],
+  untiled: [64, " for a HEIC that cannot be read in tiles"],
+  jxl: [46, " for JPEG XL"],
+  video: [36, " for a video's frame"],
+} as const;
+
+const MAX_FILE_MEGABYTES = 600;
+
+export const FORMATS = "JPEG, PNG, WebP, TIFF, GIF, AVIF, HEIC, JPEG XL, BMP, camera RAW and videos";
+
+export function maxPixels(kind: keyof typeof LIMITS): number {
+  return LIMITS[kind][0] * 1e6;
+}
+
+export function checkSize({ width, height }: Size, kind: keyof typeof LIMITS): void {
+  if (width * height <= maxPixels(kind)) return;
+  const [limit, scope] = LIMITS[kind];
+  throw new FewtagsError("IMAGE_TOO_LARGE", `${width} × ${height} is over the limit of ${limit} megapixels${scope}`);
+}
+
+/** For the formats whose files are held in memory whole. */
+export function checkFileSize(bytes: number): void {
+  if (bytes <= MAX_FILE_MEGABYTES * 1e6) return;
+  throw new FewtagsError("IMAGE_TOO_LARGE", `the file is over the limit of ${MAX_FILE_MEGABYTES} MB for its format`);
+}
+
+export function unsupported(format: string): FewtagsError {
+  return new FewtagsError("UNSUPPORTED_FORMAT", `${format} is not a format that fewtags reads (${FORMATS})`);
+}
+
+export function damaged(reason: string, cause?: unknown): FewtagsError {
+  return new FewtagsError("DAMAGED_IMAGE", `the file is damaged: ${reason}`, { cause });
+}

@@ -1,0 +1,18 @@
+import { expect, test } from "vitest";
+import { flatPicture, inspectPicture } from "../../../test/support/pictures.js";
+import { drawHeatMap } from "./heat-map.js";
+
+const draw = async (width, height, scores) =>
+  inspectPicture(await drawHeatMap(await flatPicture(width, height, "#808080").png().toBuffer(), scores, "dog 90%"));
+
+test("it glows where the word fits, and stays dark everywhere for an absent word", async () => {
+  const corners = ({ lightAt }) => [lightAt(5, 5), lightAt(1018, 5), lightAt(5, 506), lightAt(1018, 506)];
+  const glows = async (scores) => corners(await draw(200, 100, scores)).map((light) => light > 100);
+  expect(await glows([0, 9, 0, 0])).toEqual([false, true, false, false]);
+  expect(await glows([-9, 0, -9, -9])).toEqual([false, false, false, false]);
+});
+
+test("a sliver can be drawn either way up", async () => {
+  expect(await draw(1, 1024, [1, 2, 3, 4])).toMatchObject({ width: 1 });
+  expect(await draw(1024, 1, [1, 2, 3, 4])).toMatchObject({ width: 1024 });
+});

@@ -1,0 +1,76 @@
+import { discard } from "../../base/discard.js";
+import { range } from "../../base/math/vectors.js";
+import type { Tensor } from "../../base/onnx/graph.js";
+import { openSession, type Session } from "../../base/onnx/session.js";
+import type { Pixels } from "../../base/records.js";
+import { mergeTokens, spreadPairs, spreadRows, type Tokens } from "./token-merging.js";
+
+/** What the backbone gives for one picture. */
+export interface Features {
+  /** [patches, heads]: the pooling head's attention to each patch. */
+  logits: Tensor;
+  /** [patches, width]. */
+  values: Tensor;
+  /** [patches, patches]: the cosines of the values. */
+  affinity: Tensor;
+}
+
+/** The same with a row for each token that is left. `owners` holds each patch's token. */
+export interface MergedFeatures extends Features {
+  owners: number[];
+}
+
+/** The most tokens that go on after each stage. Past its end, none are merged. */
+export type Schedule = readonly number[];
+
+/** A token of n patches is attended to as n to this power would be. At 1, large dull tokens draw too much. */
+const COPIES_POWER = 0.7;
+
+/** Runs one picture at a time, since 8-bit scales shared across a batch would let photos affect each other. */
+export class Backbone {
+  private constructor(
+    private readonly stages: Session[],
+    private readonly copiesPower: number,
+  ) {}
+
+  /** `paths` are those of the stages of `backboneGraph`, in order. */
+  static async open(paths: readonly string[], { threads = 1, copiesPower = COPIES_POWER } = {}): Promise<Backbone> {
+    const stages = [];
+    for (const path of paths) stages.push(await openSession(path, threads));
+    return new Backbone(stages, copiesPower);
+  }
+
+  async run(pixels: Pixels, schedule: Schedule = []): Promise<Features> {
+    const { logits, values, affinity, owners } = await this.runMerged(pixels, schedule);
+    return {
+      logits: spreadRows(logits, owners),
+      values: spreadRows(values, owners),
+      affinity: spreadPairs(affinity, owners),
+    };
+  }
+
+  async runMerged(pixels: Pixels, schedule: Schedule): Promise<MergedFeatures> {
+    const [first, ...later] = this.stages;
+    let result = await first.run({ pixels: pixelTensor(pixels) });
+    const [patches] = (result.states ?? result.values).shape;
+    let left: Omit<Tokens, "states"> = { sizes: new Float32Array(patches).fill(1), owners: range(patches) };
+    for (const [index, stage] of later.entries()) {
+      const count = Math.min(schedule[index] ?? patches, left.sizes.length);
+      const merged = mergeTokens({ ...left, states: result.states }, result.products.data, count);
+      discard(result.states.data, result.products.data);
+      const copies = merged.sizes.map((size) => size ** this.copiesPower);
+      result = await stage.run({ tokens: merged.states, sizes: { data: copies, shape: [count] } });
+      discard(merged.states.data);
+      left = merged;
+    }
+    return { logits: result.logits, values: result.values, affinity: result.affinity, owners: left.owners };
+  }
+
+  async release(): Promise<void> {
+    for (const stage of this.stages) await stage.release();
+  }
+}
+
+export function pixelTensor({ size, data }: Pixels): Tensor<Uint8Array> {
+  return { data, shape: [size, size, 3] };
+}

@@ -1,0 +1,45 @@
+import { cacheGraph } from "../../../base/onnx/graph-cache.js";
+import { openSession, type ProviderOptions, type Session } from "../../../base/onnx/session.js";
+import type { Pixels } from "../../../base/records.js";
+import type { Features } from "../backbone.js";
+import type { Tower } from "../tower.js";
+import { visionShape } from "../vision-graphs.js";
+import { deviceGraph, graphPath, writeTiles } from "./graph.js";
+import type { Dialect } from "./providers.js";
+
+/** The backbone on one provider, a batch at a time. It blocks its thread. */
+export class BatchBackbone {
+  private constructor(
+    private readonly session: Session,
+    private readonly tower: Tower,
+    private readonly dialect: Dialect,
+  ) {}
+
+  /** Converts the tower if need be. Without `provider`, it runs on the CPU. */
+  static async open(tower: Tower, cacheDir: string, dialect: Dialect, provider?: ProviderOptions) {
+    const path = graphPath(tower, dialect, cacheDir);
+    await cacheGraph(path, () => deviceGraph(tower, dialect));
+    return new BatchBackbone(await openSession(path, 1, provider), tower, dialect);
+  }
+
+  /** Takes at most the dialect's `batch` photos. */
+  async run(photos: Pixels[]): Promise<Features[]> {
+    const { size, grid } = visionShape(this.tower);
+    const [patches, length] = [grid * grid, size * size * 3];
+    const places = this.dialect.isFixed ? this.dialect.batch : photos.length;
+    const data = new Float32Array(places * length);
+    for (const [place, photo] of photos.entries()) writeTiles(photo, grid, data.subarray(place * length));
+    const outputs = await this.session.run({ tiles: { data, shape: [places * patches, length / patches] } });
+    return photos.map((_, place) => {
+      const part = (name: keyof Features) => {
+        const each = outputs[name].data.length / places;
+        return { data: outputs[name].data.slice(place * each, (place + 1) * each), shape: [patches, each / patches] };
+      };
+      return { logits: part("logits"), values: part("values"), affinity: part("affinity") };
+    });
+  }
+
+  release(): Promise<void> {
+    return this.session.release();
+  }
+}

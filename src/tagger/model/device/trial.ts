@@ -1,0 +1,119 @@
+import { readdir } from "node:fs/promises";
+import { abortable } from "../../../base/concurrency.js";
+import { FewtagsError } from "../../../base/errors.js";
+import { packagePath } from "../../../base/files.js";
+import type { Listener, Pixels } from "../../../base/records.js";
+import { decodePhoto } from "../../decode/decode.js";
+import type { Schedule } from "../backbone.js";
+import type { Tower } from "../tower.js";
+import { visionShape } from "../vision-graphs.js";
+import type { VisionSetup } from "../vision-setup.js";
+import { type Fault, faultOf } from "./causes.js";
+import { hasCudaLibraries } from "./cuda-files.js";
+import { DeviceProcess } from "./device-process.js";
+import { relativeError } from "./features.js";
+import { type Accelerator, isOnThisSystem, PROVIDERS } from "./providers.js";
+import { leastMs } from "./timing.js";
+
+/** The model, and the CPU path that a device is up against. */
+export interface Contest {
+  tower: Tower;
+  cacheDir: string;
+  setup: VisionSetup;
+  /** How the CPU merges tokens. That bears on its time alone: a device merges none, nor does its reference. */
+  schedule: Schedule;
+  threads: number;
+  onEvent?: Listener;
+  signal?: AbortSignal;
+}
+
+export interface Measures {
+  /** The relative error of its output, against the CPU's in fp32. */
+  error: number;
+  /** For each photo of a full batch. */
+  deviceMs: number;
+  /** For a photo on one of the CPU's threads. */
+  cpuMs: number;
+}
+
+export type Verdict = Measures | Fault;
+
+/** Leaves room for a GPU that multiplies with 10-bit mantissas, as NVIDIA's do by default. */
+const MAX_ERROR = 0.05;
+const SAMPLES = 3;
+/** For one product. The least time keeps a real GPU from being ruled out by the cost of reaching it. */
+const HOPELESS = { ratio: 5, ms: 50 };
+
+/** What rules a device out without starting it. */
+export function obstacleTo(name: Accelerator): Fault | undefined {
+  if (!isOnThisSystem(name)) {
+    return { cause: `it runs only on ${PROVIDERS[name].systemNames}`, remedy: "use --device auto" };
+  }
+  if (name === "cuda" && !hasCudaLibraries()) {
+    return { cause: "its libraries are not installed", remedy: 'with an NVIDIA GPU, run "fewtags install-cuda"' };
+  }
+  return undefined;
+}
+
+/** Whether a device starts, which needs no model. */
+export function faultInStarting(name: Accelerator, signal?: AbortSignal): Promise<Fault | undefined> {
+  return inProcess(name, signal, async () => undefined);
+}
+
+/**
+ * Runs a full batch on the device, checks each photo of it against the CPU, and times both. On a software driver
+ * that takes many minutes, so it is done there only for a device that `isNamed`.
+ */
+export function tryDevice(name: Accelerator, contest: Contest, isNamed: boolean): Promise<Verdict> {
+  const { tower, cacheDir, setup, schedule, onEvent, signal } = contest;
+  return inProcess(name, signal, async (child): Promise<Verdict> => {
+    const hopeless = await faultInPace(name, child);
+    if (hopeless && !isNamed) return hopeless;
+    if (hopeless) onEvent?.({ type: "notice", message: `Expect ${name} to be very slow: ${hopeless.cause}.` });
+    onEvent?.({ type: "notice", message: `Checking ${name} against the CPU. The result is remembered.` });
+    const { batch } = PROVIDERS[name];
+    const samples = await examplePhotos(Math.min(SAMPLES, batch), visionShape(tower).size);
+    const photos = Array.from({ length: batch }, (_, place) => samples[place % samples.length]);
+    const expected = await child.call("reference", name, tower, cacheDir, samples);
+    const cpuMs = await child.call("cpuMs", setup.graphs, schedule, samples[0]);
+    await child.call("open", name, tower, cacheDir);
+    const actual = await child.call("run", photos);
+    const error = Math.max(...actual.map((each, place) => relativeError(each, expected[place % samples.length])));
+    if (error > MAX_ERROR) {
+      const fault = Number.isFinite(error) ? `differs from the CPU's by ${Math.round(100 * error)}%` : "is not finite";
+      return { cause: `its output ${fault}`, remedy: "update the graphics driver, or use another device" };
+    }
+    return { error, deviceMs: (await leastMs(() => child.call("run", photos))) / batch, cpuMs };
+  });
+}
+
+async function faultInPace(name: Accelerator, child: DeviceProcess): Promise<Fault | undefined> {
+  const { deviceMs, cpuMs } = await child.call("productMs", name);
+  if (deviceMs < Math.max(HOPELESS.ms, HOPELESS.ratio * cpuMs)) return undefined;
+  const cause = `it multiplies ${Math.round(deviceMs / cpuMs)} times slower than one core, as a software driver does`;
+  return { cause, remedy: PROVIDERS[name].remedy };
+}
+
+async function inProcess<T>(
+  name: Accelerator,
+  signal: AbortSignal | undefined,
+  work: (child: DeviceProcess) => Promise<T>,
+): Promise<T | Fault> {
+  const child = new DeviceProcess();
+  try {
+    await abortable(child.call("start", name), signal);
+    return await abortable(work(child), signal);
+  } catch (error) {
+    if (!(error instanceof FewtagsError && error.code === "DEVICE_FAILED")) throw error;
+    await child.close();
+    return faultOf(name, error.message, child.log);
+  } finally {
+    await child.close();
+  }
+}
+
+async function examplePhotos(count: number, size: number): Promise<Pixels[]> {
+  const files = (await readdir(packagePath("examples"))).filter((file) => file.endsWith(".jpg")).sort();
+  const decoding = files.slice(0, count).map((file) => decodePhoto(packagePath(`examples/${file}`), size));
+  return (await Promise.all(decoding)).map(({ pixels }) => pixels);
+}

@@ -1,0 +1,70 @@
+import { addScaled, rowOf } from "../../base/math/vectors.js";
+import { type Border, gridBorders, wardGroups } from "../../base/math/ward.js";
+import type { Tensor } from "../../base/onnx/graph.js";
+
+/** The tokens that are left of a photo's patches. */
+export interface Tokens {
+  /** [tokens, width]. */
+  states: Tensor;
+  /** How many patches each token stands for. */
+  sizes: Float32Array;
+  /** Each patch's token. */
+  owners: number[];
+}
+
+/** Half-way between Ward's method, which evens out sizes and loses small things, and taking no heed of size. */
+const SIZE_POWER = 0.5;
+
+/**
+ * Joins tokens that are alike until `count` are left, each the mean of its patches. A token may join a neighbour, or
+ * its nearest twin anywhere. `products` holds the dot products of the states. Sky and walls become a few large tokens,
+ * and small things keep their own.
+ */
+export function mergeTokens({ states, sizes, owners }: Tokens, products: Float32Array, count: number): Tokens {
+  const borders = gridBorders(Math.sqrt(owners.length)).map(([a, b]) => [owners[a], owners[b]] as const);
+  const groups = wardGroups(products, sizes, [...borders, ...nearestPairs(products, sizes.length)], count, SIZE_POWER);
+  const width = states.shape[1];
+  const joined = new Float32Array(count);
+  for (const [token, group] of groups.entries()) joined[group] += sizes[token];
+  const means = new Float32Array(count * width);
+  for (const [token, group] of groups.entries()) {
+    const [mean, state] = [rowOf(means, group, width), rowOf(states.data, token, width)];
+    if (sizes[token] === joined[group]) mean.set(state);
+    else addScaled(mean, state, sizes[token] / joined[group]);
+  }
+  return { states: { data: means, shape: [count, width] }, sizes: joined, owners: owners.map((at) => groups[at]) };
+}
+
+/** Each token with the one that is most like it, wherever that lies. */
+function nearestPairs(products: Float32Array, tokens: number): Border[] {
+  return Array.from({ length: tokens }, (_, a) => {
+    let nearest = a;
+    let least = Number.POSITIVE_INFINITY;
+    for (let b = 0; b < tokens; b++) {
+      const distance = products[b * tokens + b] - 2 * products[a * tokens + b];
+      if (distance >= least || b === a) continue;
+      nearest = b;
+      least = distance;
+    }
+    return [a, nearest];
+  });
+}
+
+/** Gives each patch the row of its token. */
+export function spreadRows({ data, shape: [, width] }: Tensor, owners: readonly number[]): Tensor {
+  const rows = new Float32Array(owners.length * width);
+  for (const [patch, token] of owners.entries()) {
+    rows.set(data.subarray(token * width, (token + 1) * width), patch * width);
+  }
+  return { data: rows, shape: [owners.length, width] };
+}
+
+/** Gives each pair of patches the value of their pair of tokens. */
+export function spreadPairs({ data, shape: [tokens] }: Tensor, owners: readonly number[]): Tensor {
+  const patches = owners.length;
+  const pairs = new Float32Array(patches * patches);
+  for (let a = 0; a < patches; a++) {
+    for (let b = 0; b < patches; b++) pairs[a * patches + b] = data[owners[a] * tokens + owners[b]];
+  }
+  return { data: pairs, shape: [patches, patches] };
+}

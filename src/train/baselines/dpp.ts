@@ -1,0 +1,38 @@
+import type { Matrix } from "../../base/math/matrix.js";
+import { dot, rowOf } from "../../base/math/vectors.js";
+import { conditionalLogits, fitConditional, identityKernel, paperKernel } from "../../tagger/dpp/conditional.js";
+import type { Kernel } from "../../tagger/dpp/likelihood.js";
+import { type Method, type Problem, type Sample, wholePhotos } from "./method.js";
+
+/** DPP-I of Wu et al. (2017): the conditional DPP, learned with S = I. Scores are log q². */
+export const dppIdentity: Method = conditionalDpp(({ seen }) => identityKernel(seen));
+
+/** DPP-S: the same, learned with `paperSimilarity`. */
+export const dppSimilarity: Method = conditionalDpp(({ vectors, seen }) => paperKernel(vectors, seen));
+
+/** ½ + ½ cos of the tags' vectors, reduced to 50 dimensions. */
+export function paperSimilarity(vectors: Matrix): (a: number, b: number) => number {
+  const { rank, factors } = paperKernel(vectors);
+  return (a, b) => (a === b ? 1 : dot(rowOf(factors, a, rank), rowOf(factors, b, rank)));
+}
+
+function conditionalDpp(kernelOf: (problem: Problem) => Kernel): Method {
+  return {
+    transfers: false,
+    givesQuality: true,
+    async fit(problem) {
+      const model = await fitConditional({
+        train: examplesOf(problem.train),
+        validation: examplesOf(problem.validation),
+        kernel: kernelOf(problem),
+        hierarchy: problem.hierarchy,
+        seed: problem.seed,
+      });
+      return (bags) => conditionalLogits(model, wholePhotos(bags));
+    },
+  };
+}
+
+function examplesOf(samples: readonly Sample[]) {
+  return { features: wholePhotos(samples.map(({ bag }) => bag)), labels: samples.map(({ tags }) => tags) };
+}

@@ -1,0 +1,52 @@
+import { type Matrix, rowsOf, stack } from "../../base/math/matrix.js";
+import { meanRow, normalise } from "../../base/math/vectors.js";
+import { meanImageAveragePrecision } from "../metrics/ranking.js";
+import { type Sample, wholePhotos } from "./method.js";
+
+export interface Features {
+  train: Matrix;
+  validation: Matrix;
+  of(bags: readonly Uint8Array[]): Matrix;
+}
+
+/** Whole-photo embeddings less the training mean, at unit length, then any `constants`, which give a model its bias. */
+export function centredFeatures(
+  { train, validation }: { train: readonly Sample[]; validation: readonly Sample[] },
+  constants: readonly number[] = [],
+): Features {
+  const photos = wholePhotos(train.map(({ bag }) => bag));
+  const centre = meanRow(photos.data, photos.columns);
+  const centred = (matrix: Matrix) => ({
+    ...stack(rowsOf(matrix).map((row) => [...normalise(row.map((value, i) => value - centre[i])), ...constants])),
+    columns: centre.length + constants.length,
+  });
+  const of = (bags: readonly Uint8Array[]) => centred(wholePhotos(bags));
+  return { train: centred(photos), validation: of(validation.map(({ bag }) => bag)), of };
+}
+
+/** Fits each setting in turn, and keeps the model of highest validation MiAP. With nothing to validate on, the first. */
+export async function bestOnValidation<Setting, Model>(
+  validation: readonly Sample[],
+  settings: readonly Setting[],
+  learn: (setting: Setting) => Model | Promise<Model>,
+  score: (model: Model) => Promise<Matrix>,
+): Promise<Model> {
+  const truth = validation.map(({ tags }) => tags);
+  if (truth.every((tags) => tags.size === 0)) return learn(settings[0]);
+  const judge = async (setting: Setting) => {
+    const model = await learn(setting);
+    return { model, quality: meanImageAveragePrecision(rowsOf(await score(model)), truth) };
+  };
+  let best = await judge(settings[0]);
+  for (const setting of settings.slice(1)) {
+    const next = await judge(setting);
+    if (next.quality > best.quality) best = next;
+  }
+  return best.model;
+}
+
+/** target += scale × values, in place. */
+export function addScaled(target: Float32Array, scale: number, values: Float32Array): Float32Array {
+  for (let i = 0; i < target.length; i++) target[i] += scale * values[i];
+  return target;
+}

@@ -1,0 +1,53 @@
+import { type Matrix, stack, zeros } from "../../base/math/matrix.js";
+import { rowOf } from "../../base/math/vectors.js";
+import { parseBag } from "../../tagger/mil/bag.js";
+import type { Hierarchy } from "../../tagger/vocabulary/hierarchy.js";
+
+export interface Sample {
+  /** Serialised. */
+  bag: Uint8Array;
+  /** Its true tags, among the seen ones. */
+  tags: ReadonlySet<number>;
+}
+
+/** What a method may learn from. Tags are numbered from 0, the seen ones first. */
+export interface Problem {
+  train: readonly Sample[];
+  /** For choosing settings and for stopping. */
+  validation: readonly Sample[];
+  seen: number;
+  /** [tags, dim]: a unit-length vector for every tag, seen or not, from the text tower (centred) or from a file. */
+  vectors: Matrix;
+  /** Over the seen tags. */
+  hierarchy: Hierarchy;
+  seed: number;
+}
+
+/** [photos, tags]: higher is likelier. A method that does not transfer scores the seen tags alone. */
+export type Scoring = (bags: readonly Uint8Array[]) => Promise<Matrix>;
+
+/** A way to score tags. Any of them combines with any selector. */
+export interface Method<Given extends Problem = Problem> {
+  /** Whether it can score tags that it was not trained on. */
+  transfers: boolean;
+  /** Its scores are a DPP's log q². */
+  givesQuality?: boolean;
+  fit(problem: Given): Promise<Scoring>;
+}
+
+/** [photos, dim]: the unit-length embedding of each whole photo. */
+export function wholePhotos(bags: readonly Uint8Array[]): Matrix {
+  return stack(bags.map(parseBagWhole));
+}
+
+function parseBagWhole(bag: Uint8Array): Float32Array {
+  const { instances, dim } = parseBag(bag);
+  return rowOf(instances, 0, dim).slice();
+}
+
+/** [photos, tags]: 1 where the tag is true. */
+export function labelMatrix(samples: readonly Sample[], tags: number): Matrix {
+  const labels = zeros(samples.length, tags);
+  for (const [photo, sample] of samples.entries()) for (const tag of sample.tags) labels.data[photo * tags + tag] = 1;
+  return labels;
+}

@@ -1,0 +1,66 @@
+import { type Matrix, rowsOf, stack } from "../../base/math/matrix.js";
+import { range } from "../../base/math/vectors.js";
+import type { Scorer } from "../../tagger/mil/scorer.js";
+import { type TagMatrix, withTags } from "../../tagger/trained.js";
+import { examplesOf } from "../fit/examples.js";
+import type { Recipe } from "../fit/fit-head.js";
+import { renumbered } from "../fit/tag-set.js";
+import { headScores, learnHead } from "../fit/train-head.js";
+import type { Method, Problem, Sample, Scoring } from "./method.js";
+
+/** A problem, with what the methods that read whole bags need too. */
+export interface BagProblem extends Problem {
+  /** For every tag, seen or not. */
+  tagMatrix: TagMatrix;
+  recipe: Recipe;
+  scorer: Scorer;
+  /** The log-odds of the tagger with no head. */
+  untrained: Scoring;
+}
+
+export const untrained: Method<BagProblem> = { transfers: true, fit: async (problem) => problem.untrained };
+
+/** A head as `fewtags train` fits it, but with no refit, so that it has seen no more photos than the other methods. */
+export function milMethod(changes: Partial<Recipe>): Method<BagProblem> {
+  return {
+    transfers: true,
+    async fit(problem) {
+      const { tagMatrix, scorer } = problem;
+      const recipe = { ...problem.recipe, ...changes };
+      const trained = range(problem.seen).filter((tag) => problem.train.some(({ tags }) => tags.has(tag)));
+      const rows = rowsOf(tagMatrix.matrix);
+      const ofTrained = {
+        matrix: stack(trained.map((tag) => rows[tag])),
+        offsets: Float32Array.from(trained, (tag) => tagMatrix.offsets[tag]),
+      };
+      const prepare = (samples: readonly Sample[]) => examplesOf(renumbered(samples, trained), recipe.bagSize, scorer);
+      const { weights, calibration } = await learnHead(
+        await prepare(problem.train),
+        await prepare(problem.validation),
+        ofTrained,
+        recipe,
+        false,
+      );
+      const [scale, shift] = calibration;
+      return async (bags): Promise<Matrix> => {
+        const examples = await examplesOf(
+          bags.map((bag) => ({ bag })),
+          recipe.bagSize,
+          scorer,
+        );
+        const { kernel: _, ...shared } = weights;
+        const calibrated = async (of: typeof weights) =>
+          (await headScores(of, examples, recipe)).map((row) => row.map((score) => scale * score + shift));
+        // As in the tagger, a head with weights of each tag's own leaves the other words alone.
+        const all = recipe.ownWeights
+          ? await problem.untrained(bags)
+          : stack(await calibrated(withTags(shared, tagMatrix)));
+        const scores = stack(rowsOf(all));
+        for (const [photo, row] of (await calibrated(weights)).entries()) {
+          for (const [at, tag] of trained.entries()) scores.data[photo * scores.columns + tag] = row[at];
+        }
+        return scores;
+      };
+    },
+  };
+}

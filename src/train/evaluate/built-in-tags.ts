@@ -1,0 +1,106 @@
+import { mean, rankDescending } from "../../base/math/vectors.js";
+import type { Tag } from "../../base/records.js";
+import type { Engine } from "../../tagger/engine.js";
+import { DEFAULT_LIMIT, requestOf } from "../../tagger/request.js";
+import { builtIn } from "../../tagger/vocabulary/built-in.js";
+import { stemsOf } from "../../tagger/vocabulary/words.js";
+import type { EncodedPhoto } from "../bags/encode-photos.js";
+import { pointsAt, WHOLE_PHOTO } from "../metrics/boxes.js";
+import { type CaptionMeasures, captionMeasures } from "../metrics/captions.js";
+
+type Said = Pick<Tag, "name" | "aliases" | "parents" | "box">;
+
+export interface BuiltInMeasures extends CaptionMeasures {
+  tagsPerPhoto: number;
+  /** The share of photos with two tags on one semantic path. */
+  samePath: number;
+  /** Of the photos with no `person` label, the share with a tag for a person; null if the set has no such label. */
+  falsePerson: number | null;
+  /** Of the photos with a person's box and no animal's label, the share with an animal tag centred on a person. */
+  animalOnPerson: number | null;
+}
+
+const CAPTION_LIMIT = 5;
+
+/** Measures the default output, and the whole photo's top tags, with the built-in vocabulary. `labels` names the photos' tags. */
+export async function evaluateBuiltInTags(engine: Engine, photos: readonly EncodedPhoto[], labels: readonly string[]) {
+  const ready = await engine.vocabulary({}, true);
+  const { entries } = ready.vocabulary;
+  const { hierarchy } = await builtIn();
+  const named = entries.map(({ name, aliases }, index) => {
+    return {
+      name,
+      aliases,
+      box: null,
+      parents: [...hierarchy.ancestors(index)].map((ancestor) => entries[ancestor].name),
+    };
+  });
+  const sayable = [...entries.keys()].filter((index) => entries[index].sayable);
+  const judged = await Promise.all(
+    photos.map(async ({ bag }) => {
+      const { tags, wholePhoto = [] } = await engine.judge(bag, ready, { ...requestOf({}), baseline: true });
+      return {
+        tags,
+        baseline: rankDescending(wholePhoto, sayable)
+          .slice(0, DEFAULT_LIMIT)
+          .map((index) => named[index]),
+      };
+    }),
+  );
+  const animals = new Set(named.filter((tag) => isA("animal", tag)).flatMap(({ name, aliases }) => [name, ...aliases]));
+  return {
+    fewtags: measure(
+      judged.map(({ tags }) => tags),
+      photos,
+      labels,
+      animals,
+    ),
+    wholePhoto: measure(
+      judged.map(({ baseline }) => baseline),
+      photos,
+      labels,
+      animals,
+    ),
+  };
+}
+
+function isA(kind: string, { name, parents }: Said): boolean {
+  return name === kind || parents.includes(kind);
+}
+
+function measure(
+  said: Said[][],
+  photos: readonly EncodedPhoto[],
+  labels: readonly string[],
+  animals: Set<string>,
+): BuiltInMeasures {
+  const rows = photos.map((photo, index) => ({
+    tags: said[index],
+    labels: [...photo.tags].map((tag) => labels[tag]),
+    captions: photo.captions,
+    people: photo.boxes.filter(({ tag }) => labels[tag] === "person").map(({ box }) => box),
+  }));
+  type Row = (typeof rows)[number];
+  const share = (among: Row[], test: (tag: Said, row: Row) => boolean) =>
+    among.length > 0 ? mean(among.map((row) => Number(row.tags.some((tag) => test(tag, row))))) : null;
+  const isOnPerson = ({ box }: Said, { people }: Row) => {
+    const [x, y, width, height] = box ?? WHOLE_PHOTO;
+    return pointsAt([x + width / 2, y + height / 2], people);
+  };
+  // Selection is greedy, so the first tags of a list are those that a lower limit gives.
+  const captioned = rows.map((row) => ({
+    words: new Set([...row.captions, ...row.labels].flatMap(stemsOf)),
+    tags: row.tags.slice(0, CAPTION_LIMIT).map(({ name, aliases, parents }) => {
+      return { name: stemsOf(name), aliases: aliases.map(stemsOf), parent: stemsOf(parents[0] ?? "") };
+    }),
+  }));
+  const withoutPeople = labels.includes("person") ? rows.filter((row) => !row.labels.includes("person")) : [];
+  const withoutAnimals = rows.filter((row) => row.people.length > 0 && !row.labels.some((label) => animals.has(label)));
+  return {
+    ...captionMeasures(captioned),
+    tagsPerPhoto: mean(said.map((tags) => tags.length)),
+    samePath: share(rows, (tag, row) => row.tags.some((other) => other.parents.includes(tag.name))) ?? 0,
+    falsePerson: share(withoutPeople, (tag) => isA("person", tag)),
+    animalOnPerson: share(withoutAnimals, (tag, row) => isA("animal", tag) && isOnPerson(tag, row)),
+  };
+}

@@ -1,0 +1,124 @@
+import { mean } from "../../base/math/vectors.js";
+import type { Box } from "../../base/records.js";
+import type { Engine } from "../../tagger/engine.js";
+import type { Location } from "../../tagger/mil/boxes.js";
+import { type Request, requestOf } from "../../tagger/request.js";
+import type { ChoiceOptions } from "../../tagger/types.js";
+import { pathOf } from "../../tagger/vocabulary/keyword.js";
+import { entryNamed } from "../../tagger/vocabulary/vocabulary.js";
+import { keyOf } from "../../tagger/vocabulary/words.js";
+import type { EncodedPhoto } from "../bags/encode-photos.js";
+import { isLocated, pointsAt } from "../metrics/boxes.js";
+import { type PrecisionRecall, pooledPrecisionRecall, tagsAbove } from "../metrics/ranking.js";
+import { type Lists, type Run, topLists } from "./measures.js";
+
+/** What only a tagger with boxes and confidences can be measured by. */
+export interface TaggerMeasures {
+  /** Over every (photo, true tag) pair that has a true box; null when none has. */
+  corLoc: number | null;
+  pointing: number | null;
+  /** Of the tags whose confidence is at least a half; null for a method with no confidence. */
+  atHalf: PrecisionRecall | null;
+}
+
+export interface Asking extends Pick<ChoiceOptions, "head" | "seed"> {
+  /** The word to ask for each of the data set's tags. */
+  words: readonly string[];
+  /** The path of a keyword file over those words. */
+  hierarchy?: string;
+}
+
+const CENTRE: Location = { box: null, peak: [0.5, 0.5] };
+
+/** Runs the tagger and the whole-photo baseline on a data set's own tags. */
+export async function runOwnTags(
+  engine: Engine,
+  photos: readonly EncodedPhoto[],
+  asking: Asking,
+): Promise<Record<"fewtags" | "wholePhoto", Run & { own: TaggerMeasures }>> {
+  const { words, head } = asking;
+  const ready = await engine.vocabulary({ tags: words, head });
+  const entries = words.map(entryNamed(ready.vocabulary));
+  const judged = await Promise.all(
+    photos.map(async ({ bag, boxes }) => {
+      const boxed = [...new Set(boxes.map(({ tag }) => tag))];
+      const request = { limit: 0, minConfidence: 1, select: "top" as const, scores: true, baseline: true };
+      const judgement = await engine.judge(bag, ready, { ...request, locate: boxed.map((tag) => entries[tag]) });
+      const { confidences = [], wholePhoto = [], locations } = judgement;
+      return {
+        confidences: entries.map((entry) => confidences[entry]),
+        cosines: entries.map((entry) => wholePhoto[entry]),
+        pairs: boxed.map((tag, i) => ({
+          found: locations[i],
+          truth: boxes.flatMap((each) => (each.tag === tag ? [each.box] : [])),
+        })),
+      };
+    }),
+  );
+  const pairs = judged.flatMap((photo) => photo.pairs);
+  const [confidences, cosines] = [judged.map((photo) => photo.confidences), judged.map((photo) => photo.cosines)];
+  const atHalf = pooledPrecisionRecall(
+    tagsAbove(confidences, 0.5),
+    photos.map(({ tags }) => tags),
+  );
+  const [diverse, sample] = [
+    await selectedLists(engine, photos, asking, "diverse"),
+    await selectedLists(engine, photos, asking, "sample"),
+  ];
+  // With a hierarchy, evidence passes up it, so these top tags are not those of the flat scores.
+  const passedUp: Run["lists"] =
+    asking.hierarchy === undefined ? {} : { "top with hierarchy": await selectedLists(engine, photos, asking, "top") };
+  return {
+    fewtags: {
+      scores: confidences,
+      lists: { top: topLists(confidences), ...passedUp, diverse, sample },
+      own: { ...boxMeasures(pairs), atHalf },
+    },
+    wholePhoto: {
+      scores: cosines,
+      lists: { top: topLists(cosines) },
+      own: { ...boxMeasures(pairs.map((pair) => ({ ...pair, found: CENTRE }))), atHalf: null },
+    },
+  };
+}
+
+/** What `fewtags tag` gives, at its default confidence; `top` always fills its list. */
+async function selectedLists(
+  engine: Engine,
+  photos: readonly EncodedPhoto[],
+  { words, hierarchy, head, seed }: Asking,
+  select: Request["select"],
+): Promise<Lists> {
+  const ready = await engine.vocabulary(
+    hierarchy === undefined ? { tags: words, head } : { vocabulary: hierarchy, add: words, guess: ["*"], head },
+  );
+  const tagOf = new Map(words.map((word, tag) => [keyOf(pathOf(word).at(-1) ?? word), tag]));
+  // Two paths may end in one name, so a tag's own entry comes first.
+  const tagAt = new Map(words.map(entryNamed(ready.vocabulary)).map((entry, tag) => [entry, tag]));
+  const listAt = async (limit: number) => {
+    const judged = await Promise.all(
+      photos.map(({ bag }) =>
+        engine.judge(
+          bag,
+          ready,
+          requestOf({ limit, select, seed, minConfidence: select === "top" ? 0 : undefined }, ready),
+        ),
+      ),
+    );
+    return judged.map(({ tags, chosen }) =>
+      tags.flatMap(
+        ({ name, aliases }, at) =>
+          tagAt.get(chosen[at]) ?? [name, ...aliases].flatMap((word) => tagOf.get(keyOf(word)) ?? []).slice(0, 1),
+      ),
+    );
+  };
+  return { at3: await listAt(3), at5: await listAt(5) };
+}
+
+function boxMeasures(pairs: { found: Location; truth: Box[] }[]) {
+  if (pairs.length === 0) return { corLoc: null, pointing: null };
+  return {
+    corLoc: mean(pairs.map(({ found, truth }) => Number(isLocated(found.box, truth)))),
+    pointing: mean(pairs.map(({ found, truth }) => Number(pointsAt(found.peak, truth)))),
+  };
+}

@@ -1,0 +1,47 @@
+import type { Tensors } from "../../base/onnx/tape.js";
+
+const [FIRST_DECAY, SECOND_DECAY, EPSILON] = [0.9, 0.999, 1e-8];
+/** The rate rises from 0 over this many steps, while the moments are still rough. */
+const WARM_UP_STEPS = 10;
+
+export function copyOf(weights: Tensors): Tensors {
+  return Object.fromEntries(
+    Object.entries(weights).map(([name, { data, shape }]) => [name, { shape, data: data.slice() }]),
+  );
+}
+
+/** Adam, which changes `weights` in place. */
+export class Adam {
+  readonly #moments = new Map<string, Float32Array[]>();
+  #steps = 0;
+
+  constructor(
+    private readonly weights: Tensors,
+    private readonly rateOf: (name: string) => number,
+  ) {}
+
+  step(gradients: Tensors): void {
+    const steps = ++this.#steps;
+    const correction =
+      (Math.min(1, steps / WARM_UP_STEPS) * Math.sqrt(1 - SECOND_DECAY ** steps)) / (1 - FIRST_DECAY ** steps);
+    for (const [name, { data: gradient }] of Object.entries(gradients)) {
+      const { data } = this.weights[name];
+      const [first, second] = this.#moments.get(name) ?? [0, 1].map(() => new Float32Array(data.length));
+      this.#moments.set(name, [first, second]);
+      const rate = this.rateOf(name) * correction;
+      for (let i = 0; i < data.length; i++) {
+        first[i] = FIRST_DECAY * first[i] + (1 - FIRST_DECAY) * gradient[i];
+        second[i] = SECOND_DECAY * second[i] + (1 - SECOND_DECAY) * gradient[i] * gradient[i];
+        data[i] -= (rate * first[i]) / (Math.sqrt(second[i]) + EPSILON);
+      }
+    }
+  }
+}
+
+/** Moves each of the `named` averages that `share` of the way to its weight. */
+export function blendInto(averages: Tensors, weights: Tensors, named: Iterable<string>, share: number): void {
+  for (const name of named) {
+    const [average, { data }] = [averages[name].data, weights[name]];
+    for (let i = 0; i < data.length; i++) average[i] += share * (data[i] - average[i]);
+  }
+}

@@ -1,0 +1,151 @@
+import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { bytesOf } from "../../base/files.js";
+import { rowsOf, stack } from "../../base/math/matrix.js";
+import { seededRandom, shuffled } from "../../base/math/random.js";
+import { mean, rowOf } from "../../base/math/vectors.js";
+import { openSession } from "../../base/onnx/session.js";
+import type { Tensors } from "../../base/onnx/tape.js";
+import { decodePhoto } from "../../tagger/decode/decode.js";
+import { parseBag } from "../../tagger/mil/bag.js";
+import { areaBonuses } from "../../tagger/mil/confidence.js";
+import { HeadNet } from "../../tagger/mil/head-net.js";
+import { masksOf } from "../../tagger/mil/regions.js";
+import type { Scorer } from "../../tagger/mil/scorer.js";
+import { shrinkBag } from "../../tagger/mil/shrink.js";
+import { pixelTensor } from "../../tagger/model/backbone.js";
+import { depthOf, type Tower } from "../../tagger/model/tower.js";
+import { trainableVision } from "../../tagger/model/trainable-vision.js";
+import { stemGraph, visionShape } from "../../tagger/model/vision-graphs.js";
+import type { EncodedPhoto } from "../bags/encode-photos.js";
+import { Adam, copyOf } from "./adam.js";
+import { batchesOf } from "./examples.js";
+import { type Fit, RATES, type Recipe, type StepListener, stopEarly } from "./fit-head.js";
+import { gradientsOf, standingOf } from "./objective.js";
+
+/** Rahman and Khan's rate for the backbone. The head is already fitted, so it goes on at a share of its own rates. */
+const [BACKBONE_RATE, HEAD_SHARE] = [1e-5, 0.03];
+/** A photo's activations take about 20 MB a block. */
+const BATCH = 4;
+
+export interface Finetuning {
+  vision: Tower;
+  blocks: number;
+  train: readonly EncodedPhoto[];
+  validation: readonly EncodedPhoto[];
+  /** The fitted head to go on from. */
+  head: Tensors;
+  recipe: Recipe;
+  scorer: Scorer;
+  cacheDir: string;
+}
+
+/**
+ * Trains the tower's last blocks together with the head. Each photo keeps the regions of its stored bag, and what the
+ * earlier blocks make of it is computed once and kept on disk. It blocks its thread between steps.
+ */
+export async function finetune(job: Finetuning, onStep?: StepListener): Promise<Fit & { backbone: Tensors }> {
+  const { vision, blocks, recipe, scorer } = job;
+  await mkdir(job.cacheDir, { recursive: true });
+  const folder = await mkdtemp(join(job.cacheDir, "finetuning-"));
+  const { grid, width } = visionShape(vision);
+  const size = Math.min(recipe.bagSize, 1 + parseBag(job.train[0].bag).regions, 1 + grid * grid);
+  const { tape, trained, frozen } = trainableVision(vision, blocks, size);
+  const [backbone, net] = [
+    await tape.open(recipe.threads),
+    await HeadNet.open(recipe, width, "backbone", recipe.threads),
+  ];
+  try {
+    const photos = await savedStems(job, folder, (done, total) => onStep?.(0, done, total));
+    const [train, validation] = [photos.slice(0, job.train.length), photos.slice(job.train.length)];
+    const head = copyOf(job.head);
+    const adam = new Adam({ ...trained, ...head }, (name) =>
+      name in trained ? BACKBONE_RATE : HEAD_SHARE * RATES[name],
+    );
+
+    const forward = async (batch: typeof photos) => {
+      const tokens = new Float32Array(
+        new Uint8Array(Buffer.concat(await Promise.all(batch.map(({ path }) => readFile(path))))).buffer,
+      );
+      const masks = batch.map(({ owners }) =>
+        size > 1 ? masksOf(owners, size - 1) : new Float32Array(owners.length).fill(1),
+      );
+      const pass = await backbone.run({
+        ...trained,
+        ...frozen,
+        tokens: { data: tokens, shape: [tokens.length / width, width] },
+        outside: {
+          data: stack(masks).data.map((member) => 1e9 * (member - 1)),
+          shape: [batch.length, 1, size, grid * grid],
+        },
+      });
+      const inputs = [];
+      for (const [at, { bonuses }] of batch.entries()) {
+        const instances = rowOf(pass.outputs.instances.data, at, size * width);
+        // The scales only standardise, so the gradient treats them as constants.
+        inputs.push({ instances, bonuses, scales: await scorer.scales(instances) });
+      }
+      return { backbonePass: pass, headPass: await net.run(head, inputs) };
+    };
+    const random = seededRandom(recipe.seed);
+    const runEpoch = async (epoch: number) => {
+      const losses: number[] = [];
+      for (const batch of batchesOf(shuffled(train, random), BATCH)) {
+        const { backbonePass, headPass } = await forward(batch);
+        const { loss, gradients } = await gradientsOf(
+          recipe.loss,
+          head,
+          headPass,
+          batch.map(({ tags }) => tags),
+        );
+        const { instances, ...ofHead } = gradients;
+        adam.step({ ...ofHead, ...(await backbonePass.backward({ instances })) });
+        losses.push(loss);
+        onStep?.(epoch, Math.min(losses.length * BATCH, train.length), train.length);
+      }
+      return mean(losses);
+    };
+    const measure = async () => {
+      const rows: Float32Array[] = [];
+      for (const batch of batchesOf(validation, BATCH)) rows.push(...rowsOf((await forward(batch)).headPass.logits));
+      return standingOf(
+        recipe.loss,
+        head,
+        stack(rows),
+        validation.map(({ tags }) => tags),
+      );
+    };
+    const fit = await stopEarly(recipe.epochs, runEpoch, measure, () => copyOf({ ...trained, ...head }), {
+      patience: 1,
+      mayKeepStart: true,
+    });
+    const part = (of: Tensors) => Object.fromEntries(Object.keys(of).map((name) => [name, fit.weights[name]]));
+    return { ...fit, weights: part(head), backbone: part(trained) };
+  } finally {
+    await backbone.release();
+    await net.release();
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function savedStems(
+  { vision, blocks, train, validation, recipe }: Finetuning,
+  folder: string,
+  onPhoto: (done: number, total: number) => void,
+) {
+  const stem = await openSession(stemGraph(vision, depthOf(vision) - blocks), recipe.threads);
+  const saved = [];
+  try {
+    for (const photo of [...train, ...validation]) {
+      const { pixels } = await decodePhoto(photo.path, visionShape(vision).size);
+      const path: string = join(folder, String(saved.length));
+      await writeFile(path, bytesOf((await stem.run({ pixels: pixelTensor(pixels) })).tokens.data));
+      const bag = shrinkBag(parseBag(photo.bag), recipe.bagSize, visionShape(vision).grid);
+      saved.push({ path, owners: bag.owners, bonuses: areaBonuses(bag), tags: photo.tags });
+      onPhoto(saved.length, train.length + validation.length);
+    }
+  } finally {
+    await stem.release();
+  }
+  return saved;
+}

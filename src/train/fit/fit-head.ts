@@ -1,0 +1,174 @@
+import { type Matrix, rowsOf, stack } from "../../base/math/matrix.js";
+import { seededRandom, shuffled } from "../../base/math/random.js";
+import { mean } from "../../base/math/vectors.js";
+import type { Tensors } from "../../base/onnx/tape.js";
+import { type Architecture, HeadNet } from "../../tagger/mil/head-net.js";
+import type { TagMatrix } from "../../tagger/trained.js";
+import { Adam, blendInto, copyOf } from "./adam.js";
+import { batchesOf, type Example } from "./examples.js";
+import { startingWeights } from "./initial-weights.js";
+import { gradientsOf, type Loss, meritOf, type Standing, standingOf } from "./objective.js";
+
+export interface Recipe extends Architecture {
+  loss: Loss;
+  hidden: number;
+  /** Whether a memory of the photos may be added, where it measures better. */
+  memory: boolean;
+  /** The most passes over the photos. */
+  epochs: number;
+  seed: number;
+  threads: number;
+}
+
+export const DEFAULT_RECIPE: Recipe = {
+  residual: true,
+  ownWeights: true,
+  pooling: "soft",
+  bagSize: 64,
+  loss: "joint",
+  hidden: 256,
+  memory: true,
+  epochs: 30,
+  seed: 0,
+  threads: 1,
+};
+
+/** Measured on the validation part. Epoch 0 is the start, and has no training loss. */
+export interface Epoch extends Standing {
+  epoch: number;
+  trainingLoss: number | null;
+}
+
+export interface Fit {
+  weights: Tensors;
+  curve: Epoch[];
+  /** The epoch that `weights` are from. */
+  bestEpoch: number;
+}
+
+/** Told after each step how many photos of an epoch are done. */
+export type StepListener = (epoch: number, done: number, total: number) => void;
+
+/** Adam's rate for each weight. They differ because the weights' scales do. */
+export const RATES: Record<string, number> = {
+  "fc1.weight": 0.02,
+  "fc1.bias": 0.002,
+  "fc2.weight": 0.0005,
+  "own.whole": 0.007,
+  "own.regions": 0.007,
+  "own.bias": 0.005,
+  gains: 0.003,
+  kernel: 0.003,
+};
+const DROPOUT = 0.2;
+/** The weights are averaged over about this many epochs. */
+const AVERAGED_EPOCHS = 2;
+const MAX_BATCH = 32;
+/** A small set gets small batches, so that an epoch has about this many steps. */
+const MIN_STEPS = 12;
+/** Epochs without a gain on the validation part before stopping. A small set's figures are noisy, and its epochs cheap. */
+const patienceFor = (photos: number) => (photos > 2000 ? 2 : 3);
+
+/** With no validation part, it runs every epoch and returns the last. It blocks its thread between steps. */
+export async function fitHead(
+  train: readonly Example[],
+  validation: readonly Example[],
+  tagMatrix: TagMatrix,
+  recipe: Recipe,
+  onStep?: StepListener,
+): Promise<Fit> {
+  const { instances, scales } = train[0].input();
+  const dim = instances.length / scales.length;
+  const random = seededRandom(recipe.seed);
+  const net = await HeadNet.open(recipe, dim, "head", recipe.threads);
+  try {
+    const weights = await startingWeights(
+      net,
+      { ...recipe, hasKernel: recipe.loss === "joint" },
+      tagMatrix,
+      train,
+      random,
+    );
+    const adam = new Adam(weights, (name) => RATES[name]);
+    // What is measured and kept is a running average of the weights, which does the work of a falling rate.
+    const averages = copyOf(weights);
+    const batchSize = Math.min(MAX_BATCH, Math.ceil(train.length / MIN_STEPS));
+    let steps = 0;
+    const runEpoch = async (epoch: number) => {
+      const losses: number[] = [];
+      for (const batch of batchesOf(shuffled(train, random), batchSize)) {
+        const kept = new Float32Array(batch.length * dim).map(() => Number(random() >= DROPOUT) / (1 - DROPOUT));
+        const pass = await net.run(
+          weights,
+          batch.map((example) => example.input()),
+          kept,
+        );
+        const { loss, gradients } = await gradientsOf(
+          recipe.loss,
+          weights,
+          pass,
+          batch.map(({ tags }) => tags),
+        );
+        adam.step(gradients);
+        blendInto(
+          averages,
+          weights,
+          Object.keys(gradients),
+          Math.max(batchSize / (AVERAGED_EPOCHS * train.length), 2 / (1 + ++steps)),
+        );
+        losses.push(loss);
+        onStep?.(epoch, Math.min(losses.length * batchSize, train.length), train.length);
+      }
+      return mean(losses);
+    };
+    const truth = validation.map(({ tags }) => tags);
+    const measure = async () => standingOf(recipe.loss, averages, await logitsOf(net, averages, validation), truth);
+    return await stopEarly(
+      recipe.epochs,
+      runEpoch,
+      validation.length > 0 ? measure : undefined,
+      () => copyOf(averages),
+      { patience: patienceFor(train.length) },
+    );
+  } finally {
+    await net.release();
+  }
+}
+
+/** Runs epochs until `measure` stops improving, and returns the `snapshot` of the best. */
+export async function stopEarly(
+  epochs: number,
+  runEpoch: (epoch: number) => Promise<number>,
+  measure: (() => Promise<Standing>) | undefined,
+  snapshot: () => Tensors,
+  { patience, mayKeepStart = false }: { patience: number; mayKeepStart?: boolean },
+): Promise<Fit> {
+  const curve: Epoch[] = measure ? [{ epoch: 0, trainingLoss: null, ...(await measure()) }] : [];
+  let best = mayKeepStart ? { weights: snapshot(), bestEpoch: 0 } : undefined;
+  for (let epoch = 1; epoch <= epochs && epoch <= (best?.bestEpoch ?? epoch) + patience; epoch++) {
+    const trainingLoss = await runEpoch(epoch);
+    if (!measure) continue;
+    curve.push({ epoch, trainingLoss, ...(await measure()) });
+    if (!best || meritOf(curve[epoch]) > meritOf(curve[best.bestEpoch]))
+      best = { weights: snapshot(), bestEpoch: epoch };
+  }
+  return { curve, ...(best ?? { weights: snapshot(), bestEpoch: epochs }) };
+}
+
+/** [photos, tags]: the head's own output, log q². */
+export async function logitsOf(net: HeadNet, weights: Tensors, examples: readonly Example[]): Promise<Matrix> {
+  const rows: Float32Array[] = [];
+  for (const batch of batchesOf(examples, MAX_BATCH)) {
+    rows.push(
+      ...rowsOf(
+        (
+          await net.run(
+            weights,
+            batch.map((example) => example.input()),
+          )
+        ).logits,
+      ),
+    );
+  }
+  return stack(rows);
+}

@@ -1,0 +1,56 @@
+import { stack } from "../../base/math/matrix.js";
+import type { Engine } from "../../tagger/engine.js";
+import { directionsOf, readBackground } from "../../tagger/mil/background.js";
+import { Scorer } from "../../tagger/mil/scorer.js";
+import { readVectors } from "../../tagger/model/vector-file.js";
+import { Senses } from "../../tagger/senses.js";
+import { type TagMatrix, tagMatrixOf } from "../../tagger/trained.js";
+import { builtIn } from "../../tagger/vocabulary/built-in.js";
+import { entryNamed } from "../../tagger/vocabulary/vocabulary.js";
+
+/** Does some work with a scorer in this thread, as fitting needs. */
+export async function withScorer<T>(engine: Engine, work: (scorer: Scorer) => Promise<T>): Promise<T> {
+  const scorer = await Scorer.open(readBackground(engine.lexicon.background));
+  try {
+    return await work(scorer);
+  } finally {
+    await scorer.release();
+  }
+}
+
+/** The senses that the untrained tagger gives some words, and which is each word's. */
+export async function sensesOf(engine: Engine, scorer: Scorer, words: readonly string[]) {
+  const { vocabulary, vectors } = await engine.vocabulary({ tags: words }, true);
+  await engine.embedder.release();
+  const concepts = directionsOf(readVectors(engine.lexicon.concepts), scorer.background);
+  const senses = await Senses.open(scorer, await builtIn(), concepts, vectors);
+  return { senses, chosen: words.map(entryNamed(vocabulary)).map((entry) => vocabulary.entries[entry].sense) };
+}
+
+/** The words' tag matrix, and their `text` vectors [words, dim] as the text tower gave them. */
+export async function textMatrixOf(
+  engine: Engine,
+  scorer: Scorer,
+  words: readonly string[],
+): Promise<TagMatrix & { text: Float32Array }> {
+  const { senses, chosen } = await sensesOf(engine, scorer, words);
+  const { mean, radius } = scorer.background;
+  const text = chosen.map((sense) =>
+    senses.directionOf(sense).map((value, i) => mean[i] + radius * senses.traits[sense].distinctness * value),
+  );
+  return { ...tagMatrixOf(senses, chosen), text: stack(text).data };
+}
+
+/** [photos][words]: the untrained tagger's confidences. */
+export async function confidencesOf(
+  engine: Engine,
+  bags: readonly Uint8Array[],
+  words: readonly string[],
+): Promise<number[][]> {
+  const ready = await engine.vocabulary({ tags: words }, true);
+  const entries = words.map(entryNamed(ready.vocabulary));
+  const judged = bags.map((bag) =>
+    engine.judge(bag, ready, { limit: 0, minConfidence: 1, select: "top", scores: true }),
+  );
+  return (await Promise.all(judged)).map(({ confidences = [] }) => entries.map((entry) => confidences[entry]));
+}
