@@ -3,7 +3,7 @@ import { getEnvironmentData, setEnvironmentData } from "node:worker_threads";
 import { FewtagsError } from "../core/errors.js";
 
 /** What one file may take in a process of its own. A server with its model takes about 840 MB besides. */
-export const MAX_DECODE_MB = 660;
+export const MAX_DECODE_MB = 640;
 /** What the decodes in this process may take together. It is less, since memory that they free is often kept. */
 const SHARED_MB = 300;
 /** A decode that takes less than this never waits. */

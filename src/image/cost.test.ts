@@ -21,15 +21,15 @@ test.each([
   ["20000 × 20000 in strips so large", tiff(20_000, 20_000, { 284: [2], 273: [1024, 1024, 1024], 279: [1, 1, 1] })],
   ["10000 × 10000 with extra channels", tiff(10_000, 10_000, { 338: [0] }, Float32Array)],
 ])("%s is refused from its header", async (what, file) => {
-  const refusal = failure("IMAGE_TOO_LARGE", `${what} would take over the limit of 660 MB of memory`);
+  const refusal = failure("IMAGE_TOO_LARGE", `${what} would take over the limit of 640 MB of memory`);
   await expect(decodePhoto(scratchFile("a.jpg", file), 224)).rejects.toEqual(refusal);
   await expect(renderPhoto(file, 1600)).rejects.toEqual(refusal);
 });
 
 test("a decoder that outgrows the limit is stopped, and the next photo is read", async () => {
   // The pixels alone are just within it.
-  await expect(decodePhoto(bitmapOf(12_000, 12_480), 8)).rejects.toEqual(
-    failure("IMAGE_TOO_LARGE", "this BMP would take over the limit of 660 MB"),
+  await expect(decodePhoto(bitmapOf(12_000, 12_400), 8)).rejects.toEqual(
+    failure("IMAGE_TOO_LARGE", "this BMP would take over the limit of 640 MB"),
   );
   expect(await decodePhoto(bitmapOf(40, 30), 8)).toMatchObject({ width: 40 });
 });
@@ -40,7 +40,7 @@ test("a JPEG XL of 45 megapixels is read within that limit", async () => {
 });
 
 test("a TIFF whose one compressed strip is over 50 MB is read", async () => {
-  const [width, height] = [9000, 6600];
+  const [width, height] = [9000, 6400];
   const strip = deflateSync(Buffer.alloc(width * height, 60).fill(200, (width * height) / 2), { level: 0 });
   const head = tiffOf(new Uint8Array(1), 1, 1, { 256: [width], 257: [height], 259: [8], 279: [strip.length] });
   const greys = [60, 60, 200, 200].map((level) => [level, level, level]);

@@ -18,6 +18,8 @@ import { type FailOn, type Input, readHeader, reasonOf } from "./vips.js";
 
 /** A file that is estimated to take more is read in the child process, which is watched, and gives it all back. */
 const MAX_IN_PROCESS_MB = 200;
+/** What the child process takes before it reads anything. */
+const CHILD_MB = 90;
 /** Of 255. A 16-bit picture that is darker throughout holds the 12 bits or fewer of a scanner or a microscope. */
 const TWELVE_BITS = 16;
 /** How the files start that libvips maps or reads whole, even for their header: GIF, WebP and AVIF. */
@@ -36,7 +38,7 @@ export async function renderFile(given: Input, target: Target): Promise<Renderin
   const header = await withinBudget(loadedMb, () => readHeader(input));
   const { megabytes, leastMegabytes, cause } = costOf(input, header, fileBytes);
   const what = `${header.width} × ${header.height} ${cause}`;
-  if (leastMegabytes > MAX_DECODE_MB) throw overBudget(what);
+  if (CHILD_MB + leastMegabytes > MAX_DECODE_MB) throw overBudget(what);
   const options = { ...input.options, unlimited: header.format === "tiff" };
   const inChild = () => decodeInChild({ ...input, options, format: "vips", target, what });
   if (megabytes > MAX_IN_PROCESS_MB) return inChild();
