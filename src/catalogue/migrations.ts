@@ -125,6 +125,11 @@ export const MIGRATIONS = [
 
   -- The pictures that index --reencode has yet to encode again.
   CREATE TABLE reencodes (picture INTEGER PRIMARY KEY REFERENCES pictures ON DELETE CASCADE);
+  -- Version 1 may hold wrong tags for these: they seemed blank, are tiny, or may have odd samples or fade in.
+  INSERT INTO reencodes SELECT id FROM pictures
+  WHERE detail <> 'full' OR max(width, height) < 32 OR min(width, height) < 16 OR id IN (
+    SELECT picture FROM photos WHERE key LIKE '%.tif' OR key LIKE '%.tiff' OR key LIKE '%.gif' OR key LIKE '%.webp'
+  );
   `,
 ];
 

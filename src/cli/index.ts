@@ -64,6 +64,7 @@ function describe(report: IndexReport): string {
     "already known by their picture": report.reused,
     retagged: report.retagged,
     forgotten: report.forgotten,
+    "too small or too blank to tag": report.untagged.length,
     failed: report.failed,
     "failed before (see fewtags status)": report.failedBefore,
   }).flatMap(([what, count]) => (count > 0 ? [`${count} ${what}`] : []));

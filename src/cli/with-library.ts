@@ -64,7 +64,8 @@ export async function showingIndex<T>(
   return work({ onProgress, onFailure: showFailure }).finally(() => bar?.stop());
 }
 
-export function warnOfGaps({ offline, skippedVideos }: IndexReport): void {
+export function warnOfGaps({ offline, skippedVideos, untagged }: IndexReport): void {
+  for (const { path, reason } of untagged) warn(`${path}: ${reason}`);
   for (const path of offline)
     warn(`${path} is missing or empty, so its photos are kept. If they are gone for good, run: fewtags forget FOLDER`);
   warnOfVideos(skippedVideos);

@@ -5,7 +5,7 @@ import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Scope } from "../catalogue/photos.js";
 import { allExcludedBy, type Excluding, type Source } from "../catalogue/sources.js";
 import { FewtagsError, readError } from "../core/errors.js";
-import { JUNK_NAME } from "../image/find.js";
+import { isSkippedFolder, JUNK_NAME } from "../image/skipped.js";
 import { findAssets, isAddress, refuseAddress } from "./assets.js";
 
 export interface FolderState extends Excluding {
@@ -30,7 +30,9 @@ export const isUnder = (key: string, prefix: string) => !prefix || key === prefi
 export function keyIn(root: string, path: string): string | undefined {
   const steps = relative(root, path);
   const names = steps.split(sep);
-  return isAbsolute(steps) || names.some((name) => JUNK_NAME.test(name)) ? undefined : names.join("/");
+  const isSkipped = (name: string, at: number) =>
+    JUNK_NAME.test(name) || (name !== "" && isSkippedFolder(join(root, ...names.slice(0, at + 1))));
+  return isAbsolute(steps) || names.some(isSkipped) ? undefined : names.join("/");
 }
 
 /** Resolves the links in as much of a path as exists. */

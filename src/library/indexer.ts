@@ -15,7 +15,7 @@ import type { Change, Updater } from "./updater.js";
 
 export function emptyReport(): IndexReport {
   const counts = { photos: 0, encoded: 0, reused: 0, retagged: 0, forgotten: 0 };
-  return { ...counts, failed: 0, failedBefore: 0, skippedVideos: 0, offline: [], verdicts: [] };
+  return { ...counts, failed: 0, failedBefore: 0, skippedVideos: 0, offline: [], untagged: [], verdicts: [] };
 }
 
 /**
@@ -110,7 +110,10 @@ export async function applyChanges(
 ): Promise<void> {
   let done = 0;
   for await (const [{ path }, outcome] of updater.update(changes)) {
-    if (typeof outcome === "object") {
+    if (typeof outcome === "object" && "untagged" in outcome) {
+      report.encoded++;
+      report.untagged.push({ path, reason: outcome.untagged });
+    } else if (typeof outcome === "object") {
       report.failed++;
       onFailure?.({ path, error: outcome });
     } else if (outcome !== "unsettled") report[outcome]++;

@@ -79,6 +79,8 @@ export interface IndexReport {
   failedBefore: number;
   /** For want of ffmpeg. */
   skippedVideos: number;
+  /** The photos read in this run that are too small or too blank to be given tags. They count as encoded. */
+  untagged: { path: string; reason: string }[];
   /** Folders that could not be reached, whose photos are kept. */
   offline: string[];
   verdicts: VerdictMove[];

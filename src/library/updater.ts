@@ -4,6 +4,7 @@ import { type ErrorCode, type ErrorRecord, FewtagsError, toErrorRecord } from ".
 import type { BagEncoder } from "../core/records.js";
 import type { PhotoSource } from "../image/decode.js";
 import type { Engine } from "../tagger/engine.js";
+import { whyUntagged } from "../tagger/featureless.js";
 import type { Request } from "../tagger/request.js";
 import { judgeSight, type Sight } from "../tagger/sight.js";
 import type { ReadyVocabulary } from "../tagger/vocabularies.js";
@@ -25,7 +26,7 @@ export interface Change {
   open(): Promise<{ photo: PhotoSource; fingerprint: string; isSettled(): boolean }>;
 }
 
-export type Outcome = "encoded" | "reused" | "unsettled" | ErrorRecord;
+export type Outcome = "encoded" | "reused" | "unsettled" | { untagged: string } | ErrorRecord;
 
 /** A model and words at work. `model` and `tagging` are what the catalogue knows them by. */
 export interface Tools {
@@ -154,7 +155,8 @@ export class Updater {
       this.#save(change, change.stamp, id, known === undefined);
       this.stale.delete(id);
     });
-    return "encoded";
+    const untagged = whyUntagged(seen.sight);
+    return untagged ? { untagged } : "encoded";
   }
 
   /** Gives a photo its picture or its error, and notes the change for `followVerdicts`. */

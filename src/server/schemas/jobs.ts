@@ -35,6 +35,7 @@ const strings = z.array(z.string());
 
 export const IndexReport = z.object({
   ...counts("photos", "encoded", "reused", "retagged", "forgotten", "failed", "failedBefore", "skippedVideos"),
+  untagged: z.array(z.object({ path: z.string(), reason: z.string() })),
   offline: strings,
   verdicts: z
     .array(z.object({ status: z.enum(["followed", "undecided"]), from: z.string(), to: z.string().nullable() }))
