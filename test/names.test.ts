@@ -18,7 +18,7 @@ test("tag guesses no name from a keyword list, lists them, and can be overruled"
   expect(namesIn(run).sort()).toEqual(["Beach", "Dog", "People", "Pets"]);
   expect(run.stderr).toMatch(/4 keywords look like names.*: Daisy, Sarah, Dad, Paris\..*--guess/);
 
-  const overruled = await inProcess(tagCommand, [...args, "--guess", "Paris", "--names", "Dog"]);
+  const overruled = await inProcess(tagCommand, [...args, "--guess", "Paris", "--wait", "Dog"]);
   expect(namesIn(overruled).sort()).toEqual(["Beach", "Paris", "People", "Pets"]);
 });
 

@@ -52,7 +52,7 @@ export function withWordFlags(command: Command): Command {
     .option("--block <a,b>", "words never to give, nor any kind of them", listed)
     .option("--block-file <file>", "words never to give, from a file")
     .option("--guess <a,b>", 'keywords of a file to guess though they look like names; "*" for all', listed)
-    .option("--names <a,b>", "keywords of a file that are names, and wait for `fewtags learn`", listed)
+    .option("--wait <a,b>", "keywords of a file that are names, and wait for `fewtags learn`", listed)
     .option("--language <code>", "names for the built-in words: en (default), de, fr, es, or a language file")
     .option("--intimate", "allow the built-in words for nudity and underwear");
 }

@@ -35,7 +35,7 @@ export const CHOICE_OPTIONS = {
   block: words,
   blockFile: text("the path of a file"),
   guess: words,
-  names: words,
+  wait: words,
   language: text("a language code"),
   intimate: flag,
 };

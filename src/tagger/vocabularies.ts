@@ -62,7 +62,7 @@ export class Vocabularies {
       add,
       block,
       options.guess,
-      options.names,
+      options.wait,
       intimate,
       options.withoutProbes,
       files,

@@ -57,9 +57,9 @@ test("with no classifier, an unknown word waits unless its lower case speaks for
 
 test.each([
   [{ guess: ["paris", "Pets"] }, "Paris, Rex, Tiger, Dog, Beach"],
-  [{ guess: ["Pets|Tiger"], names: ["dog"] }, "Tiger, Beach"],
-  [{ guess: ["*"], names: ["Pets", "Sarah"] }, "Paris, Dog, Beach"],
-  [{ guess: ["Pets|Rex"], names: ["Pets", "Places"] }, "Rex, Dog"],
+  [{ guess: ["Pets|Tiger"], wait: ["dog"] }, "Tiger, Beach"],
+  [{ guess: ["*"], wait: ["Pets", "Sarah"] }, "Paris, Dog, Beach"],
+  [{ guess: ["Pets|Rex"], wait: ["Pets", "Places"] }, "Rex, Dog"],
   [{ add: ["Sarah"] }, "Sarah, Dog, Beach"],
 ])("the owner overrules it with %j", async (options, guessed) => {
   const vocabulary = fileOf("Sarah, Paris, Pets|Rex, Pets|Tiger, Dog, Places|Beach");

@@ -11,7 +11,7 @@ export interface NameOptions {
   /** Keywords of a file to guess from appearance though they look like names, with all below them. `*` is every one. */
   guess?: readonly string[];
   /** Keywords of a file that are names though they look like ordinary words, with all below them. */
-  names?: readonly string[];
+  wait?: readonly string[];
 }
 
 /** What stands below a likely name waits with it only if the model alone is this sure, since a heading holds many. */
@@ -42,7 +42,7 @@ export async function findNames(
     const naming = new Set<Node | undefined>();
     for (const node of nodes) {
       const isOpen = !overruled.has(node) && !node.isHeading && !node.isAsked;
-      let verdict = isOpen ? verdictOn(node, habits, lists) : overruled.get(node) === "names" ? "asked" : undefined;
+      let verdict = isOpen ? verdictOn(node, habits, lists) : overruled.get(node) === "wait" ? "asked" : undefined;
       if (naming.has(node.parent) && !overruled.has(node)) {
         naming.add(node);
         if (isOpen && typeof verdict !== "string") verdict = "below-name";
@@ -81,14 +81,14 @@ function nodesOf(keywords: readonly Keyword[], asked: readonly Keyword[], lists:
   return [...nodes.values()];
 }
 
-/** The owner's word on a keyword is that on the nearest level of its path, and `names` wins a tie. */
-function overrulesOf(nodes: readonly Node[], { guess = [], names = [] }: NameOptions): Map<Node, keyof NameOptions> {
-  const [guessed, named] = [guess, names].map((words) => new Set(words.map((word) => pathKeyOf(pathOf(word)))));
+/** The owner's word on a keyword is that on the nearest level of its path, and `wait` wins a tie. */
+function overrulesOf(nodes: readonly Node[], { guess = [], wait = [] }: NameOptions): Map<Node, keyof NameOptions> {
+  const [guessed, named] = [guess, wait].map((words) => new Set(words.map((word) => pathKeyOf(pathOf(word)))));
   const overruled = new Map<Node, keyof NameOptions>();
-  for (const node of guess.length + names.length > 0 ? nodes : []) {
+  for (const node of guess.length + wait.length > 0 ? nodes : []) {
     const endings = node.path.map((_, depth) => node.path.slice(depth).join("|"));
     const said = (isIn: (words: Set<string>) => boolean) =>
-      isIn(named) ? "names" : isIn(guessed) ? "guess" : undefined;
+      isIn(named) ? "wait" : isIn(guessed) ? "guess" : undefined;
     const word =
       said((words) => endings.some((ending) => words.has(ending))) ??
       (node.parent ? overruled.get(node.parent) : said((words) => words.has("*")));
