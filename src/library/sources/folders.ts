@@ -2,7 +2,7 @@ import { type Stats, statSync } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { FewtagsError, readError } from "../../base/errors.js";
-import { JUNK_NAME } from "../../tagger/decode/find.js";
+import { isSkippedFolder, JUNK_NAME } from "../../tagger/decode/skipped.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Scope } from "../catalogue/photos.js";
 import { allExcludedBy, type Excluding, type Source } from "../catalogue/sources.js";
@@ -30,7 +30,9 @@ export const isUnder = (key: string, prefix: string) => !prefix || key === prefi
 export function keyIn(root: string, path: string): string | undefined {
   const steps = relative(root, path);
   const names = steps.split(sep);
-  return isAbsolute(steps) || names.some((name) => JUNK_NAME.test(name)) ? undefined : names.join("/");
+  const isSkipped = (name: string, at: number) =>
+    JUNK_NAME.test(name) || (name !== "" && isSkippedFolder(join(root, ...names.slice(0, at + 1))));
+  return isAbsolute(steps) || names.some(isSkipped) ? undefined : names.join("/");
 }
 
 /** Resolves the links in as much of a path as exists. */
