@@ -39,6 +39,8 @@ const FITTING: Record<Branch, string[]> = {
   places: PLACES,
   events: [...PLACES, "event", "activity", "sport"],
 };
+/** The kinds of pet whose own branch holds their breeds and young. */
+const SPECIES = ["dog", "cat", "horse", "rabbit", "rodent"];
 const NICKNAMES = ["animal", "plant", "food", "drink"];
 const THINGS = [...NICKNAMES, "fungus", "landscape", "landform", "garden", "sky", "weather", "natural light"];
 
@@ -96,6 +98,7 @@ export function verdictOn(node: Node, habits: Habits, lists: NameLists): Waiting
   if (parent && cues.countries.has(parent.key) && !node.branch) return "name";
   const isAlsoName = names[within === "places" || within === "events" ? "also-places" : "also-people"].has(key);
   if (kind === "common") {
+    if (within && isMisfit(node, isAlsoName, common)) return "namesake";
     if (!within || node.branch || node.isSubject || common.isKindOf(concept, FITTING[within])) return undefined;
     const isNickname = within === "pets" || (within === "people" && common.isKindOf(concept, NICKNAMES));
     return isAlsoName || isNickname ? "namesake" : undefined;
@@ -111,6 +114,14 @@ export function verdictOn(node: Node, habits: Habits, lists: NameLists): Waiting
       : habits.marksNames && ODDS.capital,
   ];
   return terms.reduce<number>((sum, term) => sum + Number(term), 0);
+}
+
+/** Whether a word that would fit its branch does not fit its parent: `Cats|Mouse` is a cat, `Freunde|Koch` no cook. */
+function isMisfit({ branch, concept, parent, within }: Node, isAlsoName: boolean, common: CommonWords): boolean {
+  if (within === "people")
+    return isAlsoName && !branch && parent?.kind === "group" && common.isKindOf(concept, ["person"]);
+  const species = SPECIES.filter((id) => common.isKindOf(parent?.concept, [id]));
+  return species.length > 0 && common.isKindOf(concept, ["animal"]) && !common.isKindOf(concept, species);
 }
 
 /** Whether it is in a branch of species, foods or the like. Right below Animals, people put their own too. */

@@ -29,6 +29,8 @@ test.each([
   ["capitals throughout", "SARAH, DAISY, DOG", "DOG"],
   ["people", "People|Family|Rose, People|River, People|Bear, People|Child, 01 Personen|Fuchs", "Child"],
   ["pets", "Pets|Daisy, Pets|Tiger, Haustiere|Keks, Animals|Dogs|Biscuit, Animals|Daisy, Pets|Cat", "Cat"],
+  ["pets named as other animals", "Cats|Mouse, Hunde|Spatz, Dogs|Bunny, Dogs|Beagle, Horses|Foal", "Beagle, Foal"],
+  ["surnames that are trades", "Familie|Fischer, Freunde|Koch, Familie|Baby, People|Chef", "Baby, Chef"],
   [
     "places",
     "Places|Turkey, Places|Reading, Orte|Essen, Länder|Island, Stonehenge, Places|Beach, Orte|Strand",
