@@ -59,6 +59,7 @@ export async function match(
       ? await contentOf(path, file.status)
       : undefined;
 
+  const copiesHeld = ({ copied }: FileRecord) => without(copied, (field, value) => !lists[field]?.includes(value));
   const found = (entry: FileEntry | undefined, record: FileRecord, isTrusted: boolean): Match => {
     const missing = record.keywords.filter((keyword) => !keyword.gone && lacks(lists, keyword));
     const picked = isTrusted ? pickedOut(lists, record.keywords) : [];
@@ -70,7 +71,7 @@ export async function match(
     ];
     // The copies that an older state lacks were not deleted by the owner, and must be made again.
     const isOlder = missing.length > removed.length || then;
-    const copied = isOlder ? without(record.copied, (field, value) => !lists[field]?.includes(value)) : record.copied;
+    const copied = isOlder ? copiesHeld(record) : record.copied;
     return {
       ...{ entry, removed, since: lastSeen(record) },
       record: { ...record, role, keywords, copied, lost: undefined, restored: undefined },
@@ -100,7 +101,7 @@ export async function match(
 
   // A copy of a file that is still there, or an older version of this one.
   const passed = (record: FileRecord): Match => ({
-    ...found(own, { ...record, passedOn: !own || kept?.passedOn }, false),
+    ...found(own, { ...record, copied: copiesHeld(record), passedOn: !own || kept?.passedOn }, false),
     lost,
   });
   const earlier = [...here, ...elsewhere]

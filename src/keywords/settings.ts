@@ -4,6 +4,7 @@ import type { Catalogue } from "../catalogue/catalogue.js";
 import type { CataloguedPhoto } from "../catalogue/records.js";
 import { CHOICE_OPTIONS } from "../config/options.js";
 import { exists } from "../core/files.js";
+import { identityOf, statOf } from "../core/identity.js";
 import { readMetadata } from "../exif/metadata.js";
 import { APPLICATIONS, type Application } from "./applications.js";
 import { FILE, type FileEntry, type FileRecord, holds } from "./record.js";
@@ -28,6 +29,8 @@ export interface WriteSettings {
 /** What one write changed of them, for all below a folder. */
 export interface FolderSettings {
   folder: string;
+  /** Its identity on the disk, which shows a move to be no backup. */
+  identity?: string;
   run: string;
   settings: WriteSettings;
 }
@@ -109,7 +112,12 @@ export function rememberSettings(
       (name) => given[name] !== undefined && before.some((old) => old[name] !== given[name]),
     );
     return changed.length > 0
-      ? { folder, run, settings: Object.fromEntries(changed.map((name) => [name, given[name]])) }
+      ? {
+          folder,
+          identity: identityOf(statOf(folder)),
+          run,
+          settings: Object.fromEntries(changed.map((name) => [name, given[name]])),
+        }
       : [];
   });
   if (added.length > 0) catalogue.setSetting(SETTING, [...all, ...added]);
@@ -148,7 +156,9 @@ export function moveFolderSettings(
     const folder = isInner ? join(to, relative(from, each.folder)) : to;
     if (all.some((other) => other.folder === folder && other.run === each.run)) return each;
     const { embed, ...others } = each.settings;
-    return [each, { ...each, folder, settings: embed && !isEmbedded ? others : each.settings }];
+    const identity = identityOf(statOf(folder));
+    const isSure = isEmbedded || (identity && identity === each.identity);
+    return [each, { ...each, folder, identity, settings: embed && !isSure ? others : each.settings }];
   });
   if (next.length > all.length) catalogue.setSetting(SETTING, next);
 }

@@ -1,12 +1,13 @@
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { allExcludedBy, type Source } from "../catalogue/sources.js";
 import { FewtagsError } from "../core/errors.js";
+import { identityOf, statOf } from "../core/identity.js";
 import { quoted } from "../core/quote.js";
 import { excluder } from "../image/find.js";
 import { isWithin } from "../keywords/settings.js";
 import type { Context } from "./context.js";
 import type { FolderMove } from "./folder-moves.js";
-import { canonical, type FolderState, identityOf, type Place, statOf } from "./folders.js";
+import { canonical, type FolderState, type Place } from "./folders.js";
 import type { Scan } from "./scan.js";
 import type { IndexOptions } from "./types.js";
 

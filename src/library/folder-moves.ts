@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Source } from "../catalogue/sources.js";
 import { exists } from "../core/files.js";
-import { FILE, type FileRecord } from "../keywords/record.js";
+import type { FileRecord } from "../keywords/record.js";
 import { folderSettings, holdsEmbedded } from "../keywords/settings.js";
 import { type FolderState, findPlace, isAbsent, keyIn, scopeOf } from "./folders.js";
 import type { Change } from "./updater.js";
@@ -60,10 +60,14 @@ async function moveOf(
   const known = photos.known({ source: source.id, prefix });
   const sample = known
     .filter((_, at) => at % Math.ceil(known.length / SAMPLE) === 0)
-    .map(([, key]) => key.slice(prefix.length));
-  const found = await Promise.all(sample.map((key) => exists(join(to, key))));
+    .map(([id, key]) => ({ id, path: join(to, key.slice(prefix.length)) }));
+  const found = await Promise.all(sample.map(({ path }) => exists(path)));
   if (2 * found.filter(Boolean).length < sample.length) return undefined;
-  const holding = sample.map((key) => holdsEmbedded(join(to, key), journal.at<FileRecord>(FILE, join(from, key))));
+  const holding = sample.flatMap(({ id, path }) =>
+    [...photos.readable([id])].map(({ fingerprint }) =>
+      holdsEmbedded(path, journal.ofVersions<FileRecord>(fingerprint)),
+    ),
+  );
   const place = await findPlace(catalogue, to);
   const isMerged = place && photos.ids([scopeOf(place)]).length > 0;
   return {

@@ -1,4 +1,3 @@
-import { type Stats, statSync } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Catalogue } from "../catalogue/catalogue.js";
@@ -100,18 +99,4 @@ export async function addFolder(catalogue: Catalogue, path: string): Promise<voi
 /** Missing, or as empty as a mount point whose drive is away. */
 export async function isAbsent(folder: string): Promise<boolean> {
   return (await readdir(folder).catch(() => [])).every((name) => JUNK_NAME.test(name));
-}
-
-/** Synchronous, since that is several times faster for many files. */
-export function statOf(path: string) {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
-/** A folder keeps this through renames. Inode numbers are soon used again, so without a time of birth there is none. */
-export function identityOf(status?: Stats): string {
-  return status?.isDirectory() && status.birthtimeMs > 0 ? `${status.ino} ${status.birthtimeMs}` : "";
 }

@@ -1,11 +1,12 @@
 import { dirname, join, relative, sep } from "node:path";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { type ErrorRecord, readError, toErrorRecord } from "../core/errors.js";
+import { identityOf, statOf } from "../core/identity.js";
 import { excluder, isBrokenLink, isPhotoName, walk } from "../image/find.js";
 import { fingerprintOf } from "../image/fingerprint.js";
 import { hasFfmpeg, VIDEO_NAME } from "../image/video.js";
 import { withRealPaths } from "./exclusions.js";
-import { identityOf, isAbsent, isUnder, type Place, scopeOf, statOf } from "./folders.js";
+import { isAbsent, isUnder, type Place, scopeOf } from "./folders.js";
 import { type Change, failedStamp } from "./updater.js";
 
 /** How a folder differs from the catalogue. */
