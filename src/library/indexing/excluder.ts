@@ -1,8 +1,9 @@
 import { dirname, isAbsolute } from "node:path";
+import { identityOf, statOf } from "../../base/identity.js";
 import { excluder } from "../../tagger/decode/find.js";
 import { allExcludedBy, type Source } from "../catalogue/sources.js";
 import { isWithin } from "../keywords/settings.js";
-import { canonical, type FolderState, identityOf, statOf } from "../sources/folders.js";
+import { canonical, type FolderState } from "../sources/folders.js";
 
 /** A source is known by its real path, and a whole path may be given through a link to it. */
 export async function withRealPaths(globs: readonly string[]): Promise<string[]> {

@@ -1,12 +1,13 @@
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { FewtagsError } from "../../base/errors.js";
+import { identityOf, statOf } from "../../base/identity.js";
 import { quoted } from "../../base/quote.js";
 import { excluder } from "../../tagger/decode/find.js";
 import { allExcludedBy, type Source } from "../catalogue/sources.js";
 import type { Context } from "../context/context.js";
 import type { IndexOptions } from "../context/types.js";
 import { isWithin } from "../keywords/settings.js";
-import { canonical, type FolderState, identityOf, type Place, statOf } from "../sources/folders.js";
+import { canonical, type FolderState, type Place } from "../sources/folders.js";
 import { withRealPaths } from "./excluder.js";
 import type { FolderMove } from "./folder-moves.js";
 import type { Scan } from "./scan.js";

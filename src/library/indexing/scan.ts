@@ -1,10 +1,11 @@
 import { dirname, join, relative, sep } from "node:path";
 import { type ErrorRecord, readError, toErrorRecord } from "../../base/errors.js";
+import { identityOf, statOf } from "../../base/identity.js";
 import { excluder, isBrokenLink, isPhotoName, walk } from "../../tagger/decode/find.js";
 import { fingerprintOf } from "../../tagger/decode/fingerprint/fingerprint.js";
 import { hasFfmpeg, VIDEO_NAME } from "../../tagger/decode/formats/video.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
-import { identityOf, isAbsent, isUnder, type Place, scopeOf, statOf } from "../sources/folders.js";
+import { isAbsent, isUnder, type Place, scopeOf } from "../sources/folders.js";
 import { withRealPaths } from "./excluder.js";
 import { type Change, failedStamp } from "./updater.js";
 
