@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import type { LibraryStatus } from "../library/context/types.js";
-import { describeMove } from "../library/verdicts/follow.js";
+import { describeMove } from "../library/verdicts/follow-edits.js";
 import { withConfigFlag } from "./options.js";
 import { counted, print, printable, table } from "./output.js";
 import { withCatalogueFlag, withLibrary } from "./with-library.js";

@@ -4,7 +4,7 @@ import type { IndexOptions } from "../library/context/types.js";
 import { INDEX_OPTIONS, type Library } from "../library/library.js";
 import { pause } from "./connection.js";
 import { checked, IMMICH_OPTIONS, IMMICH_UNDO_OPTIONS, IMMICH_WATCH_OPTIONS } from "./options.js";
-import { type Memory, sync } from "./sync.js";
+import { sync, type WatchState } from "./sync.js";
 import type { ImmichOptions, ImmichReport, ImmichUndoOptions, ImmichUndoReport, ImmichWatchOptions } from "./types.js";
 import { undo } from "./undo.js";
 
@@ -38,7 +38,7 @@ export async function* watchImmich(
 ): AsyncGenerator<ImmichReport, void, undefined> {
   let { intervalMs = 60_000, ...options } = checked(given, IMMICH_WATCH_OPTIONS);
   let settings = checkOptions(indexing, INDEXING);
-  let last: { memory: Memory; fullMs: number } | undefined;
+  let last: { memory: WatchState; fullMs: number } | undefined;
   let until = options.signal;
   let isAway = false;
   const look = () =>

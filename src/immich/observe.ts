@@ -5,7 +5,7 @@ import { type AssetRecord, type AssetTag, isWithdrawn, tagValue, takenIn } from 
 /** Immich's queues are taken to be no longer than this. */
 const LATEST_RETURN_MS = 86_400_000;
 
-export interface Circumstances {
+export interface AssetContext {
   before?: Sighting;
   now: Sighting;
   /** The time of `now`, by our clock. */
@@ -21,8 +21,8 @@ export interface Circumstances {
 export type Observation = Record<"keywords" | "rejected" | "lost" | "missing" | "returned", AssetTag[]>;
 
 /** Settles a record by what the asset has now. A tag that is dropped from it without a rejection is written again. */
-export function observe(record: Omit<AssetRecord, "account">, circumstances: Circumstances): Observation {
-  const { before, now, at, isReadBack, exists, roots } = circumstances;
+export function observe(record: Omit<AssetRecord, "account">, context: AssetContext): Observation {
+  const { before, now, at, isReadBack, exists, roots } = context;
   const present = new Set(now.tags);
   const isThere = (keyword: AssetTag) => present.has(tagValue(keyword));
   const taken = takenIn(now.tags, record.keywords, roots);

@@ -9,7 +9,7 @@ import { adoptSettings } from "../library/indexing/adopt-settings.js";
 import { applyChanges, emptyReport } from "../library/indexing/indexer.js";
 import { type Change, failedStamp } from "../library/indexing/updater.js";
 import { IMMICH } from "../library/sources/assets.js";
-import { followVerdicts } from "../library/verdicts/follow.js";
+import { followVerdicts } from "../library/verdicts/follow-edits.js";
 import type { Api, ListedAsset } from "./api.js";
 import { forEach } from "./listing.js";
 import { entryOf, saveEntry } from "./record.js";

@@ -20,7 +20,7 @@ import { describeMissed } from "./unordered.js";
 import { Writer } from "./writer.js";
 
 /** What a watch carries from one look to the next, so that it need ask only for what has changed. */
-export interface Memory {
+export interface WatchState {
   assets: Map<string, ListedAsset>;
   /** They wait for the next full look. */
   failed: Set<string>;
@@ -38,8 +38,8 @@ export async function sync(
   context: Context,
   options: ImmichOptions,
   indexing: IndexOptions,
-  memory?: Memory,
-): Promise<{ report?: ImmichReport; memory: Memory }> {
+  memory?: WatchState,
+): Promise<{ report?: ImmichReport; memory: WatchState }> {
   const { catalogue } = context;
   const { url, apiKey, timeoutMs, retryDelayMs, signal, pageSize } = options;
   const permissions = ["asset.view", ...permissionsFor(options, ["tag.create", "tag.asset"])];

@@ -9,7 +9,6 @@ import {
   INCLUDE_OPTION,
   MACHINE_OPTIONS,
 } from "../base/options/options.js";
-import { fingerprintOf } from "../tagger/decode/fingerprint/fingerprint.js";
 import { Catalogue } from "./catalogue/catalogue.js";
 import type { RunSummary } from "./catalogue/journal.js";
 import { withLock } from "./catalogue/lock.js";
@@ -18,19 +17,14 @@ import { Context, type EngineOpener } from "./context/context.js";
 import { SETTINGS } from "./context/settings.js";
 import type { IndexOptions, IndexReport, LibraryOptions, LibraryStatus } from "./context/types.js";
 import { EXPORT_OPTIONS, type ExportOptions, type ExportReport, exportPhotos } from "./export/exporter.js";
-import { exportHistory, type HistoryCounts, listRuns, restoreHistory } from "./export/history.js";
+import { exportHistory, type HistoryCounts, restoreHistory } from "./export/history.js";
 import { excluderOf } from "./indexing/excluder.js";
 import { forgetFolders } from "./indexing/forget.js";
+import { indexAndWrite } from "./indexing/index-and-write.js";
 import { indexFolders } from "./indexing/indexer.js";
 import { whenChanged } from "./indexing/watch.js";
 import { UNDO_OPTIONS, type UndoOptions, type UndoReport, undoKeywords } from "./keywords/write/undo.js";
-import {
-  checkApplication,
-  WRITE_OPTIONS,
-  type WriteOptions,
-  type WriteReport,
-  writeKeywords,
-} from "./keywords/write/write.js";
+import { WRITE_OPTIONS, type WriteOptions, type WriteReport } from "./keywords/write/write.js";
 import {
   LEARN_OPTIONS,
   type LearnOptions,
@@ -41,7 +35,7 @@ import {
 } from "./learn/types.js";
 import { SEARCH_OPTIONS, Searcher, type SearchOptions, type SearchResult } from "./search/searcher.js";
 import { refuseAddress } from "./sources/assets.js";
-import { findPlace } from "./sources/folders.js";
+import { currentPhoto, findPhoto } from "./sources/find-photo.js";
 import { statusOf } from "./status.js";
 import { REVIEW_OPTIONS, type Review, review } from "./verdicts/review.js";
 
@@ -120,7 +114,7 @@ export class Library {
 
   /** By its id or its path. Undefined if it is not in the catalogue. */
   photo(photo: number | string): Promise<CataloguedPhoto | UnreadablePhoto | undefined> {
-    return this.#call(() => this.#find(photo));
+    return this.#call(() => findPhoto(this.#catalogue, photo));
   }
 
   search(options: SearchOptions = {}): Promise<SearchResult> {
@@ -128,29 +122,21 @@ export class Library {
   }
 
   export(given: ExportOptions): Promise<ExportReport> {
-    return this.#call(async () => {
-      const { tags, folders, ...options } = checkOptions(given, { ...EXPORT_OPTIONS, onFailure: callback });
-      const found = new Set((await this.#searcher.search({ tags, folders })).hits.map(({ id }) => id));
-      const ids = this.#catalogue.photos.ids().filter((id) => found.has(id));
-      return exportPhotos(this.#catalogue, ids, options);
-    });
+    return this.#call(async () =>
+      exportPhotos(this.#catalogue, this.#searcher, checkOptions(given, { ...EXPORT_OPTIONS, onFailure: callback })),
+    );
   }
 
   /** Records the owner's verdicts on some photos, given by id or path, and returns them as they then are. */
   review(photos: readonly (number | string)[], verdicts: Review): Promise<CataloguedPhoto[]> {
-    return this.#call(async () => {
-      const found: CataloguedPhoto[] = [];
-      for (const each of photos) found.push(await this.#readable(each));
-      const asked = checkOptions(verdicts, REVIEW_OPTIONS);
-      const other = asked.from === undefined ? undefined : await this.#find(asked.from);
-      await review(this.#context, found, asked, other?.status === "ok" ? other : undefined);
-      return [...this.#catalogue.photos.readable(found.map(({ id }) => id))];
-    });
+    return this.#call(async () => review(this.#context, photos, checkOptions(verdicts, REVIEW_OPTIONS)));
   }
 
   /** All that the owner has said of a photo's picture, oldest first. */
   verdicts(photo: number | string): Promise<Act[]> {
-    return this.#call(async () => this.#catalogue.verdicts.of((await this.#readable(photo)).fingerprint));
+    return this.#call(async () =>
+      this.#catalogue.verdicts.of((await currentPhoto(this.#catalogue, photo)).fingerprint),
+    );
   }
 
   /** Indexes some folders, or with none every folder, by `indexing`, and then writes their photos' tags as keywords. */
@@ -160,16 +146,9 @@ export class Library {
     indexing: IndexOptions = {},
   ): Promise<WriteReport & { index: IndexReport }> {
     const [options, first] = [checkOptions(given, WRITE_OPTIONS), checkOptions(indexing, INDEX_OPTIONS)];
-    return this.#inTurn(options.signal ?? first.signal, async (signal) => {
-      checkApplication(this.#catalogue, options);
-      const { report, present, paths } = await indexFolders(this.#context, pathsOf(folders), {
-        ...first,
-        signal,
-        dryRun: options.dryRun,
-      });
-      const photos = this.#catalogue.photos.readable(counting(present(), first));
-      return { ...(await writeKeywords(this.#catalogue, photos, { ...options, signal }, paths)), index: report };
-    });
+    return this.#inTurn(options.signal ?? first.signal, (signal) =>
+      indexAndWrite(this.#context, pathsOf(folders), { ...options, signal }, { ...first, signal }),
+    );
   }
 
   /** Takes the keywords that `write` added out of the photos in some folders, whether or not they are still indexed. */
@@ -185,9 +164,9 @@ export class Library {
     );
   }
 
-  /** The writes that added keywords, oldest first. */
+  /** The writes that changed files, oldest first. */
   runs(): Promise<RunSummary[]> {
-    return this.#call(async () => listRuns(this.#catalogue));
+    return this.#call(async () => this.#catalogue.journal.summaries());
   }
 
   /** Saves the write journal and the owner's verdicts. Without `overwrite`, it replaces only a backup that has no more. */
@@ -234,25 +213,6 @@ export class Library {
     return this.#closed;
   }
 
-  async #find(photo: number | string) {
-    const place = typeof photo === "string" ? await findPlace(this.#catalogue, photo) : undefined;
-    const id = typeof photo === "number" ? photo : place && this.#catalogue.photos.at(place.source.id, place.prefix);
-    return id === undefined ? undefined : this.#catalogue.photos.get(id);
-  }
-
-  async #readable(given: number | string): Promise<CataloguedPhoto> {
-    const photo = await this.#find(given);
-    if (photo?.status !== "ok") throw new FewtagsError("FILE_NOT_FOUND", `${given} is not a photo in the catalogue`);
-    // A verdict is for the picture that the owner sees there. One that cannot be read now is taken to be as it was.
-    const isFile = typeof given === "string" && photo.source.kind === "folder";
-    if (isFile && (await fingerprintOf(photo.path).catch(() => photo.fingerprint)) !== photo.fingerprint)
-      throw new FewtagsError(
-        "FILE_NOT_FOUND",
-        `${given} holds another picture than when it was indexed; run fewtags index first`,
-      );
-    return photo;
-  }
-
   #until(signal?: AbortSignal): AbortSignal {
     return signal ? AbortSignal.any([signal, this.#closing.signal]) : this.#closing.signal;
   }
@@ -278,11 +238,4 @@ function pathsOf(folders: readonly string[]): readonly string[] {
 function fileOf(path: string): string {
   if (typeof path === "string" && path) return path;
   throw new FewtagsError("INVALID_OPTION", "the path of a file is needed");
-}
-
-function* counting(ids: readonly number[], { onProgress }: IndexOptions): Generator<number> {
-  for (const [at, id] of ids.entries()) {
-    yield id;
-    onProgress?.({ stage: "writing", done: at + 1, total: ids.length });
-  }
 }

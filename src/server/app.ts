@@ -5,7 +5,7 @@ import fastify, { type FastifyReply } from "fastify";
 import { serializerCompiler, validatorCompiler, type ZodTypeProvider } from "fastify-type-provider-zod";
 import { Pending } from "../base/concurrency.js";
 import type { Listener } from "../base/records.js";
-import { describeError, JSON_BYTES, Refusal } from "./errors.js";
+import { describeError, HttpError, JSON_BYTES } from "./errors.js";
 import { describeRoutes } from "./openapi.js";
 import { jobRoutes } from "./routes/jobs.js";
 import { pageRoutes } from "./routes/page.js";
@@ -53,7 +53,7 @@ export async function buildApp(services: Services, onEvent: Listener): Promise<{
   app.removeContentTypeParser("text/plain");
   app.setErrorHandler((error, _, reply) => refuse(error, reply));
   app.setNotFoundHandler(({ method, url }) => {
-    throw new Refusal("NOT_FOUND", `there is no route ${method} ${url.split("?")[0]}; /api/openapi.json lists them`);
+    throw new HttpError("NOT_FOUND", `there is no route ${method} ${url.split("?")[0]}; /api/openapi.json lists them`);
   });
 
   app.decorateRequest("isOwner", false);
@@ -61,7 +61,7 @@ export async function buildApp(services: Services, onEvent: Listener): Promise<{
     unanswered.add(ended(request.raw.socket, reply.raw));
     reply.headers(HEADERS);
     request.isOwner = await guard.check(request.raw, request.routeOptions.config.access);
-    if (isStopping) throw new Refusal("STOPPING", "the server is stopping");
+    if (isStopping) throw new HttpError("STOPPING", "the server is stopping");
   });
   app.addHook("onSend", async (request, reply) => {
     if (isStopping) reply.header("connection", "close");

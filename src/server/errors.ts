@@ -2,7 +2,7 @@ import type { FastifyError } from "fastify";
 import { type ErrorCode, FewtagsError, messageOf } from "../base/errors.js";
 import type { ErrorRecord } from "./schemas/common.js";
 
-const REFUSALS = {
+const HTTP_ERRORS = {
   INVALID_REQUEST: 400,
   UNAUTHORISED: 401,
   FORBIDDEN: 403,
@@ -31,9 +31,9 @@ const ADVICE: Record<string, string | undefined> = {
 };
 
 /** An error that only HTTP has. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   constructor(
-    readonly code: keyof typeof REFUSALS,
+    readonly code: keyof typeof HTTP_ERRORS,
     message: string,
   ) {
     super(message);
@@ -41,12 +41,12 @@ export class Refusal extends Error {
 }
 
 export function describeError(cause: unknown): { status: number; error: ErrorRecord } {
-  if (cause instanceof Refusal || cause instanceof FewtagsError) {
-    const status = cause instanceof Refusal ? REFUSALS[cause.code] : (STATUSES[cause.code] ?? 500);
+  if (cause instanceof HttpError || cause instanceof FewtagsError) {
+    const status = cause instanceof HttpError ? HTTP_ERRORS[cause.code] : (STATUSES[cause.code] ?? 500);
     return { status, error: { code: cause.code, message: cause.message } };
   }
   const { statusCode: status = 500, code: fastifyCode } = cause as FastifyError;
-  const [code = "INVALID_REQUEST"] = Object.entries(REFUSALS).find(([, own]) => own === status) ?? [];
+  const [code = "INVALID_REQUEST"] = Object.entries(HTTP_ERRORS).find(([, own]) => own === status) ?? [];
   return {
     status,
     error: { code: status >= 500 ? "INTERNAL" : code, message: ADVICE[fastifyCode] ?? messageOf(cause) },

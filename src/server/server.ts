@@ -13,13 +13,13 @@ import { Guard } from "./access/guard.js";
 import { withOwner } from "./access/immich-access.js";
 import { type DefaultToken, defaultToken } from "./access/token.js";
 import { buildApp } from "./app.js";
-import { Intake } from "./intake.js";
 import { JobQueue } from "./jobs/job-queue.js";
 import { Metrics } from "./metrics.js";
 import { DEFAULT_HOST, type ServerOptions, type Setup } from "./options.js";
 import { Remote } from "./remote.js";
 import type { Jobs } from "./schemas/jobs.js";
 import type { Services } from "./services.js";
+import { UploadQueue } from "./upload-queue.js";
 
 /** A download that has said nothing for this long has failed. */
 const DOWNLOAD_SILENCE_MS = 60_000;
@@ -95,20 +95,23 @@ function servicesOf(catalogue: Catalogue, guard: Guard, options: ServerOptions) 
     options.onEvent?.(event);
   };
   // Twice the threads: while each infers one photo, the next is being decoded.
-  const intake = new Intake(limits, 2 * Math.min(library.threads ?? Number.POSITIVE_INFINITY, availableParallelism()));
+  const uploads = new UploadQueue(
+    limits,
+    2 * Math.min(library.threads ?? Number.POSITIVE_INFINITY, availableParallelism()),
+  );
   const jobs = new JobQueue(setup, `${catalogue.path}.lock`, {
     ...{ onEvent, onFailure },
     onEnd: (job) => metrics.countJob(job),
   });
   const metrics: Metrics = new Metrics({
     photos: () => catalogue.database.value("SELECT count(*) FROM photos") ?? 0,
-    uploads: () => intake.queued,
+    uploads: () => uploads.queued,
     jobs: () => jobs.list().filter(({ endedAt }) => endedAt === null).length,
   });
   // SQLite counts changes from when a connection opened.
   const start = randomBytes(4).toString("hex");
   const services: Services = {
-    ...{ catalogue, jobs, intake, guard, metrics, limits },
+    ...{ catalogue, jobs, uploads, guard, metrics, limits },
     worker: new Remote("request-worker/main.js", setup, onEvent),
     thumbnails: ThumbnailCache.in(cacheFolder(library.cacheDir)),
     revision: () => `${start}.${catalogue.database.revision}`,

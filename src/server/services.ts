@@ -5,13 +5,13 @@ import type { TaggerEvent } from "../base/records.js";
 import type { Catalogue } from "../library/catalogue/catalogue.js";
 import type { ThumbnailCache } from "../library/context/thumbnails.js";
 import type { Access, Guard } from "./access/guard.js";
-import type { Intake } from "./intake.js";
 import type { JobQueue } from "./jobs/job-queue.js";
 import type { Metrics } from "./metrics.js";
 import type { Limits } from "./options.js";
 import type { Remote } from "./remote.js";
 import type { RequestFunctions } from "./request-worker/main.js";
 import type { Jobs } from "./schemas/jobs.js";
+import type { UploadQueue } from "./upload-queue.js";
 
 export type App = FastifyInstance<
   RawServerDefault,
@@ -39,7 +39,7 @@ export interface Services {
   catalogue: Catalogue;
   worker: Remote<RequestFunctions, TaggerEvent>;
   jobs: JobQueue;
-  intake: Intake;
+  uploads: UploadQueue;
   thumbnails: ThumbnailCache;
   guard: Guard;
   metrics: Metrics;

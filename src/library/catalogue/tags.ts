@@ -1,7 +1,7 @@
 import type { Tag } from "../../base/records.js";
 import type { Database } from "./database.js";
+import { isKindOf } from "./effective-verdicts.js";
 import type { Correction, ReviewedTag, Verdict } from "./records.js";
-import { isKindOf } from "./standing.js";
 import { Verdicts } from "./verdicts.js";
 
 export type Word = Omit<Tag, "confidence" | "box">;

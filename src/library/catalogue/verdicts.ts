@@ -1,7 +1,7 @@
 import type { Tag } from "../../base/records.js";
 import type { Database, Value } from "./database.js";
+import { effectiveVerdicts } from "./effective-verdicts.js";
 import type { Act } from "./records.js";
-import { standing } from "./standing.js";
 
 /** Where one of our tags was found to be missing. */
 export interface Removal {
@@ -104,7 +104,7 @@ export class Verdicts {
 
   #settle(fingerprint: string): void {
     this.database.run("DELETE FROM corrections WHERE fingerprint = ?", fingerprint);
-    for (const { tag, verdict, at, source } of standing(this.of(fingerprint)))
+    for (const { tag, verdict, at, source } of effectiveVerdicts(this.of(fingerprint)))
       this.database.run(
         "INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?)",
         fingerprint,

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { FewtagsError } from "../../base/errors.js";
 import { streamText, writeWhole } from "../../base/files.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
-import { SEARCH_OPTIONS, type SearchOptions } from "../search/searcher.js";
+import { SEARCH_OPTIONS, type Searcher, type SearchOptions } from "../search/searcher.js";
 import { type CaptionOptions, writeCaptions } from "./captions.js";
 import { exportTarget } from "./export-target.js";
 import { EXPORT_FORMATS, EXPORT_STARTS } from "./formats.js";
@@ -30,8 +30,14 @@ export const EXPORT_OPTIONS = {
   folders: SEARCH_OPTIONS.folders,
 };
 
-export async function exportPhotos(catalogue: Catalogue, ids: number[], options: ExportOptions): Promise<ExportReport> {
-  const { format, out } = options;
+export async function exportPhotos(
+  catalogue: Catalogue,
+  searcher: Searcher,
+  options: ExportOptions,
+): Promise<ExportReport> {
+  const { format, out, tags, folders } = options;
+  const found = new Set((await searcher.search({ tags, folders })).hits.map(({ id }) => id));
+  const ids = catalogue.photos.ids().filter((id) => found.has(id));
   const photos = () => catalogue.photos.readable(ids);
   if (format === "captions" && typeof out !== "object") return writeCaptions(photos, { ...options, out });
   if (!format || format === "captions" || out === undefined)

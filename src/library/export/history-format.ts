@@ -8,7 +8,7 @@ import type { Entry } from "../catalogue/journal.js";
 import { ROLES } from "../keywords/read/sidecars.js";
 import { FILE } from "../keywords/record/record.js";
 import { WRITE_SETTINGS } from "../keywords/settings.js";
-import { DRAFT_NAME } from "../keywords/write/apply.js";
+import { DRAFT_NAME } from "../keywords/write/write-file.js";
 
 export const FORMAT = "fewtags-history";
 export const VERSION = 2;

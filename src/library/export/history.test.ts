@@ -7,7 +7,7 @@ import { edit, LR, scratchLibrary } from "../../../test/support/keywords.js";
 import { packagePath } from "../../base/files.js";
 import { undoKeywords } from "../keywords/write/undo.js";
 import { writeKeywords } from "../keywords/write/write.js";
-import { exportHistory, listRuns, restoreHistory } from "./history.js";
+import { exportHistory, restoreHistory } from "./history.js";
 
 const SAMPLE = readFileSync(packagePath("test/fixtures/history-v1.jsonl"), "utf8");
 const NOTHING = { runs: 0, entries: 0, corrections: 0 };
@@ -27,7 +27,10 @@ test("a new catalogue can undo from a restored history, and knows the correction
   const [path, other] = [await exported(catalogue), await scratchCatalogue()];
   expect(await restoreHistory(other, path)).toEqual({ runs: 2, entries: 1, corrections: 1 });
   expect(await restoreHistory(other, path)).toEqual(NOTHING);
-  expect([listRuns(other), other.tags.corrections()]).toEqual([listRuns(catalogue), catalogue.tags.corrections()]);
+  expect([other.journal.summaries(), other.tags.corrections()]).toEqual([
+    catalogue.journal.summaries(),
+    catalogue.tags.corrections(),
+  ]);
   await undoKeywords(other, [folder]);
   expect(readdirSync(folder)).toEqual(["a.jpg"]);
   const log = openSync(scratchFile("log", ""), "a");

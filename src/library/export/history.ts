@@ -1,7 +1,6 @@
 import { FewtagsError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
-import type { RunSummary } from "../catalogue/journal.js";
 import { type FolderSettings, folderSettings, restoreSettings } from "../keywords/settings.js";
 import { exportTarget } from "./export-target.js";
 import { FORMAT, type Row, rowsOf, VERSION } from "./history-format.js";
@@ -12,11 +11,6 @@ export interface HistoryCounts {
   entries: number;
   /** Acts in the log of verdicts. */
   corrections: number;
-}
-
-/** Oldest first. */
-export function listRuns(catalogue: Catalogue): RunSummary[] {
-  return catalogue.journal.summaries();
 }
 
 /** Saves the journal, the verdicts and the folders' settings, which cannot be made again from the photos, as JSON Lines. */

@@ -7,7 +7,7 @@ import { see } from "../../tagger/sight.js";
 import { type Context, modelOf, nameOf } from "../context/context.js";
 import { remembered, type Settings, settingsIn, taggingOf } from "../context/settings.js";
 import type { IndexOptions } from "../context/types.js";
-import { type Tools, Updater } from "./updater.js";
+import { type Pipeline, Updater } from "./updater.js";
 
 /**
  * Makes a run's settings the catalogue's, once they are known to work, and gives the means to apply them.
@@ -20,8 +20,8 @@ export async function adoptSettings(context: Context, options: IndexOptions & { 
   const own = settingsIn(overriding(options.defaults ? {} : kept(context, options), settingsIn(options)));
   const settings = context.settings(own);
   const tagging = await taggingOf(settings);
-  let opened: Promise<Tools> | undefined;
-  const open = async (): Promise<Tools> => {
+  let opened: Promise<Pipeline> | undefined;
+  const open = async (): Promise<Pipeline> => {
     const engine = await (options.reencode ? context.engine(settings) : context.fittingEngine(settings));
     const words = await engine.vocabulary(settings);
     await engine.embedder.release();

@@ -6,7 +6,7 @@ import type { Context } from "../context/context.js";
 import type { IndexOptions, IndexReport } from "../context/types.js";
 import { moveFolderSettings } from "../keywords/settings.js";
 import { addFolder, type FolderState, findPlace, isUnder, type Place, scopeOf } from "../sources/folders.js";
-import { followVerdicts } from "../verdicts/follow.js";
+import { followVerdicts } from "../verdicts/follow-edits.js";
 import { adoptSettings } from "./adopt-settings.js";
 import { excluderOf } from "./excluder.js";
 import { Exclusions } from "./exclusions.js";

@@ -29,7 +29,7 @@ export interface Change {
 export type Outcome = "encoded" | "reused" | "unsettled" | { untagged: string } | ErrorRecord;
 
 /** A model and words at work. `model` and `tagging` are what the catalogue knows them by. */
-export interface Tools {
+export interface Pipeline {
   encoder: BagEncoder;
   /** The encoder, when it is not this machine's. */
   remote?: RemoteEncoder;
@@ -47,7 +47,7 @@ export const failedStamp = (stamp: string) => `${stamp} ${RELEASE}`;
 const RETAGS_AT_ONCE = 64;
 
 /** How many photos keep this machine busy. */
-const localWidth = ({ engine }: Pick<Tools, "engine">) => engine.inFlight + 2;
+const localWidth = ({ engine }: Pick<Pipeline, "engine">) => engine.inFlight + 2;
 
 /** Brings pictures and their tags up to date, whatever their source. Each photo is saved whole or not at all. */
 export class Updater {
@@ -55,7 +55,7 @@ export class Updater {
 
   constructor(
     private readonly catalogue: Catalogue,
-    private readonly tools: () => Promise<Tools>,
+    private readonly tools: () => Promise<Pipeline>,
     /** Pictures that must be encoded again. */
     private readonly stale: Set<number>,
     private readonly signal?: AbortSignal,
@@ -94,7 +94,7 @@ export class Updater {
   async *#each<In, Out>(
     stage: string,
     items: readonly In[],
-    tools: Pick<Tools, "engine" | "remote">,
+    tools: Pick<Pipeline, "engine" | "remote">,
     map: (item: In) => Promise<Out>,
   ): AsyncGenerator<Out> {
     const [pending, share] = [new Pending(), sharingProgress(this.catalogue, stage, items.length)];
@@ -114,11 +114,11 @@ export class Updater {
     }
   }
 
-  #judge(sight: Sight, { engine, words, request }: Tools) {
+  #judge(sight: Sight, { engine, words, request }: Pipeline) {
     return judgeSight(engine, sight, words, request, this.signal);
   }
 
-  async #update(change: Change, tools: Tools, reading: Gate): Promise<Outcome> {
+  async #update(change: Change, tools: Pipeline, reading: Gate): Promise<Outcome> {
     const opened = await reading.run(() => change.open(), this.signal).catch(toErrorRecord);
     if ("code" in opened) return this.#fail(change, opened);
     // Copies wait for each other, so that their picture is encoded once.
@@ -133,7 +133,7 @@ export class Updater {
   async #enter(
     change: Change,
     opened: Awaited<ReturnType<Change["open"]>>,
-    tools: Tools,
+    tools: Pipeline,
     reading: Gate,
   ): Promise<Outcome> {
     const { pictures, database } = this.catalogue;

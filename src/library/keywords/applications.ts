@@ -14,7 +14,7 @@ export const APPLICATIONS = [
 ] as const;
 export type Application = (typeof APPLICATIONS)[number];
 
-interface Habits {
+interface ApplicationTraits {
   /** The sidecar names that it may read. A new sidecar gets the first, and all that exist are kept current. */
   sidecars: Role[];
   /** It reads IMG.xmp only once or only by a setting, so that name alone does not do. */
@@ -37,7 +37,7 @@ const DIGIKAM_REREAD =
   "Album > Reread Metadata From Files.";
 const DIGIKAM_NAMES = '"Sidecar file names are compatible with commercial programs"';
 
-export const HABITS: Record<Application, Habits> = {
+export const APPLICATION_TRAITS: Record<Application, ApplicationTraits> = {
   lightroom: {
     sidecars: ["stem"],
     sidecarsForRawOnly: true,
@@ -97,7 +97,7 @@ export function targetsOf(
   embed: boolean,
   metadata?: Metadata,
 ): Role[] | SkippedFile {
-  const { sidecars, needsLongName, sidecarsForRawOnly } = HABITS[application];
+  const { sidecars, needsLongName, sidecarsForRawOnly } = APPLICATION_TRAITS[application];
   const [{ photo }] = places;
   const named = sidecars.flatMap((role) => places.filter((place) => place.role === role));
   const isIgnored = sidecarsForRawOnly && !isCameraRaw(photo);

@@ -6,7 +6,7 @@ import { RELEASE } from "../context/settings.js";
 import type { Finding } from "../keywords/changes.js";
 import { noticeRemovals, readOwnerKeywords } from "../keywords/read/owner.js";
 import { Sidecars, stampsOf } from "../keywords/read/sidecars.js";
-import type { Pause } from "./probe.js";
+import type { Checkpoint } from "./probe.js";
 
 const PURPOSE = "owner-keywords";
 
@@ -34,7 +34,7 @@ export function fileKeywords(catalogue: Catalogue, read = readOwnerKeywords) {
 export async function noticeAllRemovals(
   catalogue: Catalogue,
   ids: readonly number[],
-  pause: Pause,
+  pause: Checkpoint,
   signal?: AbortSignal,
 ): Promise<Finding[]> {
   // It waits on the disk for each photo that we wrote to, but would pass over a long run of others in one breath.

@@ -24,7 +24,7 @@ export interface StoredProbe extends Probe {
 const HALF = 2 ** 24;
 
 /** 48 bits that stand for a picture. */
-export function markOf(fingerprint: string): number {
+export function pictureHash(fingerprint: string): number {
   return Number.parseInt(digestOf(fingerprint).slice(0, 12), 16);
 }
 

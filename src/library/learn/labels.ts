@@ -10,13 +10,13 @@ import type { Failure } from "../context/types.js";
 import { rethrowIfFatal } from "../keywords/changes.js";
 import { assetKeywords, IMMICH } from "../sources/assets.js";
 import { fileKeywords, noticeAllRemovals } from "./files.js";
-import type { Pause } from "./probe.js";
+import type { Checkpoint } from "./probe.js";
 import type { LearnOptions } from "./types.js";
 
 const READ_AT_ONCE = 4;
 
 /** What the owner has said of one word. Pictures are places in `Labels.pictures`, and may be listed twice. */
-export interface Said {
+export interface WordLabels {
   path: string[];
   /** Set for corrections to a word of the vocabulary. */
   entry?: string;
@@ -29,7 +29,7 @@ export interface Said {
 export interface Labels {
   /** Each once, however many copies it has, in an order that the seed and their fingerprints decide. */
   pictures: { id: number; fingerprint: string; keyworded: boolean; unread: boolean }[];
-  words: Said[];
+  words: WordLabels[];
   failures: Failure[];
 }
 
@@ -43,7 +43,7 @@ export async function readLabels(
   catalogue: Catalogue,
   known: ReadonlySet<string>,
   options: LearnOptions,
-  pause: Pause,
+  pause: Checkpoint,
 ): Promise<Labels> {
   const pictures = await picturesOf(catalogue, options.seed ?? 0, pause);
   const placeOf = new Map<string, number>();
@@ -51,7 +51,7 @@ export async function readLabels(
     placeOf.set(fingerprint, place);
     await pause();
   }
-  const words = new Map<string, Said>();
+  const words = new Map<string, WordLabels>();
   const note = (path: string[], list: "examples" | "rejections", picture: number, entry?: string) => {
     // Case tells the vocabulary's daisy from the owner's Daisy, and no other words apart.
     const key = JSON.stringify(entry ?? (known.has(path.join("|")) ? { id: path } : path.map(keyOf)));
@@ -119,7 +119,7 @@ export async function readLabels(
 }
 
 /** Those in use that have a bag from the catalogue's model. */
-async function picturesOf(catalogue: Catalogue, seed: number, pause: Pause): Promise<Labels["pictures"]> {
+async function picturesOf(catalogue: Catalogue, seed: number, pause: Checkpoint): Promise<Labels["pictures"]> {
   const model = catalogue.setting<string>("model") ?? "";
   const page = `(SELECT id, fingerprint FROM embeddings CROSS JOIN pictures ON id = picture
     WHERE picture > ? AND model = ? AND unused_since IS NULL ORDER BY picture LIMIT 1000)`;
@@ -144,8 +144,8 @@ async function picturesOf(catalogue: Catalogue, seed: number, pause: Pause): Pro
 }
 
 /** `Rex` on some photos is the `Pets|Rex` of others, if only one path ends so. */
-function withFlatWordsPlaced(words: Said[]): Said[] {
-  const byName = new Map<string, Said | undefined>();
+function withFlatWordsPlaced(words: WordLabels[]): WordLabels[] {
+  const byName = new Map<string, WordLabels | undefined>();
   for (const word of words.filter(({ path, entry }) => path.length > 1 && entry === undefined)) {
     const name = keyOf(word.path[word.path.length - 1]);
     byName.set(name, byName.has(name) ? undefined : word);

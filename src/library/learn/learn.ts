@@ -7,10 +7,10 @@ import { keywordAt } from "../../tagger/vocabulary/keyword.js";
 import { loadVocabulary } from "../../tagger/vocabulary/vocabulary.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Settings } from "../context/settings.js";
-import { markOf, packSeen, probeKey, probesOf, type StoredProbe, saveProbes, unpackSeen } from "./head.js";
-import { readLabels, type Said } from "./labels.js";
-import { type Attempt, attempt, LEAST, type Measures } from "./lesson.js";
-import { logitsIn, type Pause } from "./probe.js";
+import { crossValidate, type Measures, MIN_PHOTOS, type Validation } from "./cross-validate.js";
+import { packSeen, pictureHash, probeKey, probesOf, type StoredProbe, saveProbes, unpackSeen } from "./head.js";
+import { readLabels, type WordLabels } from "./labels.js";
+import { type Checkpoint, logitsIn } from "./probe.js";
 import { type Sample, takeSample } from "./sample.js";
 import type { LearnOptions, LearnReport, LeftOutWord } from "./types.js";
 import { namesakesIn, placeWords, settled, type Word } from "./words.js";
@@ -61,9 +61,9 @@ export async function learn(
   const tasks = placeWords(said, base.vocabulary, namesakeOf, logitsOf).flatMap(tasksOf);
   const isSayable = await sayableAmong(tasks, words, base);
 
-  const marks = sample.places.map((place) => markOf(pictures[place].fingerprint));
+  const marks = sample.places.map((place) => pictureHash(pictures[place].fingerprint));
   const rowOfMark = new Map(marks.map((mark, row) => [mark, row]));
-  const unread = new Set(pictures.flatMap((picture) => (picture.unread ? [markOf(picture.fingerprint)] : [])));
+  const unread = new Set(pictures.flatMap((picture) => (picture.unread ? [pictureHash(picture.fingerprint)] : [])));
   const old = new Map(probesOf(head).map((probe) => [probeKey(probe), probe]));
   // What was learned from a drive that is now away cannot be judged without it.
   const isOutOfReach = ({ seen }: StoredProbe) =>
@@ -86,7 +86,7 @@ export async function learn(
     if (kept.has(key)) continue;
     const known = task.entry === undefined ? undefined : sample.logits.get(indexOf.get(task.entry) ?? -1);
     const lesson = { ...sample.lessonOf(task), effect: task.effect, base: known, minConfidence: barFor[task.effect] };
-    const tried = isSayable[at] ? await attempt(sample.space, lesson, pause) : undefined;
+    const tried = isSayable[at] ? await crossValidate(sample.space, lesson, pause) : undefined;
     if (!tried) {
       leaveOut(task, isSayable[at] ? "too-few" : "blocked");
       continue;
@@ -124,7 +124,7 @@ export async function learn(
   };
 }
 
-function pauseFor(signal: AbortSignal | undefined): Pause {
+function pauseFor(signal: AbortSignal | undefined): Checkpoint {
   let lastMs = performance.now();
   return async () => {
     if (performance.now() - lastMs > SLICE_MS) {
@@ -157,12 +157,12 @@ function tasksOf(word: Word): Task[] {
 
 /** Sifts the words before any picture is read for them. Several may turn out to be one entry, and count together. */
 function worthTrying(
-  said: Said[],
-  entryOf: (word: Said) => number | undefined,
-  leaveOut: (word: Said, reason: Reason) => void,
-): Said[] {
-  const totals = new Map<Said | number, { examples: number; rejections: number }>();
-  const totalOf = (word: Said) => totals.get(entryOf(word) ?? word) ?? { examples: 0, rejections: 0 };
+  said: WordLabels[],
+  entryOf: (word: WordLabels) => number | undefined,
+  leaveOut: (word: WordLabels, reason: Reason) => void,
+): WordLabels[] {
+  const totals = new Map<WordLabels | number, { examples: number; rejections: number }>();
+  const totalOf = (word: WordLabels) => totals.get(entryOf(word) ?? word) ?? { examples: 0, rejections: 0 };
   for (const word of said) {
     const { examples, rejections } = totalOf(word);
     totals.set(entryOf(word) ?? word, {
@@ -170,13 +170,14 @@ function worthTrying(
       rejections: rejections + word.rejections.length,
     });
   }
-  const faultOf = (word: Said): Reason | undefined => {
+  const faultOf = (word: WordLabels): Reason | undefined => {
     const { examples, rejections } = totalOf(word);
     if (DATE.test(word.path[word.path.length - 1])) return "date";
-    if (examples < LEAST.give && (entryOf(word) === undefined || rejections < LEAST.withhold)) return "too-few";
+    if (examples < MIN_PHOTOS.give && (entryOf(word) === undefined || rejections < MIN_PHOTOS.withhold))
+      return "too-few";
     return isValid(word.path) ? undefined : "invalid";
   };
-  const sizeOf = ({ examples, rejections }: Said) => examples.length + rejections.length;
+  const sizeOf = ({ examples, rejections }: WordLabels) => examples.length + rejections.length;
   let count = 0;
   return said
     .toSorted((a, b) => sizeOf(b) - sizeOf(a))
@@ -214,7 +215,7 @@ async function heldOutLogits({ weights, seen }: StoredProbe, { space }: Sample, 
 }
 
 /** Chooses among no probe, the old one and the new one. A tie goes to what is there. */
-function compare({ probe, measure }: Attempt, oldLogits: Float32Array | undefined) {
+function compare({ probe, measure }: Validation, oldLogits: Float32Array | undefined) {
   const [none, old, fresh] = [measure(), oldLogits && measure(oldLogits), probe && measure(probe.logits)];
   const beats = (a: Measures, b: Measures, share: number) => b.mistakes - a.mistakes >= Math.max(1, share * b.mistakes);
   const before = old ?? none;
@@ -227,7 +228,7 @@ function compare({ probe, measure }: Attempt, oldLogits: Float32Array | undefine
 
 function storedOf(
   { path, effect, entry, root }: Task,
-  { probe }: Attempt,
+  { probe }: Validation,
   marks: readonly number[],
 ): StoredProbe | undefined {
   if (!probe) return undefined;

@@ -18,29 +18,29 @@ const NEAR_DUPLICATE = 0.95;
 const [SLOPE_RIDGE, SHIFT_RIDGE] = [0.01, 1e-6];
 
 /** Whole photos as (embedding − centre) / spread, so that their lengths are about 1. */
-export interface Space {
+export interface FeatureSpace {
   points: Matrix;
   centre: Float32Array;
   spread: number;
 }
 
 /** Lets other work run, and throws if this work should stop. */
-export type Pause = () => Promise<void>;
+export type Checkpoint = () => Promise<void>;
 
 /** Takes over `wholes`, whose rows have unit length. */
-export function spaceOf(wholes: Matrix): Space {
+export function featureSpaceOf(wholes: Matrix): FeatureSpace {
   const centre = meanRow(wholes.data, wholes.columns);
   const spread = Math.sqrt(Math.max(1 - dot(centre, centre), 1e-6));
   for (const row of rowsOf(wholes)) for (let i = 0; i < row.length; i++) row[i] = (row[i] - centre[i]) / spread;
   return { points: wholes, centre, spread };
 }
 
-function rowsAt({ points }: Space, photos: readonly number[]): Matrix {
+function rowsAt({ points }: FeatureSpace, photos: readonly number[]): Matrix {
   return stack(photos.map((photo) => rowOf(points.data, photo, points.columns)));
 }
 
 /** The first of each run of near-duplicates, so that no photo is tested on its twin. */
-export async function distinct(space: Space, photos: readonly number[]): Promise<number[]> {
+export async function distinct(space: FeatureSpace, photos: readonly number[]): Promise<number[]> {
   if (photos.length === 0) return [];
   const rows = rowsAt(space, photos);
   const { data: products } = await multiply(rows, rows, "b");
@@ -52,9 +52,14 @@ export async function distinct(space: Space, photos: readonly number[]): Promise
 }
 
 /** The w that minimises Σ mass (z·w − target)² + penalty |w|². In the dual, w = Zᵀ (Z Zᵀ + penalty / mass)⁻¹ y. */
-export async function ridge(rows: Matrix, targets: readonly number[], masses: readonly number[], penalty: number) {
+export async function ridge(
+  rows: Matrix,
+  targets: readonly number[],
+  sampleWeights: readonly number[],
+  penalty: number,
+) {
   const { data: gram } = await multiply(rows, rows, "b");
-  for (const [at, mass] of masses.entries()) gram[at * (rows.rows + 1)] += penalty / mass;
+  for (const [at, mass] of sampleWeights.entries()) gram[at * (rows.rows + 1)] += penalty / mass;
   const shares = solveCholesky(cholesky(gram, rows.rows), Float64Array.from(targets));
   return (await multiply(stack([shares]), rows)).data;
 }
@@ -70,9 +75,9 @@ export interface Fit {
 
 /** There must be two `positives` or more. */
 export async function fitProbe(
-  space: Space,
+  space: FeatureSpace,
   { positives, negatives, unlabelled }: Record<"positives" | "negatives" | "unlabelled", readonly number[]>,
-  pause: Pause,
+  pause: Checkpoint,
 ): Promise<Fit> {
   const { points } = space;
   const folds = Math.min(FOLDS, positives.length);
@@ -95,8 +100,8 @@ export async function fitProbe(
     const unlike = outside(fold, unlabelled).filter((photo) => likeness[fold][photo] < usual);
     const photos = [...yes, ...no, ...rankDescending(likeness[fold], unlike).slice(0, NEAREST + yes.length)];
     const targets = photos.map((_, at) => Number(at < yes.length));
-    const masses = photos.map((_, at) => (at < yes.length + no.length ? 1 : NEAREST_WEIGHT));
-    fitted.push(await ridge(rowsAt(space, photos), targets, masses, RIDGE));
+    const sampleWeights = photos.map((_, at) => (at < yes.length + no.length ? 1 : NEAREST_WEIGHT));
+    fitted.push(await ridge(rowsAt(space, photos), targets, sampleWeights, RIDGE));
     for (const photo of photos) seen.add(photo);
   }
   const weights = meanRow(stack(fitted).data, points.columns);
@@ -115,25 +120,25 @@ export interface Calibrated {
   logits: Float32Array;
 }
 
-/** Platt scaling, in which photos count by their `masses`. Undefined if the positives do not score above the rest. */
+/** Platt scaling, in which photos count by their `sampleWeights`. Undefined if the positives do not score above the rest. */
 export function calibrated(
-  space: Space,
+  space: FeatureSpace,
   fit: Fit,
   positives: readonly number[],
-  masses: Float32Array,
+  sampleWeights: Float32Array,
 ): Calibrated | undefined {
   const unit = mean(positives.map((photo) => fit.scores[photo]));
   if (!(unit > 0)) return undefined;
-  const truth = new Uint8Array(masses.length);
+  const truth = new Uint8Array(sampleWeights.length);
   for (const photo of positives) truth[photo] = 1;
   let [slope, shift] = [0, 0];
   for (let step = 0, length = 1; step < 100 && length > 1e-5; step++) {
     let [bySlope, byShift, a, b, c] = [SLOPE_RIDGE * slope, SHIFT_RIDGE * shift, SLOPE_RIDGE, 0, SHIFT_RIDGE];
-    for (let photo = 0; photo < masses.length; photo++) {
+    for (let photo = 0; photo < sampleWeights.length; photo++) {
       const x = fit.scores[photo] / unit;
       const p = sigmoid(slope * x + shift);
-      const error = masses[photo] * (p - truth[photo]);
-      const curvature = masses[photo] * p * (1 - p);
+      const error = sampleWeights[photo] * (p - truth[photo]);
+      const curvature = sampleWeights[photo] * p * (1 - p);
       bySlope += error * x;
       byShift += error;
       a += curvature * x * x;
@@ -155,7 +160,7 @@ export function calibrated(
 }
 
 /** The log-odds that a head's probe gives each photo of a space. */
-export async function logitsIn({ points, centre, spread }: Space, weights: Float32Array): Promise<Float32Array> {
+export async function logitsIn({ points, centre, spread }: FeatureSpace, weights: Float32Array): Promise<Float32Array> {
   const { data } = await multiply(stack([weights.subarray(0, centre.length)]), points, "b");
   const base = dot(centre, weights) + weights[centre.length];
   return data.map((product) => spread * product + base);

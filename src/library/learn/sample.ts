@@ -5,9 +5,9 @@ import type { Engine } from "../../tagger/engine.js";
 import { wholeOf } from "../../tagger/mil/bag.js";
 import type { ReadyVocabulary } from "../../tagger/vocabularies.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
-import type { Labels, Said } from "./labels.js";
-import type { Lesson } from "./lesson.js";
-import { type Pause, type Space, spaceOf } from "./probe.js";
+import type { ProbeLabels } from "./cross-validate.js";
+import type { Labels, WordLabels } from "./labels.js";
+import { type Checkpoint, type FeatureSpace, featureSpaceOf } from "./probe.js";
 import type { LearnOptions } from "./types.js";
 
 /** Pictures taken whatever was said of them. */
@@ -20,13 +20,13 @@ const MAX_LOGIT = 30;
 
 /** The pictures that are learned from, as the rows of a space. */
 export interface Sample {
-  space: Space;
+  space: FeatureSpace;
   /** Each row's place among the labels' pictures, and the reverse. */
   places: number[];
   rowAt: Map<number, number>;
   /** The tagger's own log-odds for each row, by entry. */
   logits: Map<number, Float32Array>;
-  lessonOf(word: Said): Pick<Lesson, "examples" | "rejections" | "standsFor" | "keyworded">;
+  lessonOf(word: WordLabels): Pick<ProbeLabels, "examples" | "rejections" | "standsFor" | "keyworded">;
 }
 
 /** Takes some of each word's pictures and an even share of the rest, and has the tagger score them for `entries`. */
@@ -37,7 +37,7 @@ export async function takeSample(
   { pictures, words }: Pick<Labels, "pictures" | "words">,
   entries: readonly number[],
   { signal, onProgress }: LearnOptions,
-  pause: Pause,
+  pause: Checkpoint,
 ): Promise<Sample> {
   const most = Math.max(MIN_EACH, Math.min(MAX_EACH, Math.floor(EXAMPLES / words.length)));
   const chosen = new Set(
@@ -77,7 +77,7 @@ export async function takeSample(
 
   const rowAt = new Map(places.map((place, row) => [place, row]));
   const rowsOf = (some: readonly number[]) => some.flatMap((place) => rowAt.get(place) ?? []);
-  const lessonOf = (word: Said) => {
+  const lessonOf = (word: WordLabels) => {
     const [examples, rejections] = [rowsOf(word.examples), rowsOf(word.rejections)];
     // With only some of its examples, a word is set against as small a part of the rest.
     const taken = Math.min(most, examples.length) / word.examples.length || 1;
@@ -85,7 +85,7 @@ export async function takeSample(
     for (const row of [...examples, ...rejections]) standsFor[row] = 0;
     return { examples: examples.slice(0, most), rejections: rejections.slice(0, most), standsFor, keyworded };
   };
-  return { space: spaceOf(wholes), places, rowAt, logits, lessonOf };
+  return { space: featureSpaceOf(wholes), places, rowAt, logits, lessonOf };
 }
 
 /** Some pictures that have a tag which was rejected elsewhere. An even share of a large library would miss a rare tag. */
@@ -93,7 +93,7 @@ async function stillTagged(
   { tags }: Catalogue,
   { pictures, words }: Pick<Labels, "pictures" | "words">,
   most: number,
-  pause: Pause,
+  pause: Checkpoint,
 ): Promise<number[]> {
   const rejected = new Set(words.flatMap(({ entry, rejections }) => (rejections.length > 0 ? [entry] : [])));
   const placeOf = new Map(pictures.map(({ id }, place) => [id, place]));

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Failure, IndexProgress } from "../context/types.js";
 import type { Finding } from "../keywords/changes.js";
-import type { Measures } from "./lesson.js";
+import type { Measures } from "./cross-validate.js";
 
 export type { Measures };
 

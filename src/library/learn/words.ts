@@ -3,19 +3,19 @@ import type { Probe } from "../../tagger/mil/head.js";
 import { wordsOf } from "../../tagger/vocabulary/builder.js";
 import type { Entry, Vocabulary } from "../../tagger/vocabulary/vocabulary.js";
 import { keyOf, stemOf } from "../../tagger/vocabulary/words.js";
-import type { Said } from "./labels.js";
+import type { WordLabels } from "./labels.js";
 import { median } from "./probe.js";
 
 /** A keyword means the word of the same name if the tagger's median confidence in that, on its photos, reaches this. */
 const SEEN = 0.2;
 
 /** A word to learn, with its place in the vocabulary. */
-export interface Word extends Said, Pick<Probe, "root"> {}
+export interface Word extends WordLabels, Pick<Probe, "root"> {}
 
 /** The entry that a keyword may mean. It is `certain` unless it could be a namesake, as a dog called Daisy is. */
 export type Namesake = { index: number; certain: boolean } | undefined;
 
-export function namesakesIn({ entries }: Vocabulary): (word: Said) => Namesake {
+export function namesakesIn({ entries }: Vocabulary): (word: WordLabels) => Namesake {
   const byId = new Map(entries.map(({ id }, index) => [id, index]));
   const byName = new Map<string, number[]>();
   // Names come before aliases, and both before plurals.
@@ -52,13 +52,13 @@ export function namesakesIn({ entries }: Vocabulary): (word: Said) => Namesake {
  * `logitsOf` gives the tagger's log-odds for an entry on those of some pictures that were sampled.
  */
 export function placeWords(
-  said: readonly Said[],
+  said: readonly WordLabels[],
   { entries }: Vocabulary,
-  namesakeOf: (word: Said) => Namesake,
+  namesakeOf: (word: WordLabels) => Namesake,
   logitsOf: (entry: number, pictures: readonly number[]) => number[],
 ): Word[] {
   const known = new Map<number, Word>();
-  const [added, roots] = [[] as Said[], new Map<string, string>()];
+  const [added, roots] = [[] as WordLabels[], new Map<string, string>()];
   for (const word of said) {
     const namesake = namesakeOf(word);
     if (!namesake || !(namesake.certain || sigmoid(median(logitsOf(namesake.index, word.examples))) >= SEEN)) {
@@ -80,7 +80,7 @@ export function placeWords(
       if (word) word.examples = word.examples.concat(examples);
     }
   }
-  const rootOf = ({ path }: Said) => (path.length > 1 ? roots.get(keyOf(path[0])) : undefined);
+  const rootOf = ({ path }: WordLabels) => (path.length > 1 ? roots.get(keyOf(path[0])) : undefined);
   return [
     ...[...known].map(([index, word]) => (entries[index].waiting ? { ...word, ...placeOf(index, entries) } : word)),
     ...added.map((word) => ({ ...word, root: rootOf(word) })),
@@ -96,7 +96,7 @@ function placeOf(index: number, entries: readonly Entry[]): Pick<Word, "path" | 
 }
 
 /** Lists each picture once, in order. Someone who types a word and removes our copy of it has not rejected it. */
-export function settled<T extends Said>(word: T): T {
+export function settled<T extends WordLabels>(word: T): T {
   const examples = new Set(word.examples);
   const inOrder = (pictures: Iterable<number>) => [...pictures].sort((a, b) => a - b);
   const rejections = new Set(word.rejections.filter((picture) => !examples.has(picture)));

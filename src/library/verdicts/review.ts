@@ -11,6 +11,7 @@ import type { CataloguedPhoto } from "../catalogue/records.js";
 import type { Word } from "../catalogue/tags.js";
 import type { Context } from "../context/context.js";
 import { noteIntactFiles } from "../keywords/read/removals.js";
+import { currentPhoto, findPhoto } from "../sources/find-photo.js";
 import { spellingsOf } from "../sources/folders.js";
 
 /** A new word may be a path, `pets|Rex`. */
@@ -38,14 +39,17 @@ export const REVIEW_OPTIONS = {
   from: z.string(aPath).min(1, aPath),
 };
 
-/** Records the owner's verdicts on some photos, all or none. `present` is the photo that is at `from` now. */
+/** Records the owner's verdicts on some photos, all or none, and returns the photos as they then are. */
 export async function review(
   context: Context,
-  photos: readonly CataloguedPhoto[],
+  given: readonly (number | string)[],
   { from, ...asked }: Review,
-  present?: CataloguedPhoto,
-): Promise<void> {
+): Promise<CataloguedPhoto[]> {
   const { catalogue } = context;
+  const photos: CataloguedPhoto[] = [];
+  for (const each of given) photos.push(await currentPhoto(catalogue, each));
+  const other = from === undefined ? undefined : await findPhoto(catalogue, from);
+  const present = other?.status === "ok" ? other : undefined;
   const { departures, verdicts, database } = catalogue;
   const listed = await listWords((await loadWords(context.settings())).vocabulary);
   const paths = from === undefined ? [] : await spellingsOf(from);
@@ -60,6 +64,7 @@ export async function review(
     }
     recordVerdicts(catalogue, listed, photos, asked);
   });
+  return [...catalogue.photos.readable(photos.map(({ id }) => id))];
 }
 
 /** Returns the ids of the acts. `listed` has the vocabulary's words. */

@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
 import { FewtagsError } from "../../base/errors.js";
-import { Refusal } from "../errors.js";
+import { HttpError } from "../errors.js";
 import type { ServerOptions } from "../options.js";
 import { type Ends, isOwnConnection } from "./peer.js";
 
@@ -72,19 +72,22 @@ export class Guard {
     // Another site can point its own name at this machine, and its pages then count as the server's.
     const name = parseHost(host)?.hostname ?? "";
     if (!isLoopback(name) && !(this.#token && (isAddress(name) || this.#names.has(name))))
-      throw new Refusal("FORBIDDEN", `this server does not answer to "${host}"; start it with --allow-host to add one`);
+      throw new HttpError(
+        "FORBIDDEN",
+        `this server does not answer to "${host}"; start it with --allow-host to add one`,
+      );
     if (origin !== undefined && !this.#isOwn(origin, host))
-      throw new Refusal("FORBIDDEN", `a page from ${origin} may not use this server`);
+      throw new HttpError("FORBIDDEN", `a page from ${origin} may not use this server`);
     if (access === "public") return false;
     if (["cross-site", "same-site"].includes(String(headers["sec-fetch-site"])))
-      throw new Refusal("FORBIDDEN", "another site's page may not use this server");
+      throw new HttpError("FORBIDDEN", "another site's page may not use this server");
     if (this.#tokenIn(headers)) return true;
-    if (this.#token) throw new Refusal("UNAUTHORISED", SEND_TOKEN);
+    if (this.#token) throw new HttpError("UNAUTHORISED", SEND_TOKEN);
     // A proxy that the owner runs speaks for whoever reaches it.
     if (!Object.keys(headers).some((header) => PROXY_HEADER.test(header)) && (await this.#isOwners(socket)))
       return true;
     if (access === "guests") return false;
-    throw new Refusal(
+    throw new HttpError(
       "UNAUTHORISED",
       `${SEND_TOKEN}; its owner has it beside the catalogue, in a file that ends in .token`,
     );

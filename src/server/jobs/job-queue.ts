@@ -4,11 +4,11 @@ import { messageOf, toErrorRecord } from "../../base/errors.js";
 import type { Listener } from "../../base/records.js";
 import { isLocked } from "../../library/catalogue/lock.js";
 import type { Failure } from "../../library/context/types.js";
-import { Refusal } from "../errors.js";
+import { HttpError } from "../errors.js";
 import type { Setup } from "../options.js";
 import { Remote } from "../remote.js";
 import { type Job, MAX_LISTED } from "../schemas/jobs.js";
-import type { JobEvent, JobFunctions, Order } from "./job-thread.js";
+import type { JobCommand, JobEvent, JobFunctions } from "./job-thread.js";
 
 const [MAX_UNFINISHED, MAX_KEPT] = [8, 50];
 const LOCK_POLL_MS = 200;
@@ -21,7 +21,7 @@ export interface JobListeners {
 
 interface Entry {
   job: Job;
-  order: Order;
+  order: JobCommand;
   isCancelled: boolean;
 }
 
@@ -59,9 +59,9 @@ export class JobQueue {
     return !this.#running && isLocked(this.lockPath);
   }
 
-  add(order: Order): Job {
+  add(order: JobCommand): Job {
     if ([...this.#entries.values()].filter(isUnfinished).length >= MAX_UNFINISHED)
-      throw new Refusal("BUSY", `${MAX_UNFINISHED} jobs are unfinished already; try again when one has ended`);
+      throw new HttpError("BUSY", `${MAX_UNFINISHED} jobs are unfinished already; try again when one has ended`);
     return this.#enqueue(order).job;
   }
 
@@ -106,10 +106,10 @@ export class JobQueue {
   #entry(id: number): Entry {
     const entry = this.#entries.get(id);
     if (entry) return entry;
-    throw new Refusal("NOT_FOUND", `there is no job ${id}; the last ${MAX_KEPT} are kept, until the server stops`);
+    throw new HttpError("NOT_FOUND", `there is no job ${id}; the last ${MAX_KEPT} are kept, until the server stops`);
   }
 
-  #enqueue(order: Order): { job: Job; ended: Promise<void> } {
+  #enqueue(order: JobCommand): { job: Job; ended: Promise<void> } {
     const job: Job = {
       id: ++this.#lastId,
       type: order.type === "watch" ? "index" : order.type,

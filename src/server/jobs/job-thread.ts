@@ -22,7 +22,7 @@ export type JobEvent =
   | { type: "failure"; failure: Failure };
 
 /** `watch` indexes the folders that the server was started with. */
-export type Order = JobRequest | { type: "watch" };
+export type JobCommand = JobRequest | { type: "watch" };
 
 const PROGRESS_EVERY_MS = 100;
 
@@ -37,7 +37,7 @@ let onFolder: ((path: string) => void) | undefined;
 let firstOptions = { ...setup.settings, exclude: setup.exclude };
 let current: AbortController | undefined;
 
-async function perform(library: Library, order: Order, signal: AbortSignal) {
+async function perform(library: Library, order: JobCommand, signal: AbortSignal) {
   let toldMs = 0;
   const listeners = {
     signal,
@@ -98,7 +98,7 @@ async function undo(library: Library, { onFile, ...options }: UndoOptions, onFai
 
 const functions = {
   /** Each job has a library of its own, so that no model is held between jobs. */
-  async run(order: Order): Promise<object> {
+  async run(order: JobCommand): Promise<object> {
     current = new AbortController();
     const { signal } = current;
     const library = await Library.open({ ...setup.library, onEvent: tell }, (machine) =>

@@ -15,9 +15,9 @@ import {
 import type { WordList } from "./word-list.js";
 
 /** Changes the verdicts on some pictures, and nothing else, in one transaction. */
-export type Judging = <T>(fingerprints: string[], change: () => T) => T;
+export type VerdictTransaction = <T>(fingerprints: string[], change: () => T) => T;
 
-export function reviewHandlers(catalogue: Catalogue, words: WordList, judging: Judging) {
+export function reviewHandlers(catalogue: Catalogue, words: WordList, inTransaction: VerdictTransaction) {
   const { tags, photos } = catalogue;
   const undoable = new RecentMap<{ ids: number[]; fingerprints: string[]; acts: number[] }>(KEPT_REVIEWS);
   const current = (ids: number[]) => [...photos.readable(ids)].map((photo) => withRejected(catalogue, photo));
@@ -37,7 +37,7 @@ export function reviewHandlers(catalogue: Catalogue, words: WordList, judging: J
       const [ids, listed] = [[...new Set(asked)], await words.listed()];
       const found = ids.map((id) => readablePhoto(catalogue, id));
       const fingerprints = found.map(({ fingerprint }) => fingerprint);
-      const acts = judging(fingerprints, () => recordVerdicts(catalogue, listed, found, verdicts));
+      const acts = inTransaction(fingerprints, () => recordVerdicts(catalogue, listed, found, verdicts));
       const id = randomUUID();
       undoable.set(id, { ids, fingerprints, acts });
       return { id, photos: current(ids) };
@@ -47,7 +47,7 @@ export function reviewHandlers(catalogue: Catalogue, words: WordList, judging: J
     undoReview(id: string): UndoneReview | undefined {
       const review = undoable.get(id);
       if (!review) return undefined;
-      judging(review.fingerprints, () => catalogue.verdicts.undo(review.acts));
+      inTransaction(review.fingerprints, () => catalogue.verdicts.undo(review.acts));
       undoable.delete(id);
       return { photos: current(review.ids) };
     },

@@ -1,7 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { extname, join } from "node:path";
 import { packagePath } from "../../base/files.js";
-import { Refusal } from "../errors.js";
+import { HttpError } from "../errors.js";
 import type { App } from "../services.js";
 
 const TYPES: Record<string, string> = {
@@ -18,7 +18,7 @@ export async function pageRoutes(app: App): Promise<void> {
   for (const [url, name] of [["/", "index.html"], ...names.map((name) => [`/${name}`, name])]) {
     app.get(url, { config: { access: "public" }, schema: { hide: true } }, async (_, reply) => {
       const content = await readFile(join(folder, name)).catch(() => undefined);
-      if (!content) throw new Refusal("NOT_FOUND", "the page is not built; run: npm run build");
+      if (!content) throw new HttpError("NOT_FOUND", "the page is not built; run: npm run build");
       return reply.type(TYPES[extname(name)]).send(content);
     });
   }

@@ -2,13 +2,13 @@ import { availableParallelism } from "node:os";
 import { Gate } from "../../base/concurrency.js";
 import type { CataloguedPhoto } from "../../library/catalogue/records.js";
 import { RELEASE } from "../../library/context/settings.js";
-import { Refusal } from "../errors.js";
-import { untilGone } from "../intake.js";
+import { HttpError } from "../errors.js";
 import { JPEG, replies } from "../openapi.js";
 import { readablePhoto } from "../photo.js";
 import { ById } from "../schemas/common.js";
 import { ImageQuery, Photo, SearchPage, SearchQuery, Status, TagTree, Words, WordsQuery } from "../schemas/photos.js";
 import type { App, Services } from "../services.js";
+import { disconnectSignal } from "../upload-queue.js";
 
 export const PREVIEW_SIDE = 1600;
 const THUMBNAIL_SIDE = 400;
@@ -73,7 +73,7 @@ function pictureRoutes(app: App, { catalogue, worker, thumbnails }: Services): v
   let unrendered = 0;
 
   async function render(photo: CataloguedPhoto, side: number, signal: AbortSignal) {
-    if (unrendered >= MAX_UNRENDERED) throw new Refusal("BUSY", "too many pictures are waiting; try again shortly");
+    if (unrendered >= MAX_UNRENDERED) throw new HttpError("BUSY", "too many pictures are waiting; try again shortly");
     unrendered++;
     return gate.run(() => worker.call("picture", photo, side), signal).finally(() => unrendered--);
   }
@@ -100,7 +100,7 @@ function pictureRoutes(app: App, { catalogue, worker, thumbnails }: Services): v
       { schema: { ...schema, response: replies({ 200: JPEG }) } },
       async ({ params, query }, reply) => {
         const photo = readablePhoto(catalogue, params.id);
-        const { jpeg, isCurrent } = await pictureOf(photo, side, untilGone(reply));
+        const { jpeg, isCurrent } = await pictureOf(photo, side, disconnectSignal(reply));
         if (isCurrent && query.v === photo.fingerprint)
           reply.header("cache-control", "private, max-age=31536000, immutable");
         return reply.type("image/jpeg").send(jpeg as Uint8Array<ArrayBuffer>);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Refusal } from "../errors.js";
+import { HttpError } from "../errors.js";
 import { replies } from "../openapi.js";
 import { KEPT_REVIEWS, QueuePage, QueueQuery, ReviewReply, ReviewRequest, UndoneReview } from "../schemas/reviews.js";
 import type { App, Services } from "../services.js";
@@ -45,7 +45,7 @@ export function reviewRoutes(app: App, { worker }: Services): void {
       const undone = await worker.call("undoReview", params.id);
       if (undone) return undone;
       const kept = `the last ${KEPT_REVIEWS} can be undone, once each, until the server stops`;
-      throw new Refusal("NOT_FOUND", `there is no such review; ${kept}`);
+      throw new HttpError("NOT_FOUND", `there is no such review; ${kept}`);
     },
   );
 }

@@ -1,4 +1,4 @@
-import { Refusal } from "../errors.js";
+import { HttpError } from "../errors.js";
 import { NOTHING, replies } from "../openapi.js";
 import { NextPair, PairRequest, StudyQuery, StudyReport, Vote } from "../schemas/study.js";
 import type { App, Services } from "../services.js";
@@ -28,7 +28,7 @@ export function studyRoutes(app: App, { worker }: Services): void {
       },
     },
     async ({ body }, reply) => {
-      if (!(await worker.call("vote", body))) throw new Refusal("NOT_FOUND", `there is no pair ${body.pair}`);
+      if (!(await worker.call("vote", body))) throw new HttpError("NOT_FOUND", `there is no pair ${body.pair}`);
       return reply.code(204).send(undefined);
     },
   );

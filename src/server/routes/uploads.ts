@@ -1,5 +1,5 @@
 import type { FastifyRequest } from "fastify";
-import { Refusal } from "../errors.js";
+import { HttpError } from "../errors.js";
 import { JPEG, replies } from "../openapi.js";
 import { ExplainQuery, Explanation, TaggedUpload, TagQuery } from "../schemas/uploads.js";
 import type { App, Services } from "../services.js";
@@ -8,13 +8,16 @@ import { PREVIEW_SIDE } from "./photos.js";
 const config = { upload: true, access: "guests" } as const;
 
 /** Give it a scope of its own, in which no body is parsed: clients call an image by any type, or by none. */
-export function uploadRoutes(app: App, { intake, worker }: Services): void {
+export function uploadRoutes(app: App, { uploads, worker }: Services): void {
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", (_request, _body, done) => done(null));
 
   async function preHandler({ isOwner }: FastifyRequest): Promise<void> {
     if (!isOwner && (await worker.call("isFineTuned")))
-      throw new Refusal("UNAUTHORISED", "this server's model was trained on its owner's words, so it needs the token");
+      throw new HttpError(
+        "UNAUTHORISED",
+        "this server's model was trained on its owner's words, so it needs the token",
+      );
   }
 
   app.post(
@@ -29,7 +32,7 @@ export function uploadRoutes(app: App, { intake, worker }: Services): void {
       },
     },
     (request, reply) =>
-      intake.take(request, reply, (bytes) => worker.call("tag", bytes, request.query, request.isOwner)),
+      uploads.take(request, reply, (bytes) => worker.call("tag", bytes, request.query, request.isOwner)),
   );
 
   app.post(
@@ -44,7 +47,7 @@ export function uploadRoutes(app: App, { intake, worker }: Services): void {
       },
     },
     (request, reply) =>
-      intake.take(request, reply, (bytes) => worker.call("explain", bytes, request.query, request.isOwner)),
+      uploads.take(request, reply, (bytes) => worker.call("explain", bytes, request.query, request.isOwner)),
   );
 
   app.post(
@@ -58,7 +61,7 @@ export function uploadRoutes(app: App, { intake, worker }: Services): void {
       },
     },
     async (request, reply) => {
-      const jpeg = await intake.take(request, reply, (bytes) => worker.call("renderJpeg", bytes, PREVIEW_SIDE));
+      const jpeg = await uploads.take(request, reply, (bytes) => worker.call("renderJpeg", bytes, PREVIEW_SIDE));
       return reply.type("image/jpeg").send(jpeg as Uint8Array<ArrayBuffer>);
     },
   );

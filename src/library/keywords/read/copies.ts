@@ -2,11 +2,11 @@ import type { Field, Lists } from "../../../base/exif/metadata.js";
 import { type FileRecord, NESTED_FIELDS, SEPARATORS, without } from "../record/record.js";
 import { sameVersionAs } from "./sidecars.js";
 import type { Survey, Surveyed } from "./surveyed.js";
-import { Union } from "./union.js";
+import { KeywordUnion } from "./union.js";
 
 /** The owner's keywords in some files, with or without the copies that we made of them. */
-export function unionOf(files: readonly Surveyed[], withCopies = false): Union {
-  return new Union(
+export function unionOf(files: readonly Surveyed[], withCopies = false): KeywordUnion {
+  return new KeywordUnion(
     files.map(({ theirs, record, metadata }) => ({
       lists: without(theirs, (field, value) => !withCopies && record.copied[field]?.includes(value)),
       metadata,

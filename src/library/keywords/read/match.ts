@@ -7,7 +7,7 @@ import { blankRecord, FILE, type FileEntry, type FileRecord, holds, lacks, witho
 import { contentOf, recordWhen } from "../record/steps.js";
 import { bestAmong, emptiedAndMoved, type File, isLeftAs, resolved } from "./entries.js";
 import { asFoundIn, echoesIn, passedOn, recordAnew } from "./passed-on.js";
-import { isOlderState, lastSeen, pickedOut, returnedIn } from "./removals.js";
+import { isOlderState, lastSeen, removedOneByOne, returnedIn } from "./removals.js";
 
 /** What the journal knows of a file. */
 export interface Match {
@@ -62,7 +62,7 @@ export async function match(
   const copiesHeld = ({ copied }: FileRecord) => without(copied, (field, value) => !lists[field]?.includes(value));
   const found = (entry: FileEntry | undefined, record: FileRecord, isTrusted: boolean): Match => {
     const missing = record.keywords.filter((keyword) => !keyword.gone && lacks(lists, keyword));
-    const picked = isTrusted ? pickedOut(lists, record.keywords) : [];
+    const picked = isTrusted ? removedOneByOne(lists, record.keywords) : [];
     const removed = isOlderState(catalogue, fingerprint, lists, record, picked) ? [] : picked;
     const then = content && !isLeftAs(record, content) ? recordWhen(record, content) : undefined;
     const keywords = [
@@ -83,7 +83,8 @@ export async function match(
     !lost && Number(file.status?.mtimeMs) >= modified - TIME_SLACK_MS;
   // Two copies of a picture may have swapped names.
   const isAnother = kept && !isLeftAs(kept, content) && elsewhere.some(({ record }) => isLeftAs(record, content));
-  if (kept && !isAnother && isCurrent(kept) && !kept.restored && bearsOut(lists, kept)) return found(own, kept, true);
+  if (kept && !isAnother && isCurrent(kept) && !kept.restored && matchesRecord(lists, kept))
+    return found(own, kept, true);
 
   // Another entry is believed only if the file bears it out.
   const best = await bestAmong([...here, ...elsewhere], { ...file, metadata }, content, taken);
@@ -129,7 +130,7 @@ export async function match(
 }
 
 /** A file that lost all of our keywords at once was overwritten or stripped. One that kept every flat word was flattened. */
-function bearsOut(lists: Lists, { keywords }: FileRecord): boolean {
+function matchesRecord(lists: Lists, { keywords }: FileRecord): boolean {
   const isFlattened = keywords.length > 1 && keywords.every(({ values }) => lists.subject?.includes(values.subject));
   return isFlattened || keywords.some((keyword) => holds(lists, keyword));
 }

@@ -23,7 +23,7 @@ export function returnedIn(lists: Lists, { keywords, steps = [] }: FileRecord, t
 }
 
 /** Those of a file's keywords that have left a field which kept others of ours. One that lost them all says nothing. */
-export function pickedOut(lists: Lists, keywords: readonly Written[]): Written[] {
+export function removedOneByOne(lists: Lists, keywords: readonly Written[]): Written[] {
   const putIn = (field: Field) => keywords.filter(({ values, gone }) => field in values && !gone);
   const lostFrom = (field: Field) => putIn(field).filter(({ values }) => !lists[field]?.includes(values[field]));
   const isEmptied = (field: Field) => putIn(field).length > 0 && lostFrom(field).length === putIn(field).length;

@@ -3,7 +3,7 @@ import type { Written } from "../../catalogue/journal.js";
 import { DEFAULT_ROOT, SEPARATORS, valueIn } from "../record/record.js";
 
 /** The owner's keywords in one file. */
-export interface Holding {
+export interface KeywordSource {
   lists: Lists;
   /** The whole file, for its other keyword fields, and the keywords that we wrote to it. */
   metadata?: Metadata;
@@ -32,7 +32,7 @@ function bySlashed(values: readonly string[]): Map<string, string[]> {
 }
 
 /** Without ours, which an application may have repeated there, and left behind after they were withdrawn. */
-function otherPathsIn({ metadata, ours = [] }: Holding): string[][] {
+function otherPathsIn({ metadata, ours = [] }: KeywordSource): string[][] {
   const roots = new Set([DEFAULT_ROOT, ...ours.flatMap(({ path, rooted }) => (rooted ? path[0] : []))]);
   const written = new Set(ours.map(({ path }) => path.join("|")));
   return (metadata?.others.paths ?? [])
@@ -41,14 +41,14 @@ function otherPathsIn({ metadata, ours = [] }: Holding): string[][] {
 }
 
 /** The keywords of several fields and files together, each spelled as it was found. */
-export class Union {
+export class KeywordUnion {
   /** Those of the hierarchical fields, and then the flat words that are no level of them. */
   readonly paths: string[][];
   readonly #words: string[];
   /** How TagsList spells each path, by `slashed`: in the owner's entries, and in those and our copies. */
   readonly #spellings: Record<"theirs" | "all", Map<string, string[]>>;
 
-  constructor(holdings: readonly Holding[]) {
+  constructor(holdings: readonly KeywordSource[]) {
     const all = (field: Field) =>
       [...new Set(holdings.flatMap(({ lists }) => lists[field] ?? []))].filter((value) => value.trim());
     const nested = all("hierarchy").map((value) => value.split("|"));

@@ -16,7 +16,6 @@ import {
   TL,
   tagsIn,
 } from "../../../../test/support/keywords.js";
-import { listRuns } from "../../export/history.js";
 import { readOwnerKeywords } from "../read/owner.js";
 import { undoKeywords } from "./undo.js";
 
@@ -85,7 +84,7 @@ test("--tag and --run narrow it, and the owner's keywords stay in view until the
   await write("darktable");
   await tag("a.jpg", ["animal|dog", "beach", "sand"]);
   const { run } = await write("darktable");
-  expect(listRuns(catalogue)).toMatchObject([
+  expect(catalogue.journal.summaries()).toMatchObject([
     { for: "darktable", files: 1, keywords: 2 },
     { id: run, keywords: 1 },
   ]);

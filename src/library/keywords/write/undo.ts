@@ -24,8 +24,8 @@ import { type Place, Sidecars } from "../read/sidecars.js";
 import { findingsOf, realPathOf, survey } from "../read/survey.js";
 import { FILE, type FileEntry, type FileRecord, nameOf } from "../record/record.js";
 import { forgetSettings } from "../settings.js";
-import { apply, recover, settle } from "./apply.js";
 import { concerns, planUndo } from "./plan-undo.js";
+import { apply, recover, settle } from "./write-file.js";
 
 export interface UndoOptions extends ChangeOptions {
   /** Only these tags, each by its name, its id or its whole keyword. */

@@ -5,10 +5,10 @@ import type { Field, Lists } from "../../../base/exif/metadata.js";
 import { checkOptions } from "../../../base/options/options.js";
 import { keyOf } from "../../../tagger/vocabulary/words.js";
 import type { Catalogue } from "../../catalogue/catalogue.js";
+import { isKindOf } from "../../catalogue/effective-verdicts.js";
 import type { Run, Written } from "../../catalogue/journal.js";
 import type { CataloguedPhoto, ReviewedTag } from "../../catalogue/records.js";
-import { isKindOf } from "../../catalogue/standing.js";
-import { APPLICATIONS, type Application, HABITS, targetsOf } from "../applications.js";
+import { APPLICATION_TRAITS, APPLICATIONS, type Application, targetsOf } from "../applications.js";
 import {
   CHANGE_OPTIONS,
   type ChangeCounts,
@@ -31,10 +31,10 @@ import {
   WRITE_SETTINGS,
   type WriteSettings,
 } from "../settings.js";
-import { apply, recover, settle } from "./apply.js";
+import { renewSeed, SEED_RULES } from "./new-sidecar.js";
 import { planWrite } from "./plan.js";
-import { renewSeed, SEED_RULES } from "./seed.js";
 import { keywordsFor } from "./wanted.js";
+import { apply, recover, settle } from "./write-file.js";
 
 export interface WriteOptions extends ChangeOptions, WriteSettings {}
 
@@ -95,7 +95,9 @@ export async function writeKeywords(
   }
   // A run is entered before its first file is replaced, which may then have failed.
   if (!options.dryRun && report.failed > 0 && report.added === 0) catalogue.journal.dropUnusedRun(run.id);
-  const advice = options.dryRun ? [] : [...writer.toTell].flatMap((application) => HABITS[application].advice);
+  const advice = options.dryRun
+    ? []
+    : [...writer.toTell].flatMap((application) => APPLICATION_TRAITS[application].advice);
   return { ...report, advice, run: catalogue.journal.runs().some(({ id }) => id === run.id) ? run.id : null };
 }
 
@@ -173,7 +175,7 @@ class Writer {
       !keyword.gone &&
       !rejections.some((no) => keyOf(no.name) === keyOf(keyword.tag.name) || isKindOf(keyword.tag, no)) &&
       !wanted.some(({ tag }) => keyOf(tag.name) === keyOf(keyword.tag.name));
-    const { needsTagsList, needsNewTime, needsSequence, slash } = HABITS[application];
+    const { needsTagsList, needsNewTime, needsSequence, slash } = APPLICATION_TRAITS[application];
     const hasTagsList = needsTagsList || found.files.some((file) => file.metadata?.lists.tagsList);
     const fields: Field[] = hasTagsList ? ["subject", "hierarchy", "tagsList"] : ["subject", "hierarchy"];
 

@@ -14,8 +14,8 @@ import { remember } from "../read/survey.js";
 import type { Survey, Surveyed } from "../read/surveyed.js";
 import { FILE, type FileEntry, type FileRecord, holds, nameOf, type Step, WORD_FIELDS } from "../record/record.js";
 import { bytesBefore, contentOf, hasSameLists, stepTo } from "../record/steps.js";
+import { seedsOf } from "./new-sidecar.js";
 import type { Plan } from "./plan.js";
-import { seedsOf } from "./seed.js";
 
 export const DRAFT_NAME = /^\.fewtags-[0-9a-f]+\.\w+$/;
 

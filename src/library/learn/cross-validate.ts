@@ -2,14 +2,22 @@ import { mean, sigmoid } from "../../base/math/vectors.js";
 import type { Probe } from "../../tagger/mil/head.js";
 import { withheld } from "../../tagger/probes.js";
 import { averagePrecision } from "../../train/metrics/ranking.js";
-import { type Calibrated, calibrated, distinct, fitProbe, median, type Pause, type Space } from "./probe.js";
+import {
+  type Calibrated,
+  type Checkpoint,
+  calibrated,
+  distinct,
+  type FeatureSpace,
+  fitProbe,
+  median,
+} from "./probe.js";
 
 /** Near-duplicates count as one. */
-export const LEAST = { give: 5, withhold: 3 };
+export const MIN_PHOTOS = { give: 5, withhold: 3 };
 /** What a photo without the keyword weighs against an example, at most and at least. */
 const ABSENCE = { keyworded: [0.6, 0.1], bare: [0.4, 0.02] };
 /** Among the photos that fit a word as well as its examples do, the unlabelled weigh no more than this share of those. */
-const DOUBT = 0.3;
+const MAX_UNLABELLED_SHARE = 0.3;
 /** What a tag that the owner has let stand weighs against one that they rejected. */
 const UNREVIEWED = 0.2;
 /** The photos that do not get a rejected tag weigh this much in all, so that it survives on photos of a new kind. */
@@ -18,7 +26,7 @@ const ELSEWHERE = 2;
 const [MIN_AUC, MIN_DEVIATIONS] = [0.85, 3.3];
 
 /** What a library says of one word. Photos are rows of a space. */
-export interface Lesson {
+export interface ProbeLabels {
   effect: Probe["effect"];
   examples: readonly number[];
   rejections: readonly number[];
@@ -46,7 +54,7 @@ export interface Measures {
   averagePrecision: number | null;
 }
 
-export interface Attempt {
+export interface Validation {
   /** Undefined if held-out photos do not show that it can be learned. */
   probe?: Calibrated & { seen: Set<number>; positives: Set<number> };
   /** Measures any probe's log-odds on the same photos, or the tagger with no probe. */
@@ -54,11 +62,15 @@ export interface Attempt {
 }
 
 /** Fits a word's probe, by cross-validation. Undefined with too few photos. */
-export async function attempt(space: Space, lesson: Lesson, pause: Pause): Promise<Attempt | undefined> {
-  const { effect, standsFor, base, minConfidence } = lesson;
-  const [examples, rejections] = [await distinct(space, lesson.examples), await distinct(space, lesson.rejections)];
+export async function crossValidate(
+  space: FeatureSpace,
+  labels: ProbeLabels,
+  pause: Checkpoint,
+): Promise<Validation | undefined> {
+  const { effect, standsFor, base, minConfidence } = labels;
+  const [examples, rejections] = [await distinct(space, labels.examples), await distinct(space, labels.rejections)];
   const [positives, negatives] = effect === "give" ? [examples, rejections] : [rejections, examples];
-  if (positives.length < LEAST[effect]) return undefined;
+  if (positives.length < MIN_PHOTOS[effect]) return undefined;
   const unlabelled = [...standsFor.keys()].filter((photo) => standsFor[photo] > 0);
   const known = (photo: number) => base?.[photo] ?? Number.NEGATIVE_INFINITY;
   const isGiven = (logit: number) => sigmoid(logit) >= minConfidence;
@@ -66,10 +78,10 @@ export async function attempt(space: Space, lesson: Lesson, pause: Pause): Promi
   const against = effect === "give" ? unlabelled.filter((photo) => known(photo) < 0) : unlabelled;
   const fit = await fitProbe(space, { positives, negatives, unlabelled: against }, pause);
 
-  const masses =
+  const sampleWeights =
     effect === "give"
-      ? absenceMasses(
-          lesson,
+      ? unlabelledWeights(
+          labels,
           against,
           positives.map((photo) => fit.scores[photo]),
           fit.scores,
@@ -77,9 +89,9 @@ export async function attempt(space: Space, lesson: Lesson, pause: Pause): Promi
       : standsFor.map((count, photo) =>
           isGiven(known(photo)) ? count * UNREVIEWED : count && ELSEWHERE / unlabelled.length,
         );
-  for (const photo of [...positives, ...negatives]) masses[photo] = 1;
-  const isSeen = effect === "withhold" || standsOut(fit.scores, positives, [...against, ...negatives]);
-  const probe = isSeen ? calibrated(space, fit, positives, masses) : undefined;
+  for (const photo of [...positives, ...negatives]) sampleWeights[photo] = 1;
+  const isSeen = effect === "withhold" || isSignificant(fit.scores, positives, [...against, ...negatives]);
+  const probe = isSeen ? calibrated(space, fit, positives, sampleWeights) : undefined;
 
   function measure(probeLogits?: Float32Array): Measures {
     const logitOf = (photo: number) => {
@@ -95,7 +107,7 @@ export async function attempt(space: Space, lesson: Lesson, pause: Pause): Promi
     const ranked = [...examples, ...rejections, ...unlabelled].map(logitOf);
     return {
       ...{ found, missed, repeated, others: given(unlabelled) },
-      mistakes: changed.reduce((sum, photo) => sum + masses[photo], missed + repeated),
+      mistakes: changed.reduce((sum, photo) => sum + sampleWeights[photo], missed + repeated),
       averagePrecision: examples.length > 0 ? averagePrecision(ranked, (at) => at < examples.length) : null,
     };
   }
@@ -106,8 +118,8 @@ export async function attempt(space: Space, lesson: Lesson, pause: Pause): Promi
  * A crowd of unlabelled photos just like the examples is more likely the same pet, never keyworded, than a crowd of
  * mistakes, so their weight falls as they grow. The floor keeps a vague word from spreading without limit.
  */
-function absenceMasses(
-  { standsFor, keyworded }: Lesson,
+function unlabelledWeights(
+  { standsFor, keyworded }: ProbeLabels,
   unlabelled: readonly number[],
   exampleScores: readonly number[],
   scores: Float32Array,
@@ -118,17 +130,17 @@ function absenceMasses(
     (sum, photo) => sum + (scores[photo] >= usual ? standsFor[photo] * rangeOf(photo)[0] : 0),
     0,
   );
-  const discount = Math.min(1, (DOUBT * exampleScores.length) / 2 / crowd);
-  const masses = new Float32Array(scores.length);
+  const discount = Math.min(1, (MAX_UNLABELLED_SHARE * exampleScores.length) / 2 / crowd);
+  const sampleWeights = new Float32Array(scores.length);
   for (const photo of unlabelled) {
     const [most, least] = rangeOf(photo);
-    masses[photo] = standsFor[photo] * Math.max(least, discount * most);
+    sampleWeights[photo] = standsFor[photo] * Math.max(least, discount * most);
   }
-  return masses;
+  return sampleWeights;
 }
 
 /** The Mann-Whitney test. */
-function standsOut(scores: Float32Array, positives: readonly number[], others: readonly number[]): boolean {
+function isSignificant(scores: Float32Array, positives: readonly number[], others: readonly number[]): boolean {
   const [n, m] = [positives.length, others.length];
   const auc = mean(
     positives.map((photo) => others.reduce((below, other) => below + Number(scores[other] < scores[photo]), 0) / m),

@@ -7,7 +7,7 @@ export function isKindOf({ parents }: Pick<Tag, "parents">, { name }: Pick<Tag, 
 }
 
 /** The verdicts that stand after one picture's acts, which come oldest first. */
-export function standing(acts: readonly Act[]): Correction[] {
+export function effectiveVerdicts(acts: readonly Act[]): Correction[] {
   const latest = new Map<string, Correction & { coversKinds?: boolean }>();
   for (const { fingerprint, act, tag, to, at, source, undone } of acts) {
     if (undone) continue;

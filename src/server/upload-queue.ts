@@ -3,7 +3,7 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import { Gate } from "../base/concurrency.js";
 import { FewtagsError } from "../base/errors.js";
 import { statedSize } from "../tagger/decode/preview.js";
-import { Refusal } from "./errors.js";
+import { HttpError } from "./errors.js";
 import type { Limits } from "./options.js";
 
 /** The queue also holds no more bytes than this many of the largest uploads have. */
@@ -11,16 +11,16 @@ const LARGEST_AT_ONCE = 5;
 const SILENCE_MS = 30_000;
 
 /** Aborts when the client stops waiting for a reply. */
-export function untilGone({ raw }: FastifyReply): AbortSignal {
+export function disconnectSignal({ raw }: FastifyReply): AbortSignal {
   const gone = new AbortController();
-  const abort = () => gone.abort(new Refusal("INVALID_REQUEST", "the client has gone"));
+  const abort = () => gone.abort(new HttpError("INVALID_REQUEST", "the client has gone"));
   if (raw.destroyed) abort();
   raw.once("close", abort);
   return gone.signal;
 }
 
 /** Takes in uploads, within the limits, and hands them on a few at a time. */
-export class Intake {
+export class UploadQueue {
   readonly #gate: Gate;
   #count = 0;
   #bytes = 0;
@@ -39,12 +39,15 @@ export class Intake {
   async take<T>(request: FastifyRequest, reply: FastifyReply, work: (bytes: Uint8Array) => Promise<T>): Promise<T> {
     const { uploadBytes, uploadPixels, queue } = this.limits;
     if (/^multipart\//i.test(request.headers["content-type"] ?? ""))
-      throw new Refusal("UNSUPPORTED_BODY", "send the image itself as the body, not a form: curl --data-binary @FILE");
-    const gone = untilGone(reply);
+      throw new HttpError(
+        "UNSUPPORTED_BODY",
+        "send the image itself as the body, not a form: curl --data-binary @FILE",
+      );
+    const gone = disconnectSignal(reply);
     let held = 0;
     const hold = (size: number) => {
       if (size > uploadBytes)
-        throw new Refusal("BODY_TOO_LARGE", `the upload is over the limit of ${uploadBytes / 1e6} MB`);
+        throw new HttpError("BODY_TOO_LARGE", `the upload is over the limit of ${uploadBytes / 1e6} MB`);
       if (size <= held) return;
       if (this.#bytes + size - held > LARGEST_AT_ONCE * uploadBytes) throw busy();
       this.#bytes += size - held;
@@ -69,7 +72,7 @@ export class Intake {
   }
 }
 
-const busy = () => new Refusal("BUSY", "the queue of uploads is full; try again shortly");
+const busy = () => new HttpError("BUSY", "the queue of uploads is full; try again shortly");
 
 /** `onGrowth` may throw. The rest of a refused body is dropped as it comes, so that the client gets the reply. */
 function receive(body: IncomingMessage, onGrowth: (size: number) => void): Promise<Uint8Array> {
@@ -96,9 +99,9 @@ function receive(body: IncomingMessage, onGrowth: (size: number) => void): Promi
       }
     };
     const onEnd = () => resolve(Buffer.concat(stop()));
-    const onClose = () => fail(new Refusal("INVALID_REQUEST", "the upload was broken off"));
+    const onClose = () => fail(new HttpError("INVALID_REQUEST", "the upload was broken off"));
     const timer = setTimeout(
-      () => fail(new Refusal("TIMED_OUT", `nothing more of the upload came for ${SILENCE_MS / 1000} seconds`)),
+      () => fail(new HttpError("TIMED_OUT", `nothing more of the upload came for ${SILENCE_MS / 1000} seconds`)),
       SILENCE_MS,
     );
     body.on("data", onData).on("end", onEnd).on("close", onClose);

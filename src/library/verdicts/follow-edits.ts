@@ -24,7 +24,7 @@ export function followVerdicts(context: Context): VerdictMove[] {
   const { catalogue } = context;
   const moves = catalogue.database.transaction(() => {
     const departures = catalogue.departures.open();
-    const found = departures.some(({ matters }) => matters) ? new Follower(catalogue, departures).run() : [];
+    const found = departures.some(({ matters }) => matters) ? new EditMatcher(catalogue, departures).run() : [];
     catalogue.departures.settleNew();
     return found;
   });
@@ -44,7 +44,7 @@ export function describeMove({ status, from, to }: VerdictMove): string {
   return `${to} may be an edit of the picture that was at ${from}, which had verdicts of yours. If it is, run: ${mend}`;
 }
 
-class Follower {
+class EditMatcher {
   readonly #byPath: Map<string, Departure[]>;
   readonly #byPicture: Map<string, Departure[]>;
   readonly #embeddings = new Map<string, Embedding | undefined>();
