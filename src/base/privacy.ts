@@ -24,3 +24,8 @@ export function makePrivate(path: string): void {
     if (!(error as NodeJS.ErrnoException).syscall) throw error;
   }
 }
+
+/** ONNX Runtime reports usage unless this is set before it loads. It has no effect inside a worker. */
+export function disableTelemetry(): void {
+  process.env.ORT_DISABLE_TELEMETRY = "1";
+}

@@ -2,7 +2,7 @@ import { parentPort, Worker } from "node:worker_threads";
 import { Pending } from "../base/concurrency.js";
 import { type ErrorRecord, FewtagsError, messageOf, toErrorRecord } from "../base/errors.js";
 import { packagePath } from "../base/files.js";
-import { disableTelemetry } from "../base/onnx/session.js";
+import { disableTelemetry } from "../base/privacy.js";
 
 type Functions = Record<string, (...args: never[]) => unknown> & { close(): Promise<void> };
 type Message<Event> = { id: number; value: unknown } | { id: number; error: ErrorRecord } | { event: Event };

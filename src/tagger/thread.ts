@@ -1,7 +1,7 @@
 import { Worker } from "node:worker_threads";
 import { type ErrorRecord, FewtagsError, messageOf } from "../base/errors.js";
 import { packagePath } from "../base/files.js";
-import { disableTelemetry } from "../base/onnx/session.js";
+import { disableTelemetry } from "../base/privacy.js";
 import type { Jobs } from "./worker.js";
 
 export type Reply = { value: unknown } | { error: ErrorRecord };

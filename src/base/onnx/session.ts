@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import type { InferenceSession } from "onnxruntime-node";
+import { disableTelemetry } from "../privacy.js";
 import { elementTypeOf, type Graph, type Tensor, type TensorData } from "./graph.js";
 
 type Runtime = typeof import("onnxruntime-node");
@@ -18,11 +19,6 @@ export interface Session {
 }
 
 const require = createRequire(import.meta.url);
-
-/** ONNX Runtime reports usage unless this is set before it loads. It has no effect inside a worker. */
-export function disableTelemetry(): void {
-  process.env.ORT_DISABLE_TELEMETRY = "1";
-}
 
 export function runtimeVersion(): string {
   return require("onnxruntime-node/package.json").version;
