@@ -1,4 +1,4 @@
-// Regenerates the tables and plots of docs/experiments.md: npm run papers -- DATA [SECTION...]
+// Regenerates the experiments' tables and plots in docs/measurements.md: npm run papers -- DATA [SECTION...]
 // DATA holds the data sets that the page names. Every figure comes from the command line, as a user would run it.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -68,7 +68,8 @@ const SECTIONS = {
       ["mAP", "MiAP", ...({ corel5k: ["perTagF1"], cub50: ["top1"] }[set] ?? [])].map((name) => [
         set,
         { perTagF1: "Per-tag F1 at 5", top1: "Top-1" }[name] ?? name,
-        figure(before, name),
+        // The page has these two sets' untrained figures in its earlier sections.
+        set.endsWith("-dev") ? "See above" : figure(before, name),
         figure(after, name),
       ]);
     const lists = Object.entries(results[0].after.selectors).map(([name, each]) => [name, ...listCells(each)]);
@@ -204,7 +205,7 @@ if (!data || asked.some((name) => !(name in SECTIONS))) {
 }
 for (const name of asked.length > 0 ? asked : Object.keys(SECTIONS)) {
   const tables = await SECTIONS[name]();
-  const page = packagePath("docs/experiments.md");
+  const page = packagePath("docs/measurements.md");
   const block = new RegExp(`(<!-- ${name} -->\n)[^]*?(<!-- end -->)`);
   writeFileSync(
     page,

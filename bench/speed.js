@@ -1,4 +1,5 @@
-// npm run bench -- speed DATASET [PART...] [--photos N] [--split NAME] [--plot FILE]. docs/speed.md has the method.
+// npm run bench -- speed DATASET [PART...] [--photos N] [--split NAME] [--plot FILE].
+// docs/measurements.md has the method.
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

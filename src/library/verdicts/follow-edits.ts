@@ -6,7 +6,11 @@ import { type Embedding, likenessOf, SAME_SCENE } from "../catalogue/pictures.js
 import type { Context } from "../context/context.js";
 import type { VerdictMove } from "../context/types.js";
 
-/** The least cosine that makes a picture an edit of another, by what else they share. docs/catalogue.md has the figures. */
+/**
+ * The least cosine that makes a picture an edit of another, by what else they share. On 30 of coco-dev's train photos,
+ * the median was 0.98 after brightening by 30%, 0.93 after cropping a tenth from each side, 0.91 in grey and 0.90
+ * turned. Of 19,900 pairs of different photos, 26 were over 0.85, and the highest was 0.94.
+ */
 const EDIT = { turnedInPlace: 0.75, sameName: SAME_SCENE, nothing: 0.95 };
 /** What a shared path or name adds to a cosine, when several old pictures claim a new one. */
 const BONUS = { path: 0.03, name: 0.02 };
