@@ -244,6 +244,7 @@ export class Owner {
     if (!word) return;
     picture.removed.add(word);
     await this.outside(key, at, (path) => edit(path, `-${LR}-=fewtags|${word}`, `-${DC}-=${word}`));
+    this.photos.get(key).files[at].original = undefined;
   }
 
   strip = () =>
