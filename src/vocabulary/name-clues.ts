@@ -81,6 +81,9 @@ function kindOf(
   if (withoutOwner(key) !== key || (branch && words.length > 1)) return "group";
   if (branch) return "common";
   if (isSpecies) return undefined;
+  // A `Family Reunion` is one event, and a `Tour Bus` is a bus.
+  if (cues.occasion.has(words.at(-1) ?? "") || (cues.occasion.has(words[0]) && /^(to|nach|bei|in|of)$/.test(words[1])))
+    return "event";
   const bare = words.map((word) => word.replace(POSSESSIVE, ""));
   if (bare.some((word) => cues.relative.has(word) || cues.relative.has(word.replace(/(?<=.{3})s$/, "")))) return "name";
   const isOwner = (word: string, at: number) =>

@@ -7,7 +7,17 @@ import { keyOf, splitList } from "./words.js";
 export const BRANCHES = ["people", "pets", "places", "events"] as const;
 export type Branch = (typeof BRANCHES)[number];
 
-const CUES = [...BRANCHES, "countries", "subjects", "group", "relative", "workflow", "namesake", "ordinary"] as const;
+const CUES = [
+  ...BRANCHES,
+  "countries",
+  "subjects",
+  "group",
+  "relative",
+  "occasion",
+  "workflow",
+  "namesake",
+  "ordinary",
+] as const;
 const LISTS = ["people", "places", "also-people", "also-places"] as const;
 
 /** The files of vocabulary/names, as sets of keys. vocabulary/README.md describes them. */

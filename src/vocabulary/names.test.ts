@@ -21,6 +21,7 @@ test.each([
   ["people and places", "Sarah, Dad, Grandma, Paris, Lake Tahoe, Dog, Surfing, Beach", "Dog, Surfing, Beach"],
   ["German", "Oma, Onkel Jürgen, München, Omas Garten, Hund, Strand, Sonnenuntergang", "Hund, Strand, Sonnenuntergang"],
   ["events", "Christmas 2019, Sarah's Wedding, Urlaub 2018, Ski trip '09, Christmas, Wedding", "Christmas, Wedding"],
+  ["occasions", "Family Reunion, Oktoberfest, Trip to the coast, Klassentreffen, Tour Bus", "Tour Bus"],
   ["workflow", "To print, Favourites, Zum Drucken, Status|Red, Golden Retriever", "Golden Retriever"],
   ["namesakes", "Rose, Daisy, Bella, Max, Turkey, Tiger, Tulip", "Tiger, Tulip"],
   ["namesakes among their kind", "Rose, Daisy, Tulip, Orchid, Sunflower", "Rose, Daisy, Tulip, Orchid, Sunflower"],
