@@ -10,7 +10,7 @@ import { bytesOf } from "../files.js";
 /** The name of a tensor inside a graph. */
 export type Value = string;
 export type TensorData = Float32Array | Uint8Array | Int8Array | BigInt64Array;
-export type ElementType = "float32" | "uint8" | "int8" | "int64";
+type ElementType = "float32" | "uint8" | "int8" | "int64";
 export type Attributes = Record<string, number | number[]>;
 
 export interface Tensor<Data extends TensorData = Float32Array> {
@@ -18,12 +18,30 @@ export interface Tensor<Data extends TensorData = Float32Array> {
   data: Data;
 }
 
-export interface Node {
+/** What a `Graph` and a `Tape` both offer, so that one definition of a network serves inference and training. */
+export interface Operators {
+  add(a: Value, b: Value): Value;
+  scale(x: Value, factor: number): Value;
+  /** Over the last two axes. */
+  matMul(a: Value, b: Value): Value;
+  reshape(x: Value, ...shape: number[]): Value;
+  transpose(x: Value, ...perm: number[]): Value;
+  /** Along the last axis. */
+  softmax(x: Value): Value;
+  /** Scales the last axis to unit length. */
+  unit(x: Value): Value;
+}
+
+interface Node {
   type: string;
   inputs: Value[];
   outputs: Value[];
   attributes: Attributes;
 }
+
+export const LAYER_NORM_EPSILON = 1e-6;
+/** gelu(x) = ½ x (1 + tanh(scale × (x + cubic × x³))). */
+export const GELU = { scale: Math.sqrt(2 / Math.PI), cubic: 0.044715 };
 
 const DATA_TYPES = {
   float32: TensorProto_DataType.FLOAT,
@@ -31,7 +49,7 @@ const DATA_TYPES = {
   int8: TensorProto_DataType.INT8,
   int64: TensorProto_DataType.INT64,
 };
-const FLOAT_ATTRIBUTES = new Set(["epsilon", "alpha", "beta"]);
+const FLOAT_ATTRIBUTES = new Set(["epsilon", "alpha"]);
 const MICROSOFT_OPERATORS = new Set([
   "DynamicQuantizeMatMul",
   "FastGelu",
@@ -40,7 +58,7 @@ const MICROSOFT_OPERATORS = new Set([
   "MultiHeadAttention",
 ]);
 /** Smaller constants, such as shapes, must be inline for shape inference to read them. */
-const SMALLEST_EXTERNAL_BYTES = 4096;
+const MIN_EXTERNAL_BYTES = 4096;
 /** Weights are mapped from their file, so each starts on a boundary that every system accepts. */
 const ALIGNMENT_BYTES = 65536;
 
@@ -51,7 +69,7 @@ export function elementTypeOf(data: TensorData): ElementType {
 }
 
 /** Builds an ONNX model (opset 18), one operator at a time. */
-export class Graph {
+export class Graph implements Operators {
   readonly nodes: Node[] = [];
   readonly constants = new Map<Value, Tensor<TensorData>>();
   readonly #inputs: { name: string; type: ElementType; shape?: readonly (number | string)[] }[] = [];
@@ -88,6 +106,22 @@ export class Graph {
     return outputs;
   }
 
+  add(a: Value, b: Value): Value {
+    return this.op("Add", [a, b]);
+  }
+
+  scale(x: Value, factor: number): Value {
+    return this.op("Mul", [x, this.scalar(factor)]);
+  }
+
+  matMul(a: Value, b: Value): Value {
+    return this.op("MatMul", [a, b]);
+  }
+
+  softmax(x: Value): Value {
+    return this.op("Softmax", [x]);
+  }
+
   reshape(x: Value, ...shape: number[]): Value {
     return this.op("Reshape", [x, this.integers(...shape)]);
   }
@@ -97,11 +131,10 @@ export class Graph {
   }
 
   /** Reduces along one axis, which stays with size 1. */
-  reduce(kind: "Sum" | "Mean" | "Max" | "Min" | "L2" | "LogSumExp", x: Value, axis: number): Value {
+  reduce(kind: "Sum" | "Mean" | "Max" | "Min" | "L2", x: Value, axis: number): Value {
     return this.op(`Reduce${kind}`, [x, this.integers(axis)]);
   }
 
-  /** Scales the last axis to unit length. */
   unit(x: Value): Value {
     return this.op("Div", [x, this.reduce("L2", x, -1)]);
   }
@@ -119,7 +152,7 @@ export class Graph {
     const initializer = [...this.constants].map(([name, { data, shape }]) => {
       const tensor = { name, dims: shape.map(BigInt), dataType: DATA_TYPES[elementTypeOf(data)] };
       const length = data.byteLength;
-      if (!weightsFile || length < SMALLEST_EXTERNAL_BYTES) return { ...tensor, rawData: bytesOf(data) };
+      if (!weightsFile || length < MIN_EXTERNAL_BYTES) return { ...tensor, rawData: bytesOf(data) };
       const place = Object.entries({ location: weightsFile, offset, length });
       const padding = (ALIGNMENT_BYTES - (length % ALIGNMENT_BYTES)) % ALIGNMENT_BYTES;
       weights.push(bytesOf(data), new Uint8Array(padding));

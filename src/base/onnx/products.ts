@@ -1,7 +1,8 @@
 import { largestMagnitude, mean, rowOf } from "../math/vectors.js";
-import type { Graph, Value } from "./graph.js";
+import { type Graph, LAYER_NORM_EPSILON, type Value } from "./graph.js";
 
 export interface Norm {
+  name: string;
   weight: Float32Array;
   bias: Float32Array;
 }
@@ -21,6 +22,8 @@ export interface Dense {
   followsGelu?: boolean;
   /** Set when the input is bytes of RGB, which stand for −1 to 1. */
   takesPixels?: boolean;
+  /** Set on a layer that is never quantised. */
+  staysFloat?: boolean;
 }
 
 /** Adds a dense layer to a graph, in some precision. `x` is [rows, inputs]. */
@@ -28,7 +31,8 @@ export type Product = (graph: Graph, x: Value, layer: Dense) => Value;
 
 export function layerNorm(graph: Graph, x: Value, norm: Norm | undefined): Value {
   if (!norm) return x;
-  return graph.op("LayerNormalization", [x, graph.constant(norm.weight), graph.constant(norm.bias)], { epsilon: 1e-6 });
+  const inputs = [x, graph.constant(norm.weight), graph.constant(norm.bias)];
+  return graph.op("LayerNormalization", inputs, { epsilon: LAYER_NORM_EPSILON });
 }
 
 export const floatProduct: Product = (graph, input, { weight, bias, norm, takesPixels }) => {
@@ -48,8 +52,8 @@ export const observedProduct: Product = (graph, x, layer) => {
 };
 
 /** A GELU gives nothing below minus this, so a few codes cover all that is negative. */
-const GELU_DEPTH = 0.171;
-const GELU_ZERO = 16;
+const GELU_FLOOR = 0.171;
+const GELU_ZERO_POINT = 16;
 
 /**
  * Eight-bit products. `maxima` comes from `observedProduct`. Weights lie within ±`weightLimit`: 127, or 63 for
@@ -64,27 +68,27 @@ export function int8Product(maxima: Record<string, Float32Array>, weightLimit: n
     const { codes, scales } = quantiseWeights(layer, smoothing, weightLimit);
     const [matrix, columnScales] = [graph.constant(codes, [inputs, scales.length]), graph.constant(scales)];
     const bias = graph.constant(layer.bias);
-    const byRows = (input: Value, rowScales: Value, zeroCode: number) => {
+    const byRows = (input: Value, rowScales: Value, zeroPoint: number) => {
       const flatScales = graph.reshape(rowScales, -1);
-      const zero = graph.constant(Uint8Array.of(zeroCode), []);
+      const zero = graph.constant(Uint8Array.of(zeroPoint), []);
       const zeros = graph.op("Expand", [zero, graph.op("Shape", [flatScales])]);
       const rows = graph.op("QuantizeLinear", [input, flatScales, zeros], { axis: 0 });
       const product = graph.op("MatMulIntegerToFloat", [rows, matrix, graph.scalar(1), columnScales, zero]);
-      return graph.op("Add", [graph.op("Mul", [product, rowScales]), bias]);
+      return graph.add(graph.op("Mul", [product, rowScales]), bias);
     };
     if (layer.followsGelu) {
-      const steps = graph.op("Mul", [graph.reduce("Max", x, 1), graph.scalar(1 / (255 - GELU_ZERO))]);
-      return byRows(x, graph.op("Max", [steps, graph.scalar(GELU_DEPTH / GELU_ZERO)]), GELU_ZERO);
+      const steps = graph.scale(graph.reduce("Max", x, 1), 1 / (255 - GELU_ZERO_POINT));
+      return byRows(x, graph.op("Max", [steps, graph.scalar(GELU_FLOOR / GELU_ZERO_POINT)]), GELU_ZERO_POINT);
     }
 
     const divided = (values: Float32Array) => values.map((value, c) => value / smoothing[c]);
     const smooth = layer.norm
-      ? layerNorm(graph, x, { weight: divided(layer.norm.weight), bias: divided(layer.norm.bias) })
+      ? layerNorm(graph, x, { ...layer.norm, weight: divided(layer.norm.weight), bias: divided(layer.norm.bias) })
       : graph.op("Mul", [x, graph.constant(smoothing.map((value) => 1 / value))]);
     if (!layer.unevenRows) return graph.op("DynamicQuantizeMatMul", [smooth, matrix, columnScales, "", bias]);
 
     const extremes = [graph.reduce("Max", smooth, 1), graph.op("Neg", [graph.reduce("Min", smooth, 1)])];
-    const rowScales = graph.op("Mul", [graph.op("Max", [...extremes, graph.scalar(1e-12)]), graph.scalar(1 / 127)]);
+    const rowScales = graph.scale(graph.op("Max", [...extremes, graph.scalar(1e-12)]), 1 / 127);
     return byRows(smooth, rowScales, 128);
   };
 }
@@ -97,11 +101,11 @@ function pixelProduct(graph: Graph, pixels: Value, { weight, bias }: Dense, limi
   // Codes are taken from 128, which is half a level above the middle.
   const shifted = bias.map((value, output) => value + (inputs * mean(rowOf(weight, output, inputs))) / 255);
   for (let output = 0; output < outputs; output++) {
-    const owed = [0, 0, 0];
+    const carriedError = [0, 0, 0];
     for (let input = 0; input < inputs; input++) {
-      const exact = weight[output * inputs + input] / scales[output] + owed[input % 3];
+      const exact = weight[output * inputs + input] / scales[output] + carriedError[input % 3];
       codes[input * outputs + output] = Math.round(exact);
-      owed[input % 3] = exact - Math.round(exact);
+      carriedError[input % 3] = exact - Math.round(exact);
     }
   }
   const [matrix, zero] = [graph.constant(codes, [inputs, outputs]), graph.constant(Uint8Array.of(128), [])];

@@ -12,10 +12,10 @@ async function open(tape) {
 
 // Shapes are written "2x3". `k` [4] is an input that needs no gradient.
 test.each([
-  ["product", "3x4 4x2", (t, a, b) => t.product(a, b)],
-  ["transposed product", "3x4 2x4", (t, a, b) => t.product(a, b, "b")],
-  ["batched product", "2x2x3x4 2x2x5x4", (t, a, b) => t.product(a, b, "b")],
-  ["broadcast product", "2x4x3", (t, a) => t.product(t.reshape(t.input("k"), 1, 4), a)],
+  ["product", "3x4 4x2", (t, a, b) => t.matMul(a, b)],
+  ["transposed product", "3x4 2x4", (t, a, b) => t.matMul(a, b, "b")],
+  ["batched product", "2x2x3x4 2x2x5x4", (t, a, b) => t.matMul(a, b, "b")],
+  ["broadcast product", "2x4x3", (t, a) => t.matMul(t.reshape(t.input("k"), 1, 4), a)],
   ["add", "3x4 3x4", (t, a, b) => t.add(a, b)],
   ["broadcast add", "3x4", (t, a) => t.add(a, t.input("k"))],
   ["addRow", "3x4 4", (t, a, b) => t.addRow(a, b)],
@@ -28,7 +28,7 @@ test.each([
   ["softmax", "2x3x4", (t, a) => t.softmax(a)],
   ["unit", "3x4", (t, a) => t.unit(a)],
   ["layerNorm", "3x4 4 4", (t, a, b, c) => t.layerNorm(a, b, c)],
-  ["a value used three times", "3x3", (t, a) => t.add(t.product(a, a), a)],
+  ["a value used three times", "3x3", (t, a) => t.add(t.matMul(a, a), a)],
 ])("%s has the gradient of finite differences", async (_, shapes, build) => {
   const variables = randomTensors(
     Object.fromEntries(shapes.split(" ").map((shape, at) => ["abc"[at], shape.split("x").map(Number)])),

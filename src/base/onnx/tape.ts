@@ -1,10 +1,10 @@
-import { type Attributes, Graph, type Tensor, type Value } from "./graph.js";
+import { type Attributes, GELU, Graph, LAYER_NORM_EPSILON, type Operators, type Tensor, type Value } from "./graph.js";
 import { openSession } from "./session.js";
 
 export type Tensors = Record<string, Tensor>;
 
 /** One forward run, which remembers what its backward run needs. */
-export interface Pass {
+interface Pass {
   outputs: Tensors;
   /** From the gradient in each output to the gradient in each variable. */
   backward(gradients: Tensors): Promise<Tensors>;
@@ -19,18 +19,16 @@ export interface Differentiable {
 /** For each argument of an operation, what adds its gradient to the backward graph. */
 type Rules = (gradient: Value) => (() => Value)[];
 
-const GELU = { scale: Math.sqrt(2 / Math.PI), cubic: 0.044715 };
-
 /**
  * Reverse-mode differentiation. ONNX Runtime has no gradient operators, so each operation here adds to a forward graph
  * and leaves a rule that builds its part of a backward graph from ordinary ones.
  */
-export class Tape {
+export class Tape implements Operators {
   readonly #forward = new Graph();
   readonly #backward = new Graph();
   readonly #inputs = new Set<Value>();
   readonly #variables: Value[] = [];
-  readonly #varying = new Set<Value>();
+  readonly #needsGradient = new Set<Value>();
   readonly #saved = new Set<Value>();
   readonly #steps: { result: Value; args: Value[]; rules: Rules }[] = [];
   readonly #gradients = new Map<Value, Value>();
@@ -39,7 +37,7 @@ export class Tape {
   input(name: string, isVariable = false): Value {
     this.#inputs.add(name);
     if (isVariable) {
-      this.#varying.add(name);
+      this.#needsGradient.add(name);
       this.#variables.push(name);
     }
     return this.#forward.input(name);
@@ -47,16 +45,16 @@ export class Tape {
 
   output(name: string, value: Value): void {
     this.#forward.output(name, value);
-    if (this.#varying.has(value)) this.#accumulate(value, this.#backward.input(name));
+    if (this.#needsGradient.has(value)) this.#accumulate(value, this.#backward.input(name));
   }
 
-  /** A product over the last two axes. Only an argument that needs no gradient may be broadcast. */
-  product(a: Value, b: Value, transposed: "" | "b" = ""): Value {
+  /** Only an argument that needs no gradient may be broadcast. */
+  matMul(a: Value, b: Value, transposed: "" | "b" = ""): Value {
     const transB = Number(transposed === "b");
     const back = (x: Value, y: Value, flags: Attributes) => this.#backward.op("FusedMatMul", [x, y], flags);
     return this.#record("FusedMatMul", [a, b], { transB }, (dy) => [
-      () => back(dy, this.#keep(b), { transB: 1 - transB }),
-      () => (transB ? back(dy, this.#keep(a), { transA: 1 }) : back(this.#keep(a), dy, { transA: 1 })),
+      () => back(dy, this.#save(b), { transB: 1 - transB }),
+      () => (transB ? back(dy, this.#save(a), { transA: 1 }) : back(this.#save(a), dy, { transA: 1 })),
     ]);
   }
 
@@ -72,10 +70,9 @@ export class Tape {
 
   /** `factor` needs no gradient, and may be broadcast. */
   scale(x: Value, factor: Value | number): Value {
-    const within = (graph: Graph, named: (name: Value) => Value) =>
-      typeof factor === "number" ? graph.scalar(factor) : named(factor);
-    return this.#record("Mul", [x, within(this.#forward, String)], {}, (dy) => [
-      () => this.#backward.op("Mul", [dy, within(this.#backward, (name) => this.#keep(name))]),
+    const isNumber = typeof factor === "number";
+    return this.#record("Mul", [x, isNumber ? this.#forward.scalar(factor) : factor], {}, (dy) => [
+      () => (isNumber ? this.#backward.scale(dy, factor) : this.#times(dy, this.#save(factor))),
     ]);
   }
 
@@ -84,7 +81,7 @@ export class Tape {
     return this.#record("Reshape", [x, forward.integers(...shape)], {}, (dy) => [
       () => {
         // Only floats pass between the two graphs.
-        const sizes = this.#keep(forward.op("Cast", [forward.op("Shape", [x])], { to: 1 }));
+        const sizes = this.#save(forward.op("Cast", [forward.op("Shape", [x])], { to: 1 }));
         return backward.op("Reshape", [dy, backward.op("Cast", [sizes], { to: 7 })]);
       },
     ]);
@@ -98,7 +95,7 @@ export class Tape {
 
   relu(x: Value): Value {
     const y = this.#record("Relu", [x], {}, (dy) => [
-      () => this.#times(dy, this.#backward.op("Sign", [this.#keep(y)])),
+      () => this.#times(dy, this.#backward.op("Sign", [this.#save(y)])),
     ]);
     return y;
   }
@@ -108,33 +105,31 @@ export class Tape {
     return this.#record("FastGelu", [x], {}, (dy) => [
       () => {
         const graph = this.#backward;
-        const line = (value: Value, slope: number, base: number) =>
-          graph.op("Add", [this.#times(value, graph.scalar(slope)), graph.scalar(base)]);
-        const input = this.#keep(x);
+        const affine = (value: Value, slope: number, base: number) =>
+          graph.add(graph.scale(value, slope), graph.scalar(base));
+        const input = this.#save(x);
         const square = this.#times(input, input);
-        const t = graph.op("Tanh", [this.#times(input, line(square, GELU.scale * GELU.cubic, GELU.scale))]);
-        const inner = this.#times(input, line(square, 3 * GELU.scale * GELU.cubic, GELU.scale));
+        const t = graph.op("Tanh", [this.#times(input, affine(square, GELU.scale * GELU.cubic, GELU.scale))]);
+        const chain = this.#times(input, affine(square, 3 * GELU.scale * GELU.cubic, GELU.scale));
         return this.#times(
           dy,
-          graph.op("Add", [line(t, 0.5, 0.5), this.#times(inner, line(this.#times(t, t), -0.5, 0.5))]),
+          graph.add(affine(t, 0.5, 0.5), this.#times(chain, affine(this.#times(t, t), -0.5, 0.5))),
         );
       },
     ]);
   }
 
-  /** Along the last axis. */
   softmax(x: Value): Value {
     const y = this.#record("Softmax", [x], {}, (dy) => [
-      () => this.#times(this.#keep(y), this.#backward.op("Sub", [dy, this.#along("Sum", dy, this.#keep(y))])),
+      () => this.#times(this.#save(y), this.#backward.op("Sub", [dy, this.#inner("Sum", dy, this.#save(y))])),
     ]);
     return y;
   }
 
-  /** Scales the last axis to unit length. */
   unit(x: Value): Value {
     const length = this.#forward.reduce("L2", x, -1);
     const y = this.#record("Div", [x, length], {}, (dy) => [
-      () => this.#backward.op("Div", [this.#across("Sum", dy, this.#keep(y)), this.#keep(length)]),
+      () => this.#backward.op("Div", [this.#orthogonalPart("Sum", dy, this.#save(y)), this.#save(length)]),
     ]);
     return y;
   }
@@ -146,13 +141,13 @@ export class Tape {
       () => backward.op("Sub", [dy, backward.reduce("Mean", dy, -1)]),
     ]);
     const variance = forward.reduce("Mean", forward.op("Mul", [centred, centred]), -1);
-    const deviation = forward.op("Sqrt", [forward.op("Add", [variance, forward.scalar(1e-6)])]);
+    const deviation = forward.op("Sqrt", [forward.add(variance, forward.scalar(LAYER_NORM_EPSILON))]);
     const normed = this.#record("Div", [centred, deviation], {}, (dy) => [
-      () => backward.op("Div", [this.#across("Mean", dy, this.#keep(normed)), this.#keep(deviation)]),
+      () => backward.op("Div", [this.#orthogonalPart("Mean", dy, this.#save(normed)), this.#save(deviation)]),
     ]);
     const weighted = this.#record("Mul", [normed, weight], {}, (dy) => [
-      () => this.#times(dy, this.#keep(weight)),
-      () => this.#columnSums(this.#times(dy, this.#keep(normed))),
+      () => this.#times(dy, this.#save(weight)),
+      () => this.#columnSums(this.#times(dy, this.#save(normed))),
     ]);
     return this.addRow(weighted, bias);
   }
@@ -163,7 +158,7 @@ export class Tape {
       const gradient = this.#gradients.get(result);
       if (gradient === undefined) continue;
       for (const [at, rule] of rules(gradient).entries())
-        if (this.#varying.has(args[at])) this.#accumulate(args[at], rule());
+        if (this.#needsGradient.has(args[at])) this.#accumulate(args[at], rule());
     }
     const reached = [...this.#gradients].filter(([value]) => this.#variables.includes(value));
     for (const [name, gradient] of reached) this.#backward.output(`d.${name}`, gradient);
@@ -173,13 +168,13 @@ export class Tape {
     return {
       async run(inputs) {
         const outputs = await forward.run(inputs);
-        const kept = Object.fromEntries(
-          saved.map((value) => [`kept.${value}`, inputs[value] ?? outputs[`kept.${value}`]]),
+        const savedValues = Object.fromEntries(
+          saved.map((value) => [`saved.${value}`, inputs[value] ?? outputs[`saved.${value}`]]),
         );
         return {
           outputs,
           async backward(gradients) {
-            const results = (await backward?.run({ ...kept, ...gradients })) ?? {};
+            const results = (await backward?.run({ ...savedValues, ...gradients })) ?? {};
             return Object.fromEntries(reached.map(([name]) => [name, results[`d.${name}`]]));
           },
         };
@@ -193,37 +188,37 @@ export class Tape {
 
   #record(type: string, args: Value[], attributes: Attributes, rules: Rules): Value {
     const result = this.#forward.op(type, args, attributes);
-    if (args.some((arg) => this.#varying.has(arg))) this.#varying.add(result);
+    if (args.some((arg) => this.#needsGradient.has(arg))) this.#needsGradient.add(result);
     this.#steps.push({ result, args, rules });
     return result;
   }
 
-  /** A forward value, as the backward graph knows it. */
-  #keep(value: Value): Value {
+  /** Passes a forward value to the backward graph, and gives its name there. */
+  #save(value: Value): Value {
     if (!this.#saved.has(value)) {
       this.#saved.add(value);
-      this.#backward.input(`kept.${value}`);
-      if (!this.#inputs.has(value)) this.#forward.output(`kept.${value}`, value);
+      this.#backward.input(`saved.${value}`);
+      if (!this.#inputs.has(value)) this.#forward.output(`saved.${value}`, value);
     }
-    return `kept.${value}`;
+    return `saved.${value}`;
   }
 
   #accumulate(value: Value, gradient: Value): void {
     const earlier = this.#gradients.get(value);
-    this.#gradients.set(value, earlier === undefined ? gradient : this.#backward.op("Add", [earlier, gradient]));
+    this.#gradients.set(value, earlier === undefined ? gradient : this.#backward.add(earlier, gradient));
   }
 
   #times(a: Value, b: Value): Value {
     return this.#backward.op("Mul", [a, b]);
   }
 
-  #along(kind: "Sum" | "Mean", dy: Value, y: Value): Value {
+  #inner(kind: "Sum" | "Mean", dy: Value, y: Value): Value {
     return this.#backward.reduce(kind, this.#times(dy, y), -1);
   }
 
   /** What is left of `dy` without its part along `y`. */
-  #across(kind: "Sum" | "Mean", dy: Value, y: Value): Value {
-    return this.#backward.op("Sub", [dy, this.#times(y, this.#along(kind, dy, y))]);
+  #orthogonalPart(kind: "Sum" | "Mean", dy: Value, y: Value): Value {
+    return this.#backward.op("Sub", [dy, this.#times(y, this.#inner(kind, dy, y))]);
   }
 
   #columnSums(matrix: Value): Value {

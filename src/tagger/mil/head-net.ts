@@ -62,16 +62,16 @@ export class HeadNet {
       tape.input("kept"),
     );
     const rows = tape.reshape(centred, -1, dim);
-    const hidden = tape.relu(tape.addRow(tape.product(rows, weight("fc1.weight")), weight("fc1.bias")));
+    const hidden = tape.relu(tape.addRow(tape.matMul(rows, weight("fc1.weight")), weight("fc1.bias")));
     // W₂ meets the matrix once, not once for each instance.
-    let scores = tape.product(hidden, tape.product(weight("fc2.weight"), matrix, "b"));
+    let scores = tape.matMul(hidden, tape.matMul(weight("fc2.weight"), matrix, "b"));
     if (architecture.residual) {
-      scores = tape.add(scores, tape.product(tape.reshape(tape.scale(x, tape.input("scales")), -1, dim), matrix, "b"));
+      scores = tape.add(scores, tape.matMul(tape.reshape(tape.scale(x, tape.input("scales")), -1, dim), matrix, "b"));
     }
     if (architecture.ownWeights) {
-      scores = tape.add(scores, tape.product(rows, weight("own.regions")));
-      const wholes = tape.reshape(tape.product(tape.input("first"), centred), -1, dim);
-      tape.output("own", tape.addRow(tape.product(wholes, weight("own.whole")), weight("own.bias")));
+      scores = tape.add(scores, tape.matMul(rows, weight("own.regions")));
+      const wholes = tape.reshape(tape.matMul(tape.input("first"), centred), -1, dim);
+      tape.output("own", tape.addRow(tape.matMul(wholes, weight("own.whole")), weight("own.bias")));
     }
     tape.output("scores", scores);
     return new HeadNet(architecture, dim, await tape.open(threads));

@@ -7,7 +7,8 @@ import { cacheGraph } from "../../base/onnx/graph-cache.js";
 import { floatProduct } from "../../base/onnx/products.js";
 import { openSession } from "../../base/onnx/session.js";
 import type { TextFiles } from "./model.js";
-import { addBlocks, denseOf, normOf, shapeOf, type Tower, weightsOf } from "./tower.js";
+import { layerOf, shapeOf, type Tower, weightsOf } from "./tower.js";
+import { addEncoder, addPositions, graphBackend, packedAttention } from "./transformer.js";
 
 export interface TextEncoder {
   /** Token ids, cut or padded to the model's length. */
@@ -21,16 +22,11 @@ export interface TextEncoder {
 function textGraph(tower: Tower): Graph {
   const [length, width] = shapeOf(tower, "embeddings.position_embedding.weight");
   const graph = new Graph();
-  const positions = graph.constant(weightsOf(tower, "embeddings.position_embedding.weight"), [length, width]);
-  const placed = graph.op("Add", [graph.input("rows", ["texts", length, width]), positions]);
-  const states = graph.reshape(
-    addBlocks(graph, graph.reshape(placed, -1, width), tower, floatProduct),
-    -1,
-    length,
-    width,
-  );
+  const tokens = graph.reshape(addPositions(graph, tower, graph.input("rows", ["texts", length, width])), -1, width);
+  const attention = packedAttention(graph, floatProduct, tower, [-1, length]);
+  const states = graph.reshape(addEncoder(graphBackend(graph), attention, tower, tokens), -1, length, width);
   const last = graph.reshape(graph.op("Gather", [states, graph.integers(length - 1)], { axis: 1 }), -1, width);
-  const head = { ...denseOf(tower, "head"), norm: normOf(tower, "final_layer_norm") };
+  const head = { ...layerOf(tower, "head"), norm: layerOf(tower, "final_layer_norm") };
   graph.output("embeddings", graph.unit(floatProduct(graph, last, head)));
   return graph;
 }

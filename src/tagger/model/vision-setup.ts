@@ -43,7 +43,7 @@ function recordOf(tower: Tower, precision: Precision, cacheDir: string): string 
   return join(folderOf(tower, cacheDir), `${precision}-on-${machine}.json`);
 }
 
-/** The steps at which the backbone's stages begin and end. fp32 is the plain model, so it is one stage. */
+/** The sublayers at which the backbone's stages begin and end. fp32 is the plain model, so it is one stage. */
 function boundsOf(tower: Tower, arithmetic: Arithmetic): number[] {
   const depth = depthOf(tower);
   const cuts = arithmetic === "fp32" ? [] : MERGE_DEPTHS.map((share) => 2 * Math.floor(share * depth) + 1);
@@ -53,7 +53,7 @@ function boundsOf(tower: Tower, arithmetic: Arithmetic): number[] {
 function graphsOf(tower: Tower, folder: string, arithmetic: Arithmetic): VisionGraphs {
   const starts = boundsOf(tower, arithmetic).slice(0, -1);
   return {
-    backbone: starts.map((step) => join(folder, `${arithmetic}-backbone-${step}.onnx`)),
+    backbone: starts.map((start) => join(folder, `${arithmetic}-backbone-${start}.onnx`)),
     pooling: join(folder, `${arithmetic}-pooling.onnx`),
   };
 }

@@ -16,7 +16,7 @@ import { shrinkBag } from "../../tagger/mil/shrink.js";
 import { pixelTensor } from "../../tagger/model/backbone.js";
 import { depthOf, type Tower } from "../../tagger/model/tower.js";
 import { trainableVision } from "../../tagger/model/trainable-vision.js";
-import { stemGraph, visionShape } from "../../tagger/model/vision-graphs.js";
+import { MASK_PENALTY, stemGraph, visionShape } from "../../tagger/model/vision-graphs.js";
 import type { EncodedPhoto } from "../bags/encode-photos.js";
 import { Adam, copyOf } from "./adam.js";
 import { batchesOf } from "./examples.js";
@@ -75,7 +75,7 @@ export async function finetune(job: Finetuning, onStep?: StepListener): Promise<
         ...frozen,
         tokens: { data: tokens, shape: [tokens.length / width, width] },
         outside: {
-          data: stack(masks).data.map((member) => 1e9 * (member - 1)),
+          data: stack(masks).data.map((member) => MASK_PENALTY * (member - 1)),
           shape: [batch.length, 1, size, grid * grid],
         },
       });

@@ -1,9 +1,16 @@
 import { join } from "node:path";
-import { Graph, type Value } from "../../../base/onnx/graph.js";
-import { floatProduct, layerNorm } from "../../../base/onnx/products.js";
+import { GELU, Graph, type Value } from "../../../base/onnx/graph.js";
 import type { Pixels } from "../../../base/records.js";
-import { denseOf, depthOf, normOf, type Tower, weightsOf } from "../tower.js";
-import { poolingLayers, visionShape } from "../vision-graphs.js";
+import { layerOf, type Tower } from "../tower.js";
+import {
+  addEncoder,
+  addPoolingInputs,
+  addPositions,
+  dotProductAttention,
+  graphBackend,
+  unpackedAttention,
+} from "../transformer.js";
+import { visionShape } from "../vision-graphs.js";
 import type { Dialect } from "./providers.js";
 
 /** Raise this when the graph changes, so that cached ones and their verdicts are made again. */
@@ -23,55 +30,39 @@ export function graphPath(tower: Tower, { operators, batch, isFixed }: Dialect, 
  */
 export function deviceGraph(tower: Tower, { operators, batch, isFixed }: Dialect): Graph {
   const { size, grid, width } = visionShape(tower);
-  const patches = grid * grid;
+  const { heads } = tower;
+  const [photos, patches] = [isFixed ? batch : -1, grid * grid];
   const graph = new Graph();
-  const byPhoto = (x: Value, ...rest: number[]) => graph.reshape(x, isFixed ? batch : -1, patches, ...rest);
+  const byPhoto = (x: Value) => graph.reshape(x, photos, patches, width);
   const flat = (x: Value) => graph.reshape(x, isFixed ? batch * patches : -1, width);
-  const dense = (x: Value, name: string) => floatProduct(graph, x, denseOf(tower, name));
-  const norm = (x: Value, name: string) => layerNorm(graph, x, normOf(tower, name));
-
-  function attend(qkv: Value[]): Value {
-    if (operators === "fused") {
-      const sequences = qkv.map((part) => byPhoto(part, width));
-      return graph.op("MultiHeadAttention", sequences, { num_heads: tower.heads });
-    }
-    const headWidth = width / tower.heads;
-    const [q, k, v] = qkv.map((part) => byPhoto(part, tower.heads, headWidth));
-    const queries = graph.transpose(graph.op("Mul", [q, graph.scalar(headWidth ** -0.5)]), 0, 2, 1, 3);
-    const attention = graph.op("Softmax", [graph.op("MatMul", [queries, graph.transpose(k, 0, 2, 3, 1)])]);
-    return graph.transpose(graph.op("MatMul", [attention, graph.transpose(v, 0, 2, 1, 3)]), 0, 2, 1, 3);
-  }
+  const backend = graphBackend(graph);
+  if (operators === "standard") backend.gelu = (x) => addGelu(graph, x);
+  const attention = unpackedAttention(backend, (qkv) =>
+    flat(
+      operators === "fused"
+        ? graph.op("MultiHeadAttention", qkv.map(byPhoto), { num_heads: heads })
+        : dotProductAttention(graph, qkv, [photos, patches, heads, width / heads]),
+    ),
+  );
 
   const tiles = graph.input("tiles", [isFixed ? batch * patches : "rows", 3 * (size / grid) ** 2]);
-  const positions = graph.constant(weightsOf(tower, "embeddings.position_embedding.weight"), [patches, width]);
-  let x = flat(graph.op("Add", [byPhoto(dense(tiles, "embeddings.patch_embedding"), width), positions]));
-  for (let block = 0; block < depthOf(tower); block++) {
-    const at = `encoder.layers.${block}`;
-    const normed = norm(x, `${at}.layer_norm1`);
-    const attended = attend(["q", "k", "v"].map((part) => dense(normed, `${at}.self_attn.${part}_proj`)));
-    x = graph.op("Add", [x, dense(flat(attended), `${at}.self_attn.out_proj`)]);
-    const wide = dense(norm(x, `${at}.layer_norm2`), `${at}.mlp.fc1`);
-    const active = operators === "fused" ? graph.op("FastGelu", [wide]) : addGelu(graph, wide);
-    x = graph.op("Add", [x, dense(active, `${at}.mlp.fc2`)]);
-  }
-
-  const tokens = norm(x, "post_layernorm");
-  const layers = poolingLayers(tower);
-  const values = floatProduct(graph, tokens, layers.values);
+  const embedded = byPhoto(backend.dense(tiles, layerOf(tower, "embeddings.patch_embedding")));
+  const states = addEncoder(backend, attention, tower, flat(addPositions(graph, tower, embedded)));
+  const { logits, values } = addPoolingInputs(backend, tower, states);
   // Core ML has no ReduceL2.
   const lengths = graph.op("Sqrt", [graph.reduce("Sum", graph.op("Mul", [values, values]), 1)]);
-  const directions = byPhoto(graph.op("Div", [values, lengths]), width);
-  graph.output("logits", floatProduct(graph, tokens, layers.probe));
+  const directions = byPhoto(graph.op("Div", [values, lengths]));
+  graph.output("logits", logits);
   graph.output("values", values);
-  graph.output("affinity", graph.op("MatMul", [directions, graph.transpose(directions, 0, 2, 1)]));
+  graph.output("affinity", graph.matMul(directions, graph.transpose(directions, 0, 2, 1)));
   return graph;
 }
 
 /** The tanh GELU, as x σ(2u) with u = √(2/π) (x + 0.044715 x³), since ½ (1 + tanh u) = σ(2u). */
 function addGelu(graph: Graph, x: Value): Value {
-  const gain = 2 * Math.sqrt(2 / Math.PI);
-  const curve = graph.op("Mul", [graph.op("Mul", [x, x]), graph.scalar(0.044715 * gain)]);
-  const twiceU = graph.op("Mul", [x, graph.op("Add", [curve, graph.scalar(gain)])]);
+  const gain = 2 * GELU.scale;
+  const curve = graph.scale(graph.op("Mul", [x, x]), GELU.cubic * gain);
+  const twiceU = graph.op("Mul", [x, graph.add(curve, graph.scalar(gain))]);
   return graph.op("Mul", [x, graph.op("Sigmoid", [twiceU])]);
 }
 
