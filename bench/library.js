@@ -36,10 +36,12 @@ export const standIn =
     const engine = await engines.open(options);
     const bags = [];
     for await (const bag of mapAhead(paths, 4, (path) => cachedBag(engine, path, engine.cacheDir))) bags.push(bag);
-    const [judge, judged] = [engine.judge.bind(engine), new Map()];
+    // bench/against.js passes the engine of an earlier build, where the method may have its earlier name.
+    const method = engine.tag ? "tag" : "judge";
+    const [tag, tagged] = [engine[method].bind(engine), new Map()];
     let given = 0;
     engine.encode = async () => bags[given++ % bags.length];
-    engine.judge = (bag, ...rest) => judged.get(bag) ?? judged.set(bag, judge(bag, ...rest)).get(bag);
+    engine[method] = (bag, ...rest) => tagged.get(bag) ?? tagged.set(bag, tag(bag, ...rest)).get(bag);
     return engine;
   };
 

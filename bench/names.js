@@ -4,8 +4,8 @@
 // for ordinary words. The levels above are part of the list, and are not counted.
 import { readFileSync } from "node:fs";
 import { Engine } from "../dist/tagger/engine.js";
-import { nameOddsFor } from "../dist/tagger/name-classifier.js";
 import { keywordAt, pathOf } from "../dist/tagger/vocabulary/keyword.js";
+import { nameOddsFor } from "../dist/tagger/vocabulary/names/classifier.js";
 import { findNames, pathKeyOf } from "../dist/tagger/vocabulary/names/names.js";
 import { contentLines, splitList } from "../dist/tagger/vocabulary/words.js";
 

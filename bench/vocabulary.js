@@ -9,7 +9,7 @@ export default async function (paths, count = 60) {
   const words = await engine.vocabulary({});
   const encode = async (path) => engine.encode((await decodePhoto(path, engine.size)).pixels);
   await race(paths.slice(0, count), {
-    "file to tags": async (path) => engine.judge(await encode(path), words, requestOf({})),
+    "file to tags": async (path) => engine.tag(await encode(path), words, requestOf({})),
     "file to bag": encode,
   });
   await engine.close();

@@ -6,8 +6,8 @@ import { dot, rowOf } from "../dist/base/math/vectors.js";
 import { writeTensors } from "../dist/base/safetensors.js";
 import { Engine } from "../dist/tagger/engine.js";
 import { readVectors } from "../dist/tagger/model/vector-file.js";
-import { NAME_CLASSIFIER } from "../dist/tagger/name-classifier.js";
 import { builtIn } from "../dist/tagger/vocabulary/built-in.js";
+import { NAME_CLASSIFIER } from "../dist/tagger/vocabulary/names/classifier.js";
 import { contentLines, splitList } from "../dist/tagger/vocabulary/words.js";
 
 const RIDGE = 0.03;
@@ -31,7 +31,7 @@ const examples = [
   ...(await read("names", true)),
   ...(await read("ordinary", false)),
   // Those with a capital are landmarks and the like.
-  ...examplesOf(readVectors(engine.lexicon.concepts), false).filter(
+  ...examplesOf(readVectors(engine.profile.concepts), false).filter(
     (_, at) => at % CONCEPT_STEP === 0 && !/^\p{Lu}/u.test(concepts[at].id),
   ),
 ];

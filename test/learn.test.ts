@@ -2,7 +2,7 @@ import { readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { learnCommand } from "../src/cli/learn.js";
-import { readHead } from "../src/tagger/mil/head.js";
+import { readHead } from "../src/tagger/score/head-file.js";
 import { inProcess } from "./support/command.js";
 import { kennel, keyword, named } from "./support/kennel.js";
 import { edit, IPTC, LR, shownBy } from "./support/keywords.js";

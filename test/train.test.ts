@@ -8,7 +8,7 @@ import { tagCommand } from "../src/cli/tag.js";
 import { trainCommand } from "../src/cli/train.js";
 import { vocabularyCommand } from "../src/cli/vocabulary.js";
 import { openTagger } from "../src/index.js";
-import { readHead } from "../src/tagger/mil/head.js";
+import { readHead } from "../src/tagger/score/head-file.js";
 import { train } from "../src/train/index.js";
 import { CONFIG_FLAGS, inProcess, jsonLines, onTiny } from "./support/command.js";
 import { failure } from "./support/files.js";

@@ -2,10 +2,10 @@
 import { availableParallelism } from "node:os";
 import { range } from "../../dist/base/math/vectors.js";
 import { decodePhoto } from "../../dist/tagger/decode/decode.js";
+import { scheduleAt } from "../../dist/tagger/encode/photo-encoder.js";
 import { Engine } from "../../dist/tagger/engine.js";
 import { Backbone } from "../../dist/tagger/model/backbone.js";
 import { visionShape } from "../../dist/tagger/model/vision-graphs.js";
-import { scheduleAt } from "../../dist/tagger/photo-encoder.js";
 import { Pool } from "../../dist/tagger/pool.js";
 import { race } from "../race.js";
 
@@ -15,7 +15,7 @@ export async function sessions(paths) {
   const engine = await Engine.open();
   await engine.close();
   const [{ graphs }, cores] = [engine.setup, availableParallelism()];
-  const schedule = scheduleAt("balanced", visionShape(engine.model.vision));
+  const schedule = scheduleAt("balanced", visionShape(engine.model.vision), engine.profile.mergeShares);
   const photos = await Promise.all(paths.map(async (path) => (await decodePhoto(path, engine.size)).pixels));
   const [wide, pool] = [await Backbone.open(graphs.backbone, { threads: cores }), new Pool(cores)];
   const rounds = range(Math.ceil(photos.length / PHOTOS_A_ROUND)).map((round) =>

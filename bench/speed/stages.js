@@ -1,13 +1,14 @@
 // Where a photo's time goes on one thread, and how near the encoder comes to the int8 limit.
+import { BagTagger } from "../../dist/tagger/bag-tagger.js";
 import { decodePhoto } from "../../dist/tagger/decode/decode.js";
+import { BAG_REGIONS, parseBag, serialiseBag } from "../../dist/tagger/encode/bag.js";
+import { findRegions, masksOf } from "../../dist/tagger/encode/regions.js";
 import { Engine } from "../../dist/tagger/engine.js";
-import { Judges } from "../../dist/tagger/judges.js";
-import { BAG_REGIONS, parseBag, serialiseBag } from "../../dist/tagger/mil/bag.js";
-import { findRegions, masksOf } from "../../dist/tagger/mil/regions.js";
 import { scheduleOf } from "../../dist/tagger/model/schedules.js";
 import { VisionEncoder } from "../../dist/tagger/model/vision-encoder.js";
 import { visionShape } from "../../dist/tagger/model/vision-graphs.js";
 import { requestOf } from "../../dist/tagger/request.js";
+import { ModelScorer } from "../../dist/tagger/score/model-scorer.js";
 import { median } from "../race.js";
 import { openRateMeter, operationsOf } from "./limit.js";
 import { showTable, spread } from "./report.js";
@@ -22,10 +23,10 @@ export async function stages(paths) {
   const tower = engine.model.vision;
   const { size, grid, width } = visionShape(tower);
   const [encoder, rateNow] = [new VisionEncoder(engine.setup.graphs), await openRateMeter()];
-  const judge = await (await Judges.open(engine.lexicon)).add(words);
+  const tagger = new BagTagger(await (await ModelScorer.open(engine.profile)).forVocabulary(words));
   const paces = ["fast", "balanced", "unmerged"].map((name) => ({
     name,
-    schedule: name === "unmerged" ? [] : scheduleOf(name, grid * grid, BAG_REGIONS),
+    schedule: name === "unmerged" ? [] : scheduleOf(engine.profile.mergeShares[name], grid * grid, BAG_REGIONS),
     photos: [],
   }));
 
@@ -43,7 +44,7 @@ export async function stages(paths) {
     const instances = await timed("pooling head", () => encoder.pool(features, masksOf(owners, BAG_REGIONS)));
     const bag = { grid, dim: width, regions: BAG_REGIONS, instances, owners };
     const stored = await timed("storing the bag", () => parseBag(serialiseBag(bag)));
-    await timed("choosing tags", () => judge.judge(stored, requestOf({}, words)));
+    await timed("choosing tags", () => tagger.tag(stored, requestOf({}, words)));
     return times;
   }
 

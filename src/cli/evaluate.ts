@@ -3,7 +3,7 @@ import { FewtagsError } from "../base/errors.js";
 import { packagePath } from "../base/files.js";
 import { isReplaceable, savePicture } from "../tagger/draw/compose.js";
 import type { Engine } from "../tagger/engine.js";
-import { loadWords } from "../tagger/vocabularies.js";
+import { loadWords } from "../tagger/score/vocabularies.js";
 import { semanticPathsOf } from "../tagger/vocabulary/semantic-paths.js";
 import { contentLines } from "../tagger/vocabulary/words.js";
 import { encodePhotos } from "../train/bags/encode-photos.js";

@@ -35,7 +35,7 @@ export class Progress {
     this.set(this.#done + 1);
   }
 
-  /** Clears the bar's line for other output. It comes back at its next redraw. */
+  /** Clears the bar's line for other output. It comes back at its next sampleSelection. */
   clear(): void {
     if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
   }

@@ -1,8 +1,8 @@
 import { Command, Option } from "commander";
-import { nameOddsFor } from "../tagger/name-classifier.js";
+import { loadWords } from "../tagger/score/vocabularies.js";
 import type { TaggerOptions } from "../tagger/types.js";
-import { loadWords } from "../tagger/vocabularies.js";
 import { EXPORTERS, type ListedWord, listWords, pathTo, searchWords } from "../tagger/vocabulary/export.js";
+import { nameOddsFor } from "../tagger/vocabulary/names/classifier.js";
 import { waitingWords } from "../tagger/vocabulary/names/waiting.js";
 import { optionsOf, withConfigFlag, withMachineFlags, withWordFlags } from "./options.js";
 import { print, printable, table, warn } from "./output.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { serialiseBag } from "../tagger/mil/bag.js";
+import { serialiseBag } from "../tagger/encode/bag.js";
 import { bagResult, failureResult, mismatch, queueName, readResult } from "./format.js";
 
 const KIND = {

@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { FewtagsError, messageOf } from "../base/errors.js";
 import type { Pixels } from "../base/records.js";
+import { BAG_VERSION, parseBag } from "../tagger/encode/bag.js";
+import { ENCODING_VERSION } from "../tagger/encode/photo-encoder.js";
 import type { Engine } from "../tagger/engine.js";
-import { BAG_VERSION, parseBag } from "../tagger/mil/bag.js";
-import { ENCODING_VERSION } from "../tagger/photo-encoder.js";
 
 /*
  * What passes through Redis. Each kind of work has a BullMQ queue of its own, so a job never reaches a worker that

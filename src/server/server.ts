@@ -8,7 +8,7 @@ import type { TaggerEvent } from "../base/records.js";
 import { Catalogue } from "../library/catalogue/catalogue.js";
 import { rememberCache, ThumbnailCache } from "../library/context/thumbnails.js";
 import { addFolder } from "../library/sources/folders.js";
-import { loadWords } from "../tagger/vocabularies.js";
+import { loadWords } from "../tagger/score/vocabularies.js";
 import { Guard } from "./access/guard.js";
 import { withOwner } from "./access/immich-access.js";
 import { type DefaultToken, defaultToken } from "./access/token.js";

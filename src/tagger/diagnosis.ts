@@ -5,11 +5,11 @@ import { FewtagsError } from "../base/errors.js";
 import { runtimeVersion } from "../base/onnx/session.js";
 import { cacheFolder } from "../base/options/folders.js";
 import type { Precision, Quality } from "../base/records.js";
+import { scheduleAt } from "./encode/photo-encoder.js";
 import { Engine } from "./engine.js";
 import { type DeviceReport, surveyDevices } from "./model/device/survey.js";
 import { visionShape } from "./model/vision-graphs.js";
 import type { Arithmetic, VisionSetup } from "./model/vision-setup.js";
-import { scheduleAt } from "./photo-encoder.js";
 import { threadCount } from "./pool.js";
 import type { MachineOptions } from "./types.js";
 
@@ -37,7 +37,7 @@ export async function diagnose(options: MachineOptions): Promise<Diagnosis> {
   const contest = engine && {
     tower: engine.model.vision,
     setup: engine.setup,
-    schedule: scheduleAt(engine.quality, visionShape(engine.model.vision)),
+    schedule: scheduleAt(engine.quality, visionShape(engine.model.vision), engine.profile.mergeShares),
     cacheDir,
     threads,
     onEvent,

@@ -5,24 +5,31 @@ import { packagePath } from "../base/files.js";
 import { cacheFolder } from "../base/options/folders.js";
 import { makeCachePrivate } from "../base/options/private-cache.js";
 import type { BagEncoder, Device, Listener, Pixels, Precision, Quality } from "../base/records.js";
+import type { TaggedBag } from "./bag-tagger.js";
 import { decodePhoto } from "./decode/decode.js";
-import { type Lexicon, openLexicon } from "./lexicon.js";
-import { BAG_VERSION } from "./mil/bag.js";
+import { BAG_VERSION } from "./encode/bag.js";
+import { ENCODING_VERSION, PhotoEncoder, scheduleAt } from "./encode/photo-encoder.js";
+import { openLexicon } from "./lexicon.js";
 import type { DeviceBackbone } from "./model/device/device-backbone.js";
 import { folderModel } from "./model/folder-model.js";
 import { hubModel } from "./model/hub-model.js";
 import type { Model, ModelOptions } from "./model/model.js";
+import { type Profile, tuningOf } from "./model/profile.js";
 import { visionShape } from "./model/vision-graphs.js";
 import { knownVisionSetup, type VisionSetup } from "./model/vision-setup.js";
-import { ENCODING_VERSION, PhotoEncoder, scheduleAt } from "./photo-encoder.js";
 import { Pool, threadCount } from "./pool.js";
-import type { Judgement, Request } from "./request.js";
+import type { TagRequest } from "./request.js";
+import type { ScoreQuery, ScoreReport } from "./score/bag-scorer.js";
+import { type ReadyVocabulary, Vocabularies, type WordOptions } from "./score/vocabularies.js";
 import { inThread, type Thread } from "./thread.js";
 import type { MachineOptions } from "./types.js";
-import { type ReadyVocabulary, Vocabularies, type WordOptions } from "./vocabularies.js";
 import { WordEmbedder } from "./word-embedder.js";
 
-const CANDIDATES: Request = { limit: 10, minConfidence: 0.2, select: "diverse" };
+/**
+ * The boxes of these tags are where `thorough` looks closer. Scores alone would propose one thing under several names.
+ * A change to the boxes that they give is a change of ENCODING_VERSION.
+ */
+const PROPOSALS: TagRequest = { limit: 10, minConfidence: 0.2, select: "diverse" };
 
 /** A model at work in threads: pixels to bags, and bags to tags. What the tagger and the commands are built on. */
 export class Engine implements BagEncoder {
@@ -42,7 +49,7 @@ export class Engine implements BagEncoder {
     readonly model: Model,
     readonly cacheDir: string,
     readonly embedder: WordEmbedder,
-    readonly lexicon: Lexicon,
+    readonly profile: Profile,
     readonly setup: VisionSetup,
     readonly quality: Quality,
     readonly threads: number,
@@ -59,11 +66,12 @@ export class Engine implements BagEncoder {
     this.#pool = new Pool(this.threads, firstThread);
     this.#encoder = new PhotoEncoder(quality, visionShape(model.vision), {
       graphs: setup.graphs,
-      pool: this.#pool,
+      mergeShares: profile.mergeShares,
+      run: (signal, name, ...args) => this.#pool.run((thread) => thread.call(name, ...(args as never)), signal),
       device: backbone,
-      candidatesIn: async (bag, signal) => {
-        // Always the built-in words, so that a bag serves whatever words it is later judged for.
-        const { tags } = await this.judge(bag, await this.vocabulary({}, true), CANDIDATES, signal);
+      proposeBoxes: async (bag, signal) => {
+        // Always the built-in words, so that a bag serves whatever words it is later scored for.
+        const { tags } = await this.tag(bag, await this.vocabulary({}, true), PROPOSALS, signal);
         return tags.flatMap(({ box }) => (box ? [box] : []));
       },
     });
@@ -77,6 +85,7 @@ export class Engine implements BagEncoder {
     makeCachePrivate(cacheDir);
     const access = { cacheDir, offline, onEvent, signal };
     const model = await (options.model === undefined ? hubModel(access) : folderModel(options.model, access));
+    const tuning = await tuningOf(model, options.model, onEvent);
     const setup = await prepareVision(model, options.precision ?? "int8", access);
     if (setup.notice) onEvent?.({ type: "notice", message: setup.notice });
     const embedder = new WordEmbedder(model, access, threadCount("int8", options.threads));
@@ -89,12 +98,13 @@ export class Engine implements BagEncoder {
       );
       signal?.throwIfAborted();
       const threads = threadCount(precisionOf(setup), options.threads);
-      const schedule = scheduleAt(quality, visionShape(model.vision));
+      const schedule = scheduleAt(quality, visionShape(model.vision), tuning.mergeShares);
       const contest = { ...access, tower: model.vision, setup, threads, schedule };
       // Loaded late, so that the CPU's start pays nothing for devices.
       const backbone =
         device === "cpu" ? undefined : await (await import("./model/device/choose.js")).openDevice(device, contest);
-      return new Engine(model, cacheDir, embedder, lexicon, setup, quality, threads, backbone, firstThread, onEvent);
+      const profile = { ...lexicon, ...tuning };
+      return new Engine(model, cacheDir, embedder, profile, setup, quality, threads, backbone, firstThread, onEvent);
     } finally {
       await embedder.release();
     }
@@ -116,12 +126,24 @@ export class Engine implements BagEncoder {
     return this.#pending.add(this.#vocabularies.get(options, isUntrained));
   }
 
-  judge(bag: Uint8Array, words: ReadyVocabulary, request: Request, signal?: AbortSignal): Promise<Judgement> {
-    const job = async (thread: Thread) => {
-      // A thread is sent a vocabulary only when it does not have it.
-      const judgement = await thread.call("judgeAgain", words.key, bag, request);
-      return judgement ?? thread.call("judge", this.lexicon, words, bag, request);
-    };
+  /** The scoring stage alone. */
+  score(bag: Uint8Array, words: ReadyVocabulary, query: ScoreQuery, signal?: AbortSignal): Promise<ScoreReport> {
+    return this.#withVocabulary(words, (thread) => thread.call("score", words.key, bag, query), signal);
+  }
+
+  /** Scoring, then selecting. */
+  tag(bag: Uint8Array, words: ReadyVocabulary, request: TagRequest, signal?: AbortSignal): Promise<TaggedBag> {
+    return this.#withVocabulary(words, (thread) => thread.call("tag", words.key, bag, request), signal);
+  }
+
+  /** A thread is sent a vocabulary only when `call` finds that it does not have it. */
+  #withVocabulary<T>(
+    words: ReadyVocabulary,
+    call: (thread: Thread) => Promise<T | undefined>,
+    signal?: AbortSignal,
+  ): Promise<T> {
+    const job = async (thread: Thread): Promise<T> =>
+      (await call(thread)) ?? thread.call("addVocabulary", this.profile, words).then(() => job(thread));
     return this.#pending.add(this.#pool.run(job, signal));
   }
 

@@ -1,18 +1,12 @@
 import { join } from "node:path";
 import { packagePath, readText } from "../base/files.js";
 import { readTensorIndex, type TensorFile } from "../base/safetensors.js";
-import { BACKGROUND_VERSION } from "./mil/background.js";
+import { BACKGROUND_VERSION, type Lexicon } from "./model/profile.js";
 import { findVectorFile, senseKey, writeVectorFile } from "./model/vector-file.js";
 import { inThread } from "./thread.js";
 import { builtIn } from "./vocabulary/built-in.js";
 import { contentLines } from "./vocabulary/words.js";
 import type { WordEmbedder } from "./word-embedder.js";
-
-/** What a text tower makes of the background words and of the built-in vocabulary. */
-export interface Lexicon {
-  background: TensorFile;
-  concepts: TensorFile;
-}
 
 /** The shipped files if they fit this text tower and vocabulary, else ones that are made once and kept in `folder`. */
 export async function openLexicon(

@@ -22,7 +22,7 @@ export class Pool {
     readonly size: number,
     first?: Thread,
   ) {
-    if (first?.alive) this.#idle.push(first);
+    if (first) this.#idle.push(first);
     this.#gate = new Gate(size);
   }
 
@@ -32,7 +32,7 @@ export class Pool {
       try {
         return await job(thread);
       } finally {
-        if (thread.alive) this.#idle.push(thread);
+        this.#idle.push(thread);
       }
     }, signal);
   }

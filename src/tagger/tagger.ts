@@ -4,11 +4,12 @@ import { abortable, Gate, mapAhead, Pending } from "../base/concurrency.js";
 import { FewtagsError, toErrorRecord } from "../base/errors.js";
 import { CHOICE_OPTIONS, checkOptions, MACHINE_OPTIONS, overriding } from "../base/options/options.js";
 import type { PhotoSource } from "./decode/decode.js";
+import { encodePhoto } from "./encode/media.js";
 import { Engine } from "./engine.js";
-import { see, tagSight } from "./sight.js";
+import { loadWords, type ReadyVocabulary } from "./score/vocabularies.js";
+import { resultOf } from "./tag-media.js";
 import { Thread } from "./thread.js";
 import type { Photo, PhotoResult, TaggedPhoto, Tagger, TaggerOptions, TagOptions } from "./types.js";
-import { loadWords, type ReadyVocabulary } from "./vocabularies.js";
 
 const CALL_OPTIONS = { ...CHOICE_OPTIONS, signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }) };
 const OPEN_OPTIONS = { ...CALL_OPTIONS, ...MACHINE_OPTIONS, onEvent: z.instanceof(Function, { error: "a function" }) };
@@ -58,8 +59,8 @@ function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
   function tagOne(photo: Photo, words: ReadyVocabulary, options: TagOptions): Promise<TaggedPhoto> {
     const { signal } = options;
     return inFlight.run(async () => {
-      const sight = await see(engine, sourceOf(photo), signal);
-      return { path: pathOf(photo), ...(await tagSight(engine, sight, words, options)) };
+      const media = await encodePhoto(engine, sourceOf(photo), signal);
+      return { path: pathOf(photo), ...(await resultOf(engine, media, words, options)) };
     }, signal);
   }
 

@@ -1,6 +1,6 @@
 import type { ErrorRecord } from "../base/errors.js";
 import type { Device, Listener, Precision, Quality, Tag } from "../base/records.js";
-import type { WordOptions } from "./vocabularies.js";
+import type { WordOptions } from "./score/vocabularies.js";
 
 /** A path, a `file:` URL, or a file's bytes. */
 export type Photo = string | URL | Uint8Array | ArrayBuffer;

@@ -69,7 +69,7 @@ export class WordEmbedder {
     clearTimeout(this.#timer);
     try {
       this.#files ??= await this.model.text(signal);
-      if (!this.#thread?.alive) this.#thread = new Thread();
+      this.#thread ??= new Thread();
       const vector = await this.#thread.call("embedPrompts", this.#files, this.options.cacheDir, this.threads, prompts);
       await this.#cache.set(prompts, vector);
       return vector;

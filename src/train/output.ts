@@ -4,8 +4,8 @@ import { FewtagsError, messageOf } from "../base/errors.js";
 import { readTensorIndex } from "../base/safetensors.js";
 import { drawCharts } from "../tagger/draw/chart.js";
 import { isReplaceable, savePicture } from "../tagger/draw/compose.js";
-import { HEAD_FORMAT } from "../tagger/mil/head.js";
 import { HEAD_FILE } from "../tagger/model/folder-model.js";
+import { HEAD_FORMAT } from "../tagger/score/head-file.js";
 import type { Epoch } from "./fit/fit-head.js";
 
 export interface OutputPaths {

@@ -4,10 +4,11 @@ import { seededRandom } from "../base/math/random.js";
 import { range } from "../base/math/vectors.js";
 import { checkOptions, MACHINE_OPTIONS } from "../base/options/options.js";
 import { Engine } from "../tagger/engine.js";
-import { type Head, modelNamed, writeHead } from "../tagger/mil/head.js";
-import type { Scorer } from "../tagger/mil/scorer.js";
+import { writeProfile } from "../tagger/model/profile.js";
 import { saveModel } from "../tagger/model/save-model.js";
 import { depthOf } from "../tagger/model/tower.js";
+import { type Head, modelNamed, writeHead } from "../tagger/score/head-file.js";
+import type { InstanceScorer } from "../tagger/score/instance-scorer.js";
 import { encodePhotos } from "./bags/encode-photos.js";
 import { type Dataset, readDataset, splitOf } from "./datasets/dataset.js";
 import { examplesOf, hasTag, holdOut } from "./fit/examples.js";
@@ -79,7 +80,7 @@ export async function train(path: string, given: TrainOptions): Promise<Training
       options.onProgress?.({ stage, epoch, done, total });
     };
 
-    return await withScorer(engine, async (scorer: Scorer) => {
+    return await withScorer(engine, async (scorer: InstanceScorer) => {
       const { text, ...fromText } = await textMatrixOf(engine, scorer, tags);
       const { failures, ...parts } = await encodeParts(engine, dataset, trained, recipe.seed, progress("encoding"));
       const truth = parts.validation.map((photo) => photo.tags);
@@ -102,6 +103,7 @@ export async function train(path: string, given: TrainOptions): Promise<Training
         const job = { ...parts, vision, blocks, head: learned.weights, scorer, cacheDir: engine.cacheDir };
         const tuned = await finetune({ ...job, recipe: { ...recipe, epochs: finetuneEpochs } }, progress("finetuning"));
         await saveModel(options.out, vision, tuned.backbone, textFiles);
+        if (!engine.profile.isBorrowed) await writeProfile(options.out, engine.profile.calibration);
         // The result is measured and calibrated as it will be used: converted like any other model, on stored bags.
         // To stop now would leave the folder without its head.
         const tunedEngine = await Engine.open({ ...options, model: options.out, signal: undefined });

@@ -9,8 +9,8 @@ import { jobDataOf, jobIdOf, keysOf, kindOf, pixelBytes, queueName } from "../..
 import { openQueue } from "../../src/queue/index.js";
 import { Link } from "../../src/queue/link.js";
 import { QueueWorker } from "../../src/queue/worker.js";
+import { serialiseBag } from "../../src/tagger/encode/bag.js";
 import { Engine } from "../../src/tagger/engine.js";
-import { serialiseBag } from "../../src/tagger/mil/bag.js";
 import { MACHINE, startRedis, testQueue, testWorker } from "../support/queue.js";
 import { freePort } from "../support/redis-server.js";
 

@@ -3,7 +3,7 @@ import { afterAll, expect, test } from "vitest";
 import { packagePath } from "../../src/base/files.js";
 import { openTagger } from "../../src/index.js";
 import { findPhotos } from "../../src/tagger/decode/find.js";
-import { see } from "../../src/tagger/sight.js";
+import { encodePhoto } from "../../src/tagger/encode/media.js";
 
 const tagger = await openTagger({ threads: 1 });
 afterAll(() => tagger.close());
@@ -46,5 +46,6 @@ test("no photo of night, mist, snow, clouds or sunset is taken for blank", async
   const faint = rows.filter(({ tags }) => tags.some((tag) => /^(night|mist|frost|snow|clouds|sunset)$/.test(tag)));
   expect(faint.length).toBeGreaterThan(500);
   const encoder = { id: "any", size: 224, encode: async () => new Uint8Array(1) };
-  for (const { image } of faint) expect((await see(encoder, data(`corel5k/${image}`))).warnings, image).toEqual([]);
+  for (const { image } of faint)
+    expect((await encodePhoto(encoder, data(`corel5k/${image}`))).warnings, image).toEqual([]);
 });

@@ -8,9 +8,9 @@ import { decodeFrames, decodePhoto, renderPhoto } from "../../src/tagger/decode/
 import { VIDEO_NAME } from "../../src/tagger/decode/formats/video.js";
 import { renderVideo } from "../../src/tagger/decode/formats/video-frames.js";
 import { statedSize } from "../../src/tagger/decode/preview.js";
+import { encodePhoto } from "../../src/tagger/encode/media.js";
 import { Engine } from "../../src/tagger/engine.js";
 import { explainPhoto } from "../../src/tagger/explain.js";
-import { see } from "../../src/tagger/sight.js";
 import { failure, scratchFile, scratchFolder } from "../support/files.js";
 import { flatPicture } from "../support/pictures.js";
 import { COLOURS, expectCorners, hdrOf, ORIENTED, quarters } from "../support/quarters.js";
@@ -77,7 +77,7 @@ test("frames are spread over the video, and blank ones are passed over", async (
   };
   expect(await levelsIn(marked(50), marked(100), marked(150))).toEqual([50, 100, 150]);
   expect(await levelsIn(marked(200), ...Array.from({ length: 9 }, black))).toEqual([200, 200]);
-  expect(await see(engine, await film("a.mp4", [black()]))).toMatchObject({
+  expect(await encodePhoto(engine, await film("a.mp4", [black()]))).toMatchObject({
     video: true,
     detail: "blank",
     bag: undefined,
@@ -123,7 +123,10 @@ test("a video that is cut short is read, with a warning", async () => {
 
 test("a video is one ordinary bag, tagged by all its scenes, with no boxes", async () => {
   const path = await film("a.mp4", scenes());
-  const [video, photo] = [await see(engine, path), await see(engine, await scenes()[0].png().toBuffer())];
+  const [video, photo] = [
+    await encodePhoto(engine, path),
+    await encodePhoto(engine, await scenes()[0].png().toBuffer()),
+  ];
   expect([video.video, photo.video, video.bag.length]).toEqual([true, false, photo.bag.length]);
   const { tags, words } = await explainPhoto(engine, path, ["squirrel"], {});
   expect(tags.map(({ name }) => name)).toEqual(expect.arrayContaining(["waterfall", "squirrel", "bee"]));

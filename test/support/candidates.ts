@@ -1,5 +1,5 @@
 import { normalise, range } from "../../src/base/math/vectors.js";
-import { chooseDiverse } from "../../src/tagger/choose.js";
+import { selectDiverse } from "../../src/tagger/select/diverse.js";
 import { Hierarchy } from "../../src/tagger/vocabulary/hierarchy.js";
 
 const TRAITS = { prior: 3, distinctness: 1, scene: false, person: false, animal: false, expanse: false, dull: false };
@@ -31,7 +31,7 @@ export function candidatesOf(words) {
     );
   const shortlist = all.filter(({ logit }) => logit > 0).sort((a, b) => b.logit - a.logit);
   const choose = (request = {}) =>
-    chooseDiverse(shortlist, siblingsOf, hierarchy, { limit: 7, minConfidence: 0.5, ...request });
+    selectDiverse(shortlist, siblingsOf, hierarchy, { limit: 7, minConfidence: 0.5, ...request });
   return { all, shortlist, siblingsOf, hierarchy, choose };
 }
 

@@ -1,7 +1,7 @@
 import { rowsOf, stack } from "../../src/base/math/matrix.js";
 import { gaussians, seededRandom, shuffled } from "../../src/base/math/random.js";
 import { normalise, range } from "../../src/base/math/vectors.js";
-import { serialiseBag } from "../../src/tagger/mil/bag.js";
+import { serialiseBag } from "../../src/tagger/encode/bag.js";
 import { Hierarchy } from "../../src/tagger/vocabulary/hierarchy.js";
 import { meanImageAveragePrecision } from "../../src/train/metrics/ranking.js";
 import { unitRows } from "./numbers.js";

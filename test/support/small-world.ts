@@ -1,7 +1,9 @@
 import { dot, normalise, range, rowOf } from "../../src/base/math/vectors.js";
-import { Judge } from "../../src/tagger/judge.js";
+import { BagTagger } from "../../src/tagger/bag-tagger.js";
+import { DEFAULT_TUNING } from "../../src/tagger/model/profile.js";
 import { requestOf } from "../../src/tagger/request.js";
-import { Senses } from "../../src/tagger/senses.js";
+import { BagScorer } from "../../src/tagger/score/bag-scorer.js";
+import { ConceptScorer } from "../../src/tagger/score/concept-scorer.js";
 import { Hierarchy } from "../../src/tagger/vocabulary/hierarchy.js";
 import { hierarchyOf } from "../../src/tagger/vocabulary/vocabulary.js";
 import { matrixOf } from "./numbers.js";
@@ -40,17 +42,28 @@ export function bagOf(whole, left = {}, right = {}) {
 }
 
 /** `own` gives each of the owner's phrases as a mix of axes. */
-export function sensesOf(own = []) {
-  return Senses.open(scorer, base, concepts, matrixOf(own.map((mix) => normalise(vectorOf(mix)))));
+export function conceptScorerOf(own = []) {
+  return ConceptScorer.open(
+    scorer,
+    base,
+    concepts,
+    matrixOf(own.map((mix) => normalise(vectorOf(mix)))),
+    DEFAULT_TUNING.calibration,
+  );
 }
 
-/** Judges a bag among `words`, which are ids or partial entries. An unknown id means the spare axis. */
-export async function judged(bag, words, request = {}) {
+/** Tags a bag among `words`, which are ids or partial entries. An unknown id means the spare axis. */
+export async function tagged(bag, words, request = {}) {
   const entries = words.map((word) => {
     const { id, ...rest } = typeof word === "string" ? { id: word } : word;
     const sense = IDS.includes(id) ? IDS.indexOf(id) : IDS.length;
     return { id, name: id, aliases: [], parent: -1, sense, sayable: !rest.blocked, ...rest };
   });
-  const judge = new Judge(entries, hierarchyOf({ entries }, base), await sensesOf([{ other: 1 }]), background);
-  return judge.judge(bag, { ...requestOf({}), ...request });
+  const bagScorer = new BagScorer(
+    entries,
+    hierarchyOf({ entries }, base),
+    await conceptScorerOf([{ other: 1 }]),
+    background,
+  );
+  return new BagTagger(bagScorer).tag(bag, { ...requestOf({}), ...request });
 }

@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gaussians, seededRandom } from "../../src/base/math/random.js";
 import { writeTensors } from "../../src/base/safetensors.js";
+import { DEFAULT_TUNING, writeProfile } from "../../src/tagger/model/profile.js";
 
 /** The grid has more patches than a bag has regions, so that regions are merged as in the real model. */
 export const TINY = { seed: 1, width: 48, heads: 4, hidden: 96, depth: 2, patch: 4, grid: 10, textLength: 32 };
@@ -32,6 +33,7 @@ export async function writeTinyModel(folder, overrides = {}) {
   await writeTensors(join(folder, "model.safetensors"), tensors);
   await writeFile(join(folder, "config.json"), JSON.stringify(config));
   await writeFile(join(folder, "tokenizer.json"), JSON.stringify(TOKENIZER));
+  await writeProfile(folder, DEFAULT_TUNING.calibration);
   return { ...sizes, folder, tensors };
 }
 

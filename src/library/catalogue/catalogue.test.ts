@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { enter, scratchCatalogue, tagOf } from "../../../test/support/catalogue.js";
 import { failure, scratchFile, scratchFolder } from "../../../test/support/files.js";
-import { serialiseBag } from "../../tagger/mil/bag.js";
+import { serialiseBag } from "../../tagger/encode/bag.js";
 import { Catalogue } from "./catalogue.js";
 import { Database } from "./database.js";
 import { withLock } from "./lock.js";

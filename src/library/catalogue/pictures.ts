@@ -1,12 +1,12 @@
 import { bytesOf } from "../../base/files.js";
 import { cosine } from "../../base/math/vectors.js";
 import type { Tag } from "../../base/records.js";
-import { wholeOf } from "../../tagger/mil/bag.js";
-import type { Sight } from "../../tagger/sight.js";
+import { wholeOf } from "../../tagger/encode/bag.js";
+import type { EncodedMedia } from "../../tagger/encode/media.js";
 import type { Database } from "./database.js";
 import type { Tags } from "./tags.js";
 
-export interface Picture extends Sight {
+export interface Picture extends EncodedMedia {
   fingerprint: string;
   /** Bags with the same `model` can be compared. `encoder` also names the arithmetic. */
   model: string;

@@ -1,6 +1,6 @@
 import { FewtagsError } from "../../base/errors.js";
+import { BAG_VERSION } from "../../tagger/encode/bag.js";
 import type { Engine } from "../../tagger/engine.js";
-import { BAG_VERSION } from "../../tagger/mil/bag.js";
 import type { MachineOptions } from "../../tagger/types.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { inForce, remembered, type Settings } from "./settings.js";

@@ -1,9 +1,9 @@
 import { FewtagsError } from "../../base/errors.js";
 import { packagePath } from "../../base/files.js";
 import { overriding } from "../../base/options/options.js";
+import { encodePhoto } from "../../tagger/encode/media.js";
 import type { Engine } from "../../tagger/engine.js";
 import { requestOf } from "../../tagger/request.js";
-import { see } from "../../tagger/sight.js";
 import { type Context, modelOf, nameOf } from "../context/context.js";
 import { remembered, type Settings, settingsIn, taggingOf } from "../context/settings.js";
 import type { IndexOptions } from "../context/types.js";
@@ -80,7 +80,7 @@ async function estimate(engine: Engine | undefined, pictures: number): Promise<s
   const advice = "It is safe to stop, and the next run carries on.";
   if (!engine) return `${pictures} pictures will be encoded again. ${advice}`;
   const round = () =>
-    Promise.all(Array.from({ length: engine.inFlight }, () => see(engine, packagePath("examples/beach.jpg"))));
+    Promise.all(Array.from({ length: engine.inFlight }, () => encodePhoto(engine, packagePath("examples/beach.jpg"))));
   await round();
   const startMs = performance.now();
   await round();

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type ErrorRecord, toErrorRecord } from "../../base/errors.js";
-import { loadWords } from "../../tagger/vocabularies.js";
+import { loadWords } from "../../tagger/score/vocabularies.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Context } from "../context/context.js";
 import type { IndexOptions, IndexReport } from "../context/types.js";

@@ -2,11 +2,12 @@ import { Gate, mapAhead, Pending } from "../../base/concurrency.js";
 import { type ErrorCode, type ErrorRecord, FewtagsError, toErrorRecord } from "../../base/errors.js";
 import type { BagEncoder } from "../../base/records.js";
 import type { PhotoSource } from "../../tagger/decode/decode.js";
+import { whyUntagged } from "../../tagger/encode/featureless.js";
+import type { EncodedMedia } from "../../tagger/encode/media.js";
 import type { Engine } from "../../tagger/engine.js";
-import { whyUntagged } from "../../tagger/featureless.js";
-import type { Request } from "../../tagger/request.js";
-import { judgeSight, type Sight } from "../../tagger/sight.js";
-import type { ReadyVocabulary } from "../../tagger/vocabularies.js";
+import type { TagRequest } from "../../tagger/request.js";
+import type { ReadyVocabulary } from "../../tagger/score/vocabularies.js";
+import { tagMedia } from "../../tagger/tag-media.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { sharingProgress } from "../context/progress.js";
 import { RELEASE } from "../context/settings.js";
@@ -33,9 +34,9 @@ export interface Pipeline {
   encoder: BagEncoder;
   /** The encoder, when it is not this machine's. */
   remote?: RemoteEncoder;
-  engine: Pick<Engine, "judge" | "inFlight">;
+  engine: Pick<Engine, "tag" | "inFlight">;
   words: ReadyVocabulary;
-  request: Request;
+  request: TagRequest;
   model: string;
   tagging: string;
 }
@@ -77,7 +78,7 @@ export class Updater {
     if (ids.length === 0) return;
     const tools = await this.tools();
     const { pictures, database } = this.catalogue;
-    const judge = async (id: number) => ({ id, ...(await this.#judge(pictures.get(id) as Sight, tools)) });
+    const judge = async (id: number) => ({ id, ...(await this.#judge(pictures.get(id) as EncodedMedia, tools)) });
     const batch = [];
     let done = 0;
     for await (const judged of this.#each("retagging", ids, { engine: tools.engine }, judge)) {
@@ -114,8 +115,8 @@ export class Updater {
     }
   }
 
-  #judge(sight: Sight, { engine, words, request }: Pipeline) {
-    return judgeSight(engine, sight, words, request, this.signal);
+  #judge(sight: EncodedMedia, { engine, words, request }: Pipeline) {
+    return tagMedia(engine, sight, words, request, this.signal);
   }
 
   async #update(change: Change, tools: Pipeline, reading: Gate): Promise<Outcome> {

@@ -1,6 +1,6 @@
 import { mean, sigmoid } from "../../base/math/vectors.js";
-import type { Probe } from "../../tagger/mil/head.js";
-import { withheld } from "../../tagger/probes.js";
+import type { Probe } from "../../tagger/score/head-file.js";
+import { withheld } from "../../tagger/score/probes.js";
 import { averagePrecision } from "../../train/metrics/ranking.js";
 import {
   type Calibrated,

@@ -4,9 +4,9 @@ import { digestOf } from "../../base/digest.js";
 import { bytesOf } from "../../base/files.js";
 import { stack } from "../../base/math/matrix.js";
 import { normalise, rowOf } from "../../base/math/vectors.js";
-import { type Head, modelNamed, type Probe, readHead, writeHead } from "../../tagger/mil/head.js";
 import type { Model } from "../../tagger/model/model.js";
 import { DEFAULT_MIN_CONFIDENCE } from "../../tagger/request.js";
+import { type Head, modelNamed, type Probe, readHead, writeHead } from "../../tagger/score/head-file.js";
 import { keyOf } from "../../tagger/vocabulary/words.js";
 import { isSharedWithGroup } from "../catalogue/permissions.js";
 

@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import type { Engine } from "../../tagger/engine.js";
-import type { Probe } from "../../tagger/mil/head.js";
 import { requestOf } from "../../tagger/request.js";
-import type { ReadyVocabulary, WordOptions } from "../../tagger/vocabularies.js";
+import type { Probe } from "../../tagger/score/head-file.js";
+import type { ReadyVocabulary, WordOptions } from "../../tagger/score/vocabularies.js";
 import { keywordAt } from "../../tagger/vocabulary/keyword.js";
 import { loadVocabulary } from "../../tagger/vocabulary/vocabulary.js";
 import type { Catalogue } from "../catalogue/catalogue.js";

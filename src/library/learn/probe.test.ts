@@ -4,7 +4,7 @@ import { slopesOf } from "../../../test/support/planted.js";
 import { rowsOf, stack } from "../../base/math/matrix.js";
 import { seededRandom } from "../../base/math/random.js";
 import { dot, largestMagnitude, mean, normalise, range, sigmoid } from "../../base/math/vectors.js";
-import { probeLogit } from "../../tagger/probes.js";
+import { probeLogit } from "../../tagger/score/probes.js";
 import { attempt } from "./cross-validate.js";
 import { calibrated, distinct, featureSpaceOf, fitProbe, logitsIn, ridge } from "./probe.js";
 

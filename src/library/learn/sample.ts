@@ -1,9 +1,9 @@
 import { mapAhead, Pending } from "../../base/concurrency.js";
 import { zeros } from "../../base/math/matrix.js";
 import { normalise } from "../../base/math/vectors.js";
+import { wholeOf } from "../../tagger/encode/bag.js";
 import type { Engine } from "../../tagger/engine.js";
-import { wholeOf } from "../../tagger/mil/bag.js";
-import type { ReadyVocabulary } from "../../tagger/vocabularies.js";
+import type { ReadyVocabulary } from "../../tagger/score/vocabularies.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { ProbeLabels } from "./cross-validate.js";
 import type { Labels, WordLabels } from "./labels.js";
@@ -57,8 +57,7 @@ export async function takeSample(
     const bag = catalogue.pictures.get(pictures[place].id)?.bag as Uint8Array;
     wholes.data.set(normalise(Float32Array.from(wholeOf(bag))), row * wholes.columns);
     if (logits.size === 0) return;
-    const request = { limit: 0, minConfidence: 1, select: "top" as const, scores: true };
-    const { confidences = [] } = await engine.judge(bag, base, request, signal);
+    const { confidences = [] } = await engine.score(bag, base, { scores: true }, signal);
     for (const [entry, column] of logits) {
       const logit = Math.log(confidences[entry] / (1 - confidences[entry]));
       column[row] = Math.max(-MAX_LOGIT, Math.min(MAX_LOGIT, logit));

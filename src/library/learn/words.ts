@@ -1,7 +1,8 @@
 import { sigmoid } from "../../base/math/vectors.js";
-import type { Probe } from "../../tagger/mil/head.js";
+import type { Probe } from "../../tagger/score/head-file.js";
 import { wordsOf } from "../../tagger/vocabulary/builder.js";
-import type { Entry, Vocabulary } from "../../tagger/vocabulary/vocabulary.js";
+import type { Entry } from "../../tagger/vocabulary/entry.js";
+import type { Vocabulary } from "../../tagger/vocabulary/vocabulary.js";
 import { keyOf, stemOf } from "../../tagger/vocabulary/words.js";
 import type { WordLabels } from "./labels.js";
 import { median } from "./probe.js";

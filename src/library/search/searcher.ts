@@ -3,10 +3,10 @@ import { FewtagsError } from "../../base/errors.js";
 import { normalise, rowOf } from "../../base/math/vectors.js";
 import { CHOICE_OPTIONS } from "../../base/options/options.js";
 import { fingerprintOf } from "../../tagger/decode/fingerprint/fingerprint.js";
-import { directionsOf, readBackground } from "../../tagger/mil/background.js";
-import { wholeOf } from "../../tagger/mil/bag.js";
+import { wholeOf } from "../../tagger/encode/bag.js";
+import { encodePhoto } from "../../tagger/encode/media.js";
 import { readVectors } from "../../tagger/model/vector-file.js";
-import { see } from "../../tagger/sight.js";
+import { directionsOf, readBackground } from "../../tagger/score/background.js";
 import { builtIn } from "../../tagger/vocabulary/built-in.js";
 import { cleanName, keyOf } from "../../tagger/vocabulary/words.js";
 import type { Context } from "../context/context.js";
@@ -96,13 +96,13 @@ export class Searcher {
   async #meaning(text: string): Promise<Float32Array> {
     const learned = await learnedDirection(this.context.settings().head, text);
     if (learned) return learned;
-    const { lexicon, embedder } = await this.context.fittingEngine();
+    const { profile, embedder } = await this.context.fittingEngine();
     const concept = (await builtIn()).concepts.findIndex(({ id }) => keyOf(id) === keyOf(text));
     const vector =
       concept < 0
         ? await embedder.embedText(cleanName(text))
-        : rowOf(readVectors(lexicon.concepts), concept, embedder.dim);
-    return directionsOf(vector, readBackground(lexicon.background)).rows;
+        : rowOf(readVectors(profile.concepts), concept, embedder.dim);
+    return directionsOf(vector, readBackground(profile.background)).rows;
   }
 
   /** A picture that is in the catalogue needs no model. */
@@ -118,7 +118,7 @@ export class Searcher {
       throw new FewtagsError("FILE_NOT_FOUND", `there is no picture for photo ${like}`);
     const sight = picture
       ? catalogue.pictures.get(picture)
-      : await see(await this.context.fittingEngine(), like as string);
+      : await encodePhoto(await this.context.fittingEngine(), like as string);
     if (!sight?.bag) throw new FewtagsError("INVALID_QUERY", "the example is one flat colour, so nothing is like it");
     return { vector: normalise(Float32Array.from(wholeOf(sight.bag))), id };
   }

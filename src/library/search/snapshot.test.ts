@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { enter, scratchCatalogue, tagOf } from "../../../test/support/catalogue.js";
 import { gaussians, seededRandom, shuffled } from "../../base/math/random.js";
 import { dot, normalise, range } from "../../base/math/vectors.js";
-import { serialiseBag } from "../../tagger/mil/bag.js";
+import { serialiseBag } from "../../tagger/encode/bag.js";
 import { Embeddings } from "./likeness.js";
 import { Snapshot } from "./snapshot.js";
 

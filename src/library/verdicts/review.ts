@@ -2,7 +2,7 @@ import { z } from "zod";
 import { FewtagsError } from "../../base/errors.js";
 import { CHOICE_OPTIONS } from "../../base/options/options.js";
 import type { Tag } from "../../base/records.js";
-import { loadWords } from "../../tagger/vocabularies.js";
+import { loadWords } from "../../tagger/score/vocabularies.js";
 import { listWords } from "../../tagger/vocabulary/export.js";
 import { keywordAt, pathOf } from "../../tagger/vocabulary/keyword.js";
 import { keyOf } from "../../tagger/vocabulary/words.js";

@@ -7,8 +7,9 @@ import type { Word } from "../../library/catalogue/tags.js";
 import type { Context } from "../../library/context/context.js";
 import { readOwnerKeywords } from "../../library/keywords/read/owner.js";
 import { assetKeywords, IMMICH } from "../../library/sources/assets.js";
+import type { EncodedMedia } from "../../tagger/encode/media.js";
 import { requestOf } from "../../tagger/request.js";
-import { judgeSight, type Sight } from "../../tagger/sight.js";
+import { tagMedia } from "../../tagger/tag-media.js";
 import { cleanName } from "../../tagger/vocabulary/words.js";
 import { readablePhoto } from "../photo.js";
 import type { Method, NextPair, StudyQuery, StudyReport, Vote } from "../schemas/study.js";
@@ -39,13 +40,13 @@ export function studyHandlers(context: Context, words: WordList) {
   const alikeBySettings = new RecentMap<Set<number>>(8);
   const photoOf = (fingerprint: string) => readablePhoto(catalogue, catalogue.photos.showing(fingerprint) ?? 0);
 
-  async function listOf(sight: Sight, method: Method): Promise<Pick<Word, "id" | "name">[]> {
+  async function listOf(sight: EncodedMedia, method: Method): Promise<Pick<Word, "id" | "name">[]> {
     const settings = context.settings();
     const engine = await context.fittingEngine(settings);
     const ready = await engine.vocabulary(settings);
     const request = { ...requestOf(settings, ready), limit: LONGEST_LIST };
-    if (method !== "whole-photo") return (await judgeSight(engine, sight, ready, { ...request, select: method })).tags;
-    const { wholePhoto } = await judgeSight(engine, sight, ready, { ...request, baseline: true });
+    if (method !== "whole-photo") return (await tagMedia(engine, sight, ready, { ...request, select: method })).tags;
+    const { wholePhoto } = await tagMedia(engine, sight, ready, { ...request, baseline: true });
     if (!wholePhoto) return [];
     const { entries } = ready.vocabulary;
     const sayable = [...entries.keys()].filter((index) => entries[index].sayable);

@@ -4,10 +4,11 @@ import { RecentMap } from "../../base/recent-map.js";
 import type { Context } from "../../library/context/context.js";
 import { inForce, type Settings } from "../../library/context/settings.js";
 import { heatOf } from "../../tagger/draw/heat-map.js";
+import { type EncodedMedia, encodePhoto } from "../../tagger/encode/media.js";
 import type { Engine } from "../../tagger/engine.js";
 import { explainPhoto } from "../../tagger/explain.js";
 import { headIn } from "../../tagger/model/folder-model.js";
-import { type Sight, see, tagSight } from "../../tagger/sight.js";
+import { resultOf } from "../../tagger/tag-media.js";
 import type { ExplainQuery, Explanation, TaggedUpload, TagQuery } from "../schemas/uploads.js";
 
 const KEPT_SIGHTS = 32;
@@ -32,12 +33,12 @@ function forGuests(settings: Settings, { tags, add }: Settings) {
 
 /** Uploads are tagged by the catalogue's settings, under the server's own, under those of the request. */
 export function uploadHandlers(context: Context, own: Settings) {
-  const sights = new RecentMap<Sight>(KEPT_SIGHTS);
+  const sights = new RecentMap<EncodedMedia>(KEPT_SIGHTS);
 
-  async function sightOf(engine: Engine, bytes: Uint8Array): Promise<Sight> {
+  async function sightOf(engine: Engine, bytes: Uint8Array): Promise<EncodedMedia> {
     const digest = await subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>);
     const key = `${engine.id} ${Buffer.from(digest).toString("hex")}`;
-    const sight = sights.get(key) ?? (await see(engine, bytes));
+    const sight = sights.get(key) ?? (await encodePhoto(engine, bytes));
     sights.set(key, sight);
     return sight;
   }
@@ -60,7 +61,7 @@ export function uploadHandlers(context: Context, own: Settings) {
 
     async tag(bytes: Uint8Array, { scores, ...asked }: TagQuery, isOwner: boolean): Promise<TaggedUpload> {
       const { engine, options, warnings, words, sight } = await prepare(bytes, asked, isOwner);
-      const tagged = await tagSight(engine, sight, words, { ...options, scores });
+      const tagged = await resultOf(engine, sight, words, { ...options, scores });
       return { path: null, ...tagged, warnings: [...tagged.warnings, ...warnings] };
     },
 

@@ -1,7 +1,7 @@
 import type { Word } from "../../library/catalogue/tags.js";
 import type { Context } from "../../library/context/context.js";
 import { taggingOf } from "../../library/context/settings.js";
-import { loadWords } from "../../tagger/vocabularies.js";
+import { loadWords } from "../../tagger/score/vocabularies.js";
 import { type ListedWord, listWords, searchWords } from "../../tagger/vocabulary/export.js";
 import { keyOf } from "../../tagger/vocabulary/words.js";
 

@@ -11,7 +11,7 @@ function determinant([top, ...rest]) {
   return top.reduce((sum, value, column) => sum + (-1) ** column * value * minor(column), 0);
 }
 
-function bruteForce({ quality, similarity, excludes, limit, leastGain }) {
+function bruteForce({ quality, similarity, excludes, limit, minGain }) {
   const volume = (set) =>
     determinant(set.map((a) => set.map((b) => Math.sqrt(quality[a] * quality[b]) * similarity(a, b))));
   const steps = [];
@@ -21,7 +21,7 @@ function bruteForce({ quality, similarity, excludes, limit, leastGain }) {
       .filter((item) => picked.every((other) => other !== item && !excludes(other, item)))
       .map((item) => ({ item, gain: volume([...picked, item]) / volume(picked) }))
       .sort((a, b) => b.gain - a.gain);
-    if (!best || best.gain <= leastGain) break;
+    if (!best || best.gain <= minGain) break;
     steps.push(best);
   }
   return steps;
@@ -34,7 +34,7 @@ const problems = fc
     rank: fc.integer({ min: 1, max: 8 }),
     groups: fc.integer({ min: 2, max: 9 }),
     limit: fc.nat(5),
-    leastGain: fc.constantFrom(0.01, 0.3, 1),
+    minGain: fc.constantFrom(0.01, 0.3, 1),
   })
   .map(({ seed, items, rank, groups, ...bounds }) => {
     const vectors = unitRows(seed, items, rank);
@@ -67,5 +67,5 @@ test("an item that was ruled out names the first pick that excludes it", () => {
 
 test("a duplicate is never picked, however good, and a tie goes to the earlier item", () => {
   const problem = { quality: [1e9, 1e9, 1e-9], similarity: (a, b) => Number(a + b === 1), excludes: () => false };
-  expect(selectGreedily({ ...problem, limit: 3, leastGain: 0 }).picked).toEqual([0, 2]);
+  expect(selectGreedily({ ...problem, limit: 3, minGain: 0 }).picked).toEqual([0, 2]);
 });

@@ -7,7 +7,7 @@ export interface GreedyProblem {
   excludes(picked: number, other: number): boolean;
   limit: number;
   /** Selection stops when no item would multiply the determinant by more than this. */
-  leastGain: number;
+  minGain: number;
 }
 
 export interface GreedyResult {
@@ -19,7 +19,7 @@ export interface GreedyResult {
 }
 
 /** Greedy MAP inference for a DPP by incremental Cholesky rows, in O(k² N) (Chen et al., 2018). */
-export function selectGreedily({ quality, similarity, excludes, limit, leastGain }: GreedyProblem): GreedyResult {
+export function selectGreedily({ quality, similarity, excludes, limit, minGain }: GreedyProblem): GreedyResult {
   // The rows factor S, not L: det(L_Y) = det(S_Y) Π q², and S is well scaled where q may not be.
   const residuals = new Float64Array(quality.length).fill(1);
   const gains = Float64Array.from(quality);
@@ -29,7 +29,7 @@ export function selectGreedily({ quality, similarity, excludes, limit, leastGain
   const excludedBy = new Map<number, number>();
   while (picked.length < limit) {
     let best = -1;
-    for (const item of open) if (gains[item] > (best < 0 ? leastGain : gains[best])) best = item;
+    for (const item of open) if (gains[item] > (best < 0 ? minGain : gains[best])) best = item;
     if (best < 0) break;
     picked.push(best);
     open.delete(best);

@@ -9,6 +9,7 @@ import { cacheGraph } from "../../base/onnx/graph-cache.js";
 import { floatProduct } from "../../base/onnx/products.js";
 import { Backbone } from "./backbone.js";
 import { folderModel } from "./folder-model.js";
+import { DEFAULT_TUNING } from "./profile.js";
 import { scheduleOf } from "./schedules.js";
 import { backboneGraph } from "./vision-graphs.js";
 
@@ -55,7 +56,7 @@ test("as many tokens are left as the schedule ends with, and every patch has one
 });
 
 test("fast keeps fewer tokens than balanced, and neither fewer than the least", () => {
-  const [fast, balanced] = ["fast", "balanced"].map((pace) => scheduleOf(pace, 196, 63));
+  const [fast, balanced] = ["fast", "balanced"].map((pace) => scheduleOf(DEFAULT_TUNING.mergeShares[pace], 196, 63));
   for (const [stage, tokens] of fast.entries()) expect(tokens).toBeLessThan(balanced[stage]);
-  expect(Math.min(...scheduleOf("fast", 100, 63))).toBe(63);
+  expect(Math.min(...scheduleOf(DEFAULT_TUNING.mergeShares.fast, 100, 63))).toBe(63);
 });

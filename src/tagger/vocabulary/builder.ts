@@ -1,10 +1,10 @@
 import type { BuiltIn, Naming } from "./built-in.js";
+import type { Entry } from "./entry.js";
 import { type Keyword, MAX_KEYWORDS, tooManyTags } from "./keyword.js";
 import type { Waiting } from "./names/rules.js";
-import type { Entry } from "./vocabulary.js";
 import { keyOf, stemOf } from "./words.js";
 
-/** Where a head's probe belongs in a vocabulary; mil/head.ts describes the fields. */
+/** Where a head's probe belongs in a vocabulary; score/head-file.ts describes the fields. */
 export interface Placing {
   path: string[];
   effect: string;

@@ -9,7 +9,7 @@ const wordsOf = async (options) => listWords(await loadVocabulary(options));
 const pathsOf = async (options) => (await wordsOf(options)).map((word) => pathTo(word).join("|"));
 
 /** The id of each entry's built-in concept, or else what the model is asked. */
-async function sensesOf(options) {
+async function conceptScorerOf(options) {
   const { entries, phrases } = await loadVocabulary(options);
   return entries.map(({ sense }) => concepts[sense]?.id ?? phrases[sense - concepts.length]);
 }
@@ -21,14 +21,14 @@ test("intimate concepts are off until they are asked for", async () => {
 });
 
 test("names, aliases and plurals are linked; homonyms and new words are asked as they are", async () => {
-  expect(await sensesOf({ tags: ["Beagle", "pooch", "Puppies", "bats", "Rex", "animal|mouse"] })).toEqual([
+  expect(await conceptScorerOf({ tags: ["Beagle", "pooch", "Puppies", "bats", "Rex", "animal|mouse"] })).toEqual([
     ...["beagle", "dog", "puppy", ["bats"], ["Rex"]],
     ...["animal", ["mouse (animal)"]],
   ]);
 });
 
 test("a prompt replaces the link", async () => {
-  expect(await sensesOf({ vocabulary: scratchFile("a.csv", "tag,prompt\ndog,my dog") })).toEqual([["my dog"]]);
+  expect(await conceptScorerOf({ vocabulary: scratchFile("a.csv", "tag,prompt\ndog,my dog") })).toEqual([["my dog"]]);
 });
 
 test.each([
@@ -85,7 +85,7 @@ test("a language changes names but not ids, and either can be added to or blocke
     { id: "Rex", parents: ["hond", "dier"] },
     { id: "Max", parents: ["hond", "dier"] },
   ]);
-  expect(await sensesOf({ language, tags: ["Hond"] })).toEqual(["dog"]);
+  expect(await conceptScorerOf({ language, tags: ["Hond"] })).toEqual(["dog"]);
 });
 
 test.each([

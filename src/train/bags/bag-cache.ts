@@ -3,7 +3,7 @@ import { readError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import type { BagEncoder } from "../../base/records.js";
 import { decodePhoto } from "../../tagger/decode/decode.js";
-import { see } from "../../tagger/sight.js";
+import { encodePhoto } from "../../tagger/encode/media.js";
 import { bagFileOf } from "./bag-files.js";
 
 /** A photo's serialised bag, encoded once for each state of its file and kept under `cacheDir`. */
@@ -12,7 +12,8 @@ export async function cachedBag(encoder: BagEncoder, path: string, cacheDir: str
   const known = await readFile(saved).catch(() => undefined);
   if (known) return known;
   // A blank picture has no tags, but in a data set it is still an example.
-  const bag = (await see(encoder, path)).bag ?? (await encoder.encode((await decodePhoto(path, encoder.size)).pixels));
+  const bag =
+    (await encodePhoto(encoder, path)).bag ?? (await encoder.encode((await decodePhoto(path, encoder.size)).pixels));
   await writeWhole(saved, bag, { isPrivate: true });
   return bag;
 }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { matrixOf, unitRows } from "../../../test/support/numbers.js";
 import { rowsOf, stack } from "../../base/math/matrix.js";
 import { cosine, range, rankDescending } from "../../base/math/vectors.js";
-import { serialiseBag } from "../../tagger/mil/bag.js";
+import { serialiseBag } from "../../tagger/encode/bag.js";
 import { Hierarchy } from "../../tagger/vocabulary/hierarchy.js";
 import { dppIdentity, dppSimilarity, paperSimilarity } from "./dpp.js";
 

@@ -1,6 +1,6 @@
 import { type Matrix, stack, zeros } from "../../base/math/matrix.js";
 import { rowOf } from "../../base/math/vectors.js";
-import { parseBag } from "../../tagger/mil/bag.js";
+import { parseBag } from "../../tagger/encode/bag.js";
 import type { Hierarchy } from "../../tagger/vocabulary/hierarchy.js";
 
 export interface Sample {

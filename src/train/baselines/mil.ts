@@ -1,7 +1,7 @@
 import { type Matrix, rowsOf, stack } from "../../base/math/matrix.js";
 import { range } from "../../base/math/vectors.js";
-import type { Scorer } from "../../tagger/mil/scorer.js";
-import { type TagMatrix, withTags } from "../../tagger/trained.js";
+import { type TagMatrix, withTags } from "../../tagger/score/head-scorer.js";
+import type { InstanceScorer } from "../../tagger/score/instance-scorer.js";
 import { examplesOf } from "../fit/examples.js";
 import type { Recipe } from "../fit/fit-head.js";
 import { renumbered } from "../fit/tag-set.js";
@@ -13,7 +13,7 @@ export interface BagProblem extends Problem {
   /** For every tag, seen or not. */
   tagMatrix: TagMatrix;
   recipe: Recipe;
-  scorer: Scorer;
+  scorer: InstanceScorer;
   /** The log-odds of the tagger with no head. */
   untrained: Scoring;
 }

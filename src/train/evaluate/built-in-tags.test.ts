@@ -10,7 +10,7 @@ const WHOLE_PHOTO_TOP = ["dog", "beagle", "car", "pizza", "kite", "piano", "man"
 /** A photo's bag is its answer: the paths of its tags, which are all on the left. */
 const engine = {
   vocabulary: async () => ({ vocabulary }),
-  judge: async (paths) => ({
+  tag: async (paths) => ({
     tags: paths.map((path) => path.split("<")).map(([name, ...parents]) => ({ name, parents, aliases: [], box: LEFT })),
     wholePhoto: vocabulary.entries.map(({ id }) => WHOLE_PHOTO_TOP.toReversed().indexOf(id)),
   }),

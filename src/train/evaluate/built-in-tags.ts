@@ -38,7 +38,7 @@ export async function evaluateBuiltInTags(engine: Engine, photos: readonly Encod
   const sayable = [...entries.keys()].filter((index) => entries[index].sayable);
   const judged = await Promise.all(
     photos.map(async ({ bag }) => {
-      const { tags, wholePhoto = [] } = await engine.judge(bag, ready, { ...requestOf({}), baseline: true });
+      const { tags, wholePhoto = [] } = await engine.tag(bag, ready, { ...requestOf({}), baseline: true });
       return {
         tags,
         baseline: rankDescending(wholePhoto, sayable)

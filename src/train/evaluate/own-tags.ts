@@ -1,8 +1,8 @@
 import { mean } from "../../base/math/vectors.js";
 import type { Box } from "../../base/records.js";
 import type { Engine } from "../../tagger/engine.js";
-import type { Location } from "../../tagger/mil/boxes.js";
-import { type Request, requestOf } from "../../tagger/request.js";
+import { requestOf, type TagRequest } from "../../tagger/request.js";
+import type { Location } from "../../tagger/score/boxes.js";
 import type { ChoiceOptions } from "../../tagger/types.js";
 import { pathOf } from "../../tagger/vocabulary/keyword.js";
 import { entryNamed } from "../../tagger/vocabulary/vocabulary.js";
@@ -42,8 +42,11 @@ export async function runOwnTags(
   const judged = await Promise.all(
     photos.map(async ({ bag, boxes }) => {
       const boxed = [...new Set(boxes.map(({ tag }) => tag))];
-      const request = { limit: 0, minConfidence: 1, select: "top" as const, scores: true, baseline: true };
-      const judgement = await engine.judge(bag, ready, { ...request, locate: boxed.map((tag) => entries[tag]) });
+      const judgement = await engine.score(bag, ready, {
+        scores: true,
+        baseline: true,
+        locate: boxed.map((tag) => entries[tag]),
+      });
       const { confidences = [], wholePhoto = [], locations } = judgement;
       return {
         confidences: entries.map((entry) => confidences[entry]),
@@ -87,7 +90,7 @@ async function selectedLists(
   engine: Engine,
   photos: readonly EncodedPhoto[],
   { words, hierarchy, head, seed }: Asking,
-  select: Request["select"],
+  select: TagRequest["select"],
 ): Promise<Lists> {
   const ready = await engine.vocabulary(
     hierarchy === undefined ? { tags: words, head } : { vocabulary: hierarchy, add: words, guess: ["*"], head },
@@ -98,7 +101,7 @@ async function selectedLists(
   const listAt = async (limit: number) => {
     const judged = await Promise.all(
       photos.map(({ bag }) =>
-        engine.judge(
+        engine.tag(
           bag,
           ready,
           requestOf({ limit, select, seed, minConfidence: select === "top" ? 0 : undefined }, ready),

@@ -1,9 +1,9 @@
 import { type Matrix, rowsOf } from "../../base/math/matrix.js";
 import { seededRandom } from "../../base/math/random.js";
 import { range, rankDescending, sigmoid } from "../../base/math/vectors.js";
-import type { Candidate } from "../../tagger/candidate.js";
-import { chooseDiverse } from "../../tagger/choose.js";
 import { sampleDiverse } from "../../tagger/dpp/sample.js";
+import { selectDiverse } from "../../tagger/select/diverse.js";
+import type { Candidate } from "../../tagger/select/types.js";
 import type { SemanticPaths } from "../../tagger/vocabulary/semantic-paths.js";
 import { paperSimilarity } from "../baselines/dpp.js";
 import { calibrate } from "../fit/calibrate.js";
@@ -61,7 +61,7 @@ export function selectorsFor(
         tags.filter((tag) => sigmoid(row[tag]) >= minConfidence),
       );
       const shortlist = likely.slice(0, SHORTLIST).map((tag) => ({ ...blanks[tag], logit: row[tag] }));
-      return chooseDiverse(shortlist, () => [], hierarchy, { limit, minConfidence }).chosen.map(({ index }) => index);
+      return selectDiverse(shortlist, () => [], hierarchy, { limit, minConfidence }).chosen.map(({ index }) => index);
     };
     const random = seededRandom(seed);
     const sample = (row: ArrayLike<number>, limit: number) =>

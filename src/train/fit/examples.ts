@@ -1,9 +1,9 @@
 import { type Random, shuffled } from "../../base/math/random.js";
-import { BAG_REGIONS, parseBag, serialiseBag } from "../../tagger/mil/bag.js";
+import { BAG_REGIONS, parseBag, serialiseBag } from "../../tagger/encode/bag.js";
+import { shrinkBag } from "../../tagger/encode/shrink-bag.js";
 import type { HeadInput } from "../../tagger/mil/head-net.js";
-import type { Scorer } from "../../tagger/mil/scorer.js";
-import { shrinkBag } from "../../tagger/mil/shrink.js";
-import { headInputOf } from "../../tagger/trained.js";
+import { headInputOf } from "../../tagger/score/head-scorer.js";
+import type { InstanceScorer } from "../../tagger/score/instance-scorer.js";
 
 export interface Example {
   input(): HeadInput;
@@ -17,7 +17,7 @@ const MAX_VALIDATION_PHOTOS = 1000;
 export async function examplesOf(
   photos: readonly { bag: Uint8Array; tags?: ReadonlySet<number> }[],
   bagSize: number,
-  scorer: Scorer,
+  scorer: InstanceScorer,
 ): Promise<Example[]> {
   const examples: Example[] = [];
   for (const { bag, tags = new Set<number>() } of photos) {

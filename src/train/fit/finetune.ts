@@ -7,16 +7,16 @@ import { mean, rowOf } from "../../base/math/vectors.js";
 import { openSession } from "../../base/onnx/session.js";
 import type { Tensors } from "../../base/onnx/tape.js";
 import { decodePhoto } from "../../tagger/decode/decode.js";
-import { parseBag } from "../../tagger/mil/bag.js";
-import { areaBonuses } from "../../tagger/mil/confidence.js";
+import { parseBag } from "../../tagger/encode/bag.js";
+import { masksOf } from "../../tagger/encode/regions.js";
+import { shrinkBag } from "../../tagger/encode/shrink-bag.js";
 import { HeadNet } from "../../tagger/mil/head-net.js";
-import { masksOf } from "../../tagger/mil/regions.js";
-import type { Scorer } from "../../tagger/mil/scorer.js";
-import { shrinkBag } from "../../tagger/mil/shrink.js";
 import { pixelTensor } from "../../tagger/model/backbone.js";
 import { depthOf, type Tower } from "../../tagger/model/tower.js";
 import { trainableVision } from "../../tagger/model/trainable-vision.js";
 import { MASK_PENALTY, stemGraph, visionShape } from "../../tagger/model/vision-graphs.js";
+import { areaBonuses } from "../../tagger/score/confidence.js";
+import type { InstanceScorer } from "../../tagger/score/instance-scorer.js";
 import type { EncodedPhoto } from "../bags/encode-photos.js";
 import { Adam, copyOf } from "./adam.js";
 import { batchesOf } from "./examples.js";
@@ -36,7 +36,7 @@ export interface Finetuning {
   /** The fitted head to go on from. */
   head: Tensors;
   recipe: Recipe;
-  scorer: Scorer;
+  scorer: InstanceScorer;
   cacheDir: string;
 }
 

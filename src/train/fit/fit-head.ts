@@ -3,7 +3,7 @@ import { seededRandom, shuffled } from "../../base/math/random.js";
 import { mean } from "../../base/math/vectors.js";
 import type { Tensors } from "../../base/onnx/tape.js";
 import { type Architecture, HeadNet } from "../../tagger/mil/head-net.js";
-import type { TagMatrix } from "../../tagger/trained.js";
+import type { TagMatrix } from "../../tagger/score/head-scorer.js";
 import { Adam, blendInto, copyOf } from "./adam.js";
 import { batchesOf, type Example } from "./examples.js";
 import { startingWeights } from "./initial-weights.js";

@@ -4,7 +4,7 @@ import { gaussians, type Random, shuffled } from "../../base/math/random.js";
 import { dot, mean, meanRow, rowOf, sigmoid } from "../../base/math/vectors.js";
 import type { Tensors } from "../../base/onnx/tape.js";
 import type { Architecture, HeadNet } from "../../tagger/mil/head-net.js";
-import { type TagMatrix, withTags } from "../../tagger/trained.js";
+import { type TagMatrix, withTags } from "../../tagger/score/head-scorer.js";
 import type { Example } from "./examples.js";
 
 const SAMPLED_PHOTOS = 300;

@@ -3,7 +3,7 @@ import type { Tensors } from "../../base/onnx/tape.js";
 import { likelihood } from "../../tagger/dpp/likelihood.js";
 import type { HeadPass } from "../../tagger/mil/head-net.js";
 import { rankingLoss } from "../../tagger/mil/ranking-loss.js";
-import { kernelOf, marginalLogits } from "../../tagger/trained.js";
+import { kernelOf, marginalLogits } from "../../tagger/score/head-scorer.js";
 import { meanAveragePrecision, meanImageAveragePrecision, type Truth } from "../metrics/ranking.js";
 
 /**

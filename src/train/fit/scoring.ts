@@ -1,16 +1,16 @@
 import { stack } from "../../base/math/matrix.js";
 import type { Engine } from "../../tagger/engine.js";
-import { directionsOf, readBackground } from "../../tagger/mil/background.js";
-import { Scorer } from "../../tagger/mil/scorer.js";
 import { readVectors } from "../../tagger/model/vector-file.js";
-import { Senses } from "../../tagger/senses.js";
-import { type TagMatrix, tagMatrixOf } from "../../tagger/trained.js";
+import { directionsOf, readBackground } from "../../tagger/score/background.js";
+import { ConceptScorer } from "../../tagger/score/concept-scorer.js";
+import { type TagMatrix, tagMatrixOf } from "../../tagger/score/head-scorer.js";
+import { InstanceScorer } from "../../tagger/score/instance-scorer.js";
 import { builtIn } from "../../tagger/vocabulary/built-in.js";
 import { entryNamed } from "../../tagger/vocabulary/vocabulary.js";
 
 /** Does some work with a scorer in this thread, as fitting needs. */
-export async function withScorer<T>(engine: Engine, work: (scorer: Scorer) => Promise<T>): Promise<T> {
-  const scorer = await Scorer.open(readBackground(engine.lexicon.background));
+export async function withScorer<T>(engine: Engine, work: (scorer: InstanceScorer) => Promise<T>): Promise<T> {
+  const scorer = await InstanceScorer.open(readBackground(engine.profile.background));
   try {
     return await work(scorer);
   } finally {
@@ -19,21 +19,21 @@ export async function withScorer<T>(engine: Engine, work: (scorer: Scorer) => Pr
 }
 
 /** The senses that the untrained tagger gives some words, and which is each word's. */
-export async function sensesOf(engine: Engine, scorer: Scorer, words: readonly string[]) {
+export async function conceptScorerOf(engine: Engine, scorer: InstanceScorer, words: readonly string[]) {
   const { vocabulary, vectors } = await engine.vocabulary({ tags: words }, true);
   await engine.embedder.release();
-  const concepts = directionsOf(readVectors(engine.lexicon.concepts), scorer.background);
-  const senses = await Senses.open(scorer, await builtIn(), concepts, vectors);
+  const concepts = directionsOf(readVectors(engine.profile.concepts), scorer.background);
+  const senses = await ConceptScorer.open(scorer, await builtIn(), concepts, vectors, engine.profile.calibration);
   return { senses, chosen: words.map(entryNamed(vocabulary)).map((entry) => vocabulary.entries[entry].sense) };
 }
 
 /** The words' tag matrix, and their `text` vectors [words, dim] as the text tower gave them. */
 export async function textMatrixOf(
   engine: Engine,
-  scorer: Scorer,
+  scorer: InstanceScorer,
   words: readonly string[],
 ): Promise<TagMatrix & { text: Float32Array }> {
-  const { senses, chosen } = await sensesOf(engine, scorer, words);
+  const { senses, chosen } = await conceptScorerOf(engine, scorer, words);
   const { mean, radius } = scorer.background;
   const text = chosen.map((sense) =>
     senses.directionOf(sense).map((value, i) => mean[i] + radius * senses.traits[sense].distinctness * value),
@@ -49,8 +49,6 @@ export async function confidencesOf(
 ): Promise<number[][]> {
   const ready = await engine.vocabulary({ tags: words }, true);
   const entries = words.map(entryNamed(ready.vocabulary));
-  const judged = bags.map((bag) =>
-    engine.judge(bag, ready, { limit: 0, minConfidence: 1, select: "top", scores: true }),
-  );
+  const judged = bags.map((bag) => engine.score(bag, ready, { scores: true }));
   return (await Promise.all(judged)).map(({ confidences = [] }) => entries.map((entry) => confidences[entry]));
 }

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { FewtagsError } from "../../base/errors.js";
 import { exists } from "../../base/files.js";
 import { stack } from "../../base/math/matrix.js";
-import type { TagMatrix } from "../../tagger/trained.js";
+import type { TagMatrix } from "../../tagger/score/head-scorer.js";
 import { readKeywordFile } from "../../tagger/vocabulary/files/keyword-file.js";
 import { type Keyword, keywordsOf, pathOf } from "../../tagger/vocabulary/keyword.js";
 import { keyOf } from "../../tagger/vocabulary/words.js";

@@ -1,4 +1,5 @@
-import type { Entry, Vocabulary } from "../vocabulary.js";
+import type { Entry } from "../entry.js";
+import type { Vocabulary } from "../vocabulary.js";
 import type { Waiting } from "./rules.js";
 
 export interface WaitingWord {

@@ -1,0 +1,96 @@
+import { range } from "../../base/math/vectors.js";
+import type { Box, Pixels, Quality } from "../../base/records.js";
+import { partOf } from "../decode/part.js";
+import type { Schedule } from "../model/backbone.js";
+import type { DeviceBackbone } from "../model/device/device-backbone.js";
+import type { MergeShares } from "../model/profile.js";
+import { scheduleOf } from "../model/schedules.js";
+import type { VisionGraphs } from "../model/vision-encoder.js";
+import type { VisionShape } from "../model/vision-graphs.js";
+import { BAG_REGIONS } from "./bag.js";
+import type { EncodeJobs } from "./jobs.js";
+import { fineGrid, tilesOf, type View, type Window, windowsAround } from "./views.js";
+
+/** Raise this when a quality gives other bags, so that cached ones are not mixed with them. */
+export const ENCODING_VERSION = 4;
+/** With the whole photo, a bag of 192. */
+const THOROUGH_REGIONS = 191;
+/** `thorough` takes this many times the pixels that its tiles need, which leaves some detail for a closer look. */
+const SPARE_DETAIL = 1.25;
+/** With the whole photo and its four tiles, these bring `thorough` to about six times the time of `balanced`. */
+const MAX_LOOKS = 2;
+
+/** What the joining layer lends the stage. */
+interface Resources {
+  graphs: VisionGraphs;
+  mergeShares: MergeShares;
+  device?: DeviceBackbone;
+  /** Runs a job on one of the pool's threads. */
+  run<Name extends keyof EncodeJobs>(
+    signal: AbortSignal | undefined,
+    name: Name,
+    ...args: Parameters<EncodeJobs[Name]>
+  ): Promise<Awaited<ReturnType<EncodeJobs[Name]>>>;
+  /** Where in a bag `thorough` might look closer, the best place first. */
+  proposeBoxes(bag: Uint8Array, signal?: AbortSignal): Promise<Box[]>;
+}
+
+export function scheduleAt(quality: Quality, { grid }: VisionShape, shares: MergeShares): Schedule {
+  return scheduleOf(shares[quality === "fast" ? "fast" : "balanced"], grid ** 2, BAG_REGIONS);
+}
+
+/** Turns pixels into a bag at one quality, on the pool's threads and, if there is one, a device. */
+export class PhotoEncoder {
+  /** Of the pixels that it takes. */
+  readonly size: number;
+
+  constructor(
+    private readonly quality: Quality,
+    private readonly shape: VisionShape,
+    private readonly resources: Resources,
+  ) {
+    const cell = Math.round((SPARE_DETAIL * shape.size) / shape.grid);
+    this.size = quality === "thorough" ? cell * fineGrid(shape.grid) : shape.size;
+  }
+
+  async encode(pixels: Pixels, signal?: AbortSignal): Promise<Uint8Array> {
+    if (this.quality === "thorough") return this.#encodeThoroughly(pixels, signal);
+    const { graphs, mergeShares, device, run } = this.resources;
+    const schedule = scheduleAt(this.quality, this.shape, mergeShares);
+    if (!device) return run(signal, "encode", graphs, pixels, schedule);
+    const features = await device.run(pixels, signal);
+    return run(signal, "encodeFeatures", graphs, features);
+  }
+
+  /** The whole photo, a second look at its small candidates, and four tiles, all fused into one bag. */
+  async #encodeThoroughly(pixels: Pixels, signal?: AbortSignal): Promise<Uint8Array> {
+    const { graphs, run, proposeBoxes } = this.resources;
+    const grid = fineGrid(this.shape.grid);
+    const windows = [{ left: 0, top: 0, side: grid }, ...tilesOf(this.shape.grid)];
+    const views = await this.#view(pixels, windows, "balanced", signal);
+    const bagOf = (some: View[], side: number, regions: number) =>
+      run(signal, "encodeViews", graphs, some, side, regions);
+    const whole = { ...views[0], window: { left: 0, top: 0, side: this.shape.grid } };
+    const boxes = await proposeBoxes(await bagOf([whole], this.shape.grid, BAG_REGIONS), signal);
+    // What is looked at fills much of its window, so it survives the harder merging.
+    const looks = await this.#view(pixels, windowsAround(boxes, grid).slice(0, MAX_LOOKS), "fast", signal);
+    return bagOf([...views, ...looks], grid, THOROUGH_REGIONS);
+  }
+
+  /** It fails only once every view has ended, so that no job outlives its encode. */
+  async #view(pixels: Pixels, windows: Window[], pace: Quality, signal?: AbortSignal): Promise<View[]> {
+    const { graphs, mergeShares, device, run } = this.resources;
+    const [cell, schedule] = [pixels.size / fineGrid(this.shape.grid), scheduleAt(pace, this.shape, mergeShares)];
+    const parts = await Promise.all(
+      windows.map(({ left, top, side }) => partOf(pixels, cell * left, cell * top, cell * side, this.shape.size)),
+    );
+    const views = parts.map(async (part, at) => {
+      const features = device
+        ? { ...(await device.run(part, signal)), owners: range(this.shape.grid ** 2) }
+        : await run(signal, "features", graphs, part, schedule);
+      return { window: windows[at], features };
+    });
+    await Promise.allSettled(views);
+    return Promise.all(views);
+  }
+}

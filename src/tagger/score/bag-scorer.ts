@@ -1,0 +1,148 @@
+import { dot, rowOf, sigmoid } from "../../base/math/vectors.js";
+import type { Bag } from "../../base/records.js";
+import type { Entry } from "../vocabulary/entry.js";
+import type { Hierarchy } from "../vocabulary/hierarchy.js";
+import type { Background } from "./background.js";
+import { type Location, locate } from "./boxes.js";
+import { type ConceptScorer, passUpwards, type Traits } from "./concept-scorer.js";
+import type { HeadScorer } from "./head-scorer.js";
+import { heatMapOf } from "./heat-map.js";
+import { type HeadEvidence, NEVER } from "./probes.js";
+
+/** A word that scores less than this everywhere is not seen for itself. */
+const MIN_SEEN = 2.5;
+
+/** One entry of a vocabulary, as it scored in one photo. */
+export interface ScoredEntry {
+  /** Its place among the vocabulary's entries. */
+  index: number;
+  entry: Entry;
+  traits: Traits;
+  logit: number;
+  /** Standardised scores: the whole photo's, then each region's. */
+  scores: Float32Array;
+  direction: Float32Array;
+  /** A head scored it, and has already weighed it against its look-alikes. */
+  isTrained?: boolean;
+  /** Its factor of the head's learned similarity. */
+  kernelRow?: Float32Array;
+}
+
+/** The record between scoring and selecting, indexed by entry. Few entries need more than a logit, so the rest is lazy. */
+export interface BagScores {
+  /** Log-odds, after evidence has passed up the built-in and the declared hierarchy. */
+  logits: Float64Array;
+  at(index: number): ScoredEntry;
+  /** `patches` has the entry's score for each patch. A scene has no box. */
+  locate(index: number): Location & { patches: Float32Array };
+  /** The log-odds had no animal lost a region to a person. */
+  unguardedLogits(): Float64Array;
+  /** Each entry's cosine with the whole photo: what a plain zero-shot tagger ranks by. */
+  cosines(): Float64Array;
+}
+
+/** Which parts of a bag's scores to send back from a thread. */
+export interface ScoreQuery {
+  /** Asks for `confidences`. */
+  scores?: boolean;
+  /** Asks for `wholePhoto`. */
+  baseline?: boolean;
+  /** Entries to find in the photo, however unlikely. */
+  locate?: number[];
+}
+
+export interface ScoreReport {
+  confidences?: Float64Array;
+  /** `BagScores.cosines`. */
+  wholePhoto?: Float64Array;
+  /** In the order of `locate`. */
+  locations: (Location & { patches: Float32Array; confidence: number })[];
+}
+
+export function reportOf({ logits, cosines, locate }: BagScores, query: ScoreQuery): ScoreReport {
+  return {
+    confidences: query.scores ? logits.map(sigmoid) : undefined,
+    wholePhoto: query.baseline ? cosines() : undefined,
+    locations: (query.locate ?? []).map((index) => ({ ...locate(index), confidence: sigmoid(logits[index]) })),
+  };
+}
+
+/** The scoring stage for one vocabulary: a bag to confidences and boxes. It blocks its thread. */
+export class BagScorer {
+  readonly #waiting: number[];
+  readonly #declared: Pick<Hierarchy, "upwards" | "parents">;
+
+  constructor(
+    readonly entries: readonly Entry[],
+    readonly hierarchy: Hierarchy,
+    private readonly concepts: ConceptScorer,
+    private readonly background: Background,
+    private readonly head?: HeadScorer,
+  ) {
+    this.#waiting = [...entries.keys()].filter((index) => entries[index].waiting);
+    this.#declared = { upwards: hierarchy.upwards, parents: entries.map(({ parent }) => (parent < 0 ? [] : [parent])) };
+  }
+
+  async score(bag: Bag): Promise<BagScores> {
+    const { entries, concepts, head } = this;
+    const bySense = await concepts.score(bag);
+    const trained = (await head?.score(bag)) ?? new Map<number, HeadEvidence>();
+    const logits = new Float64Array(entries.length);
+    /** The entry that each logit came from: itself or a descendant. */
+    const sources = new Int32Array(entries.length);
+    for (let index = 0; index < logits.length; index++) {
+      logits[index] = bySense.logits[entries[index].sense];
+      sources[index] = index;
+    }
+    for (const [index, { logit }] of trained) logits[index] = logit;
+    for (const index of this.#waiting) logits[index] = NEVER;
+    head?.probes.apply(bySense, logits, trained);
+    passUpwards(this.#declared, logits, sources);
+    const heatMap = await heatMapOf(bag);
+
+    return {
+      logits,
+      at(index) {
+        const entry = entries[index];
+        return {
+          index,
+          entry,
+          traits: concepts.traits[entry.sense],
+          logit: logits[index],
+          scores: trained.get(index)?.scores() ?? bySense.scoresOf(entry.sense),
+          direction: concepts.directionOf(entry.sense),
+          isTrained: trained.has(index),
+          kernelRow: head?.kernelRowOf(entry),
+        };
+      },
+      locate(index) {
+        const source = sources[index];
+        const own = bySense.scoresOf(entries[source].sense);
+        // The kind that gave a word its evidence often lights up only a part of it, as `skier` does of a person.
+        const ofKind = () => bySense.scoresOf(bySense.sources[entries[source].sense]);
+        const scores = trained.get(source)?.scores() ?? (own.some((score) => score >= MIN_SEEN) ? own : ofKind());
+        const patches = heatMap(scores);
+        const { scene, expanse } = concepts.traits[entries[index].sense];
+        const { box, peak } = locate(patches, expanse);
+        return { box: scene ? null : box, peak, patches };
+      },
+      unguardedLogits: () =>
+        logits.map((logit, index) =>
+          trained.has(index) ? logit : Math.max(logit, bySense.unguardedLogits.get(entries[index].sense) ?? logit),
+        ),
+      cosines: () => this.#cosines(bag),
+    };
+  }
+
+  /** A word's vector is the background's mean, plus its direction times its distance. */
+  #cosines({ instances, dim }: Bag): Float64Array {
+    const whole = rowOf(instances, 0, dim);
+    const { mean, radius } = this.background;
+    const base = dot(whole, mean);
+    return Float64Array.from(
+      this.entries,
+      ({ sense }) =>
+        base + radius * this.concepts.traits[sense].distinctness * dot(whole, this.concepts.directionOf(sense)),
+    );
+  }
+}

@@ -1,0 +1,112 @@
+import { stat } from "node:fs/promises";
+import { digestOf } from "../../base/digest.js";
+import { normalise, rowOf } from "../../base/math/vectors.js";
+import { RecentMap } from "../../base/recent-map.js";
+import type { Listener } from "../../base/records.js";
+import type { Model } from "../model/model.js";
+import { builtIn } from "../vocabulary/built-in.js";
+import { nameOddsFor } from "../vocabulary/names/classifier.js";
+import type { NameOdds } from "../vocabulary/names/names.js";
+import { waitingNotice } from "../vocabulary/names/waiting.js";
+import { loadVocabulary, type Vocabulary, type VocabularyOptions } from "../vocabulary/vocabulary.js";
+import { checkHeadFits, type Head, readHead } from "./head-file.js";
+
+export interface WordOptions extends VocabularyOptions {
+  /** The path of a head made by `fewtags train`, whose tags replace the built-in vocabulary, or by `fewtags learn`. */
+  head?: string;
+  /** Leaves out what `fewtags learn` put in the head. */
+  withoutProbes?: boolean;
+}
+
+/** A vocabulary with vectors for its own phrases. Plain data, so it can be sent to a worker. */
+export interface ReadyVocabulary {
+  key: string;
+  vocabulary: Vocabulary;
+  /** [phrases, dim]. */
+  vectors: Float32Array;
+  head?: Head;
+}
+
+export const KEPT_VOCABULARIES = 8;
+
+/**
+ * Reads the files that the options name. It needs no model, so mistakes in them are found before any download. Only
+ * with the model's `oddsOf` is it final which words are waiting.
+ */
+export async function loadWords(
+  options: WordOptions,
+  oddsOf?: NameOdds,
+): Promise<Pick<ReadyVocabulary, "vocabulary" | "head">> {
+  const head = options.head === undefined ? undefined : await readHead(options.head);
+  if (head && options.withoutProbes) head.probes = undefined;
+  return { vocabulary: await loadVocabulary(options, head, oddsOf), head };
+}
+
+/** Prepares each vocabulary once, and again when one of its files changes. */
+export class Vocabularies {
+  readonly #recent = new RecentMap<Promise<ReadyVocabulary>>(KEPT_VOCABULARIES);
+
+  constructor(
+    private readonly model: Model,
+    private readonly embed: (senses: string[][]) => Promise<Float32Array>,
+    private readonly onEvent?: Listener,
+  ) {}
+
+  /** A head in the model's folder is used unless the options name another, or `isUntrained`. */
+  async get(given: WordOptions, isUntrained = false): Promise<ReadyVocabulary> {
+    const options = { ...given, head: isUntrained ? undefined : (given.head ?? this.model.head) };
+    const { tags, vocabulary: file, add, addFile, block, blockFile, language, intimate, head } = options;
+    const files = [file, addFile, blockFile, language, head];
+    const key = digestOf([
+      tags,
+      add,
+      block,
+      options.guess,
+      options.wait,
+      intimate,
+      options.withoutProbes,
+      files,
+      await Promise.all(files.map(stateOf)),
+    ]);
+    const known = this.#recent.get(key);
+    if (known) return known;
+    const ready = this.#prepare(key, options);
+    this.#recent.set(key, ready);
+    ready.catch(() => this.#recent.delete(key));
+    return ready;
+  }
+
+  async #prepare(key: string, options: WordOptions): Promise<ReadyVocabulary> {
+    const { vocabulary, head } = await loadWords(options, nameOddsFor(this.model.textKey, this.embed));
+    const message = options.withoutProbes ? undefined : waitingNotice(vocabulary);
+    if (message) this.onEvent?.({ type: "notice", message });
+    if (!head) return { key, vocabulary, vectors: await this.embed(vocabulary.phrases) };
+    checkHeadFits(head, String(options.head), this.model);
+    // A head brings its tags' vectors, so they need no text model.
+    const first = (await builtIn()).concepts.length;
+    const rows = new Map(
+      vocabulary.entries.flatMap(({ sense, trained }) =>
+        trained && sense >= first ? [[sense - first, trained[0]]] : [],
+      ),
+    );
+    const vectors = await this.embed(vocabulary.phrases.map((phrases, at) => (rows.has(at) ? [] : phrases)));
+    const dim = vectors.length / vocabulary.phrases.length;
+    for (const [at, row] of rows) vectors.set(rowOf(head.weights.text.data, row, dim), at * dim);
+    // A private word has no meaning in text. Its probe's weights are unlike every word, so it is no word's rival.
+    for (const word of vocabulary.entries) {
+      const [row] = word.probes ?? [];
+      if (row === undefined) continue;
+      for (let entry = word; entry?.learned === "added"; entry = vocabulary.entries[entry.parent])
+        vectors.set(
+          normalise(rowOf(head.weights.probes.data, row, dim + 1).slice(0, dim)),
+          (entry.sense - first) * dim,
+        );
+    }
+    return { key, vocabulary, vectors, head };
+  }
+}
+
+async function stateOf(path: string | undefined): Promise<number[] | undefined> {
+  const status = path === undefined ? undefined : await stat(path).catch(() => undefined);
+  return status && [status.ino, status.size, status.mtimeMs];
+}

@@ -1,0 +1,90 @@
+import { sigmoid } from "../../base/math/vectors.js";
+import { selectGreedily } from "../dpp/greedy.js";
+import type { Hierarchy } from "../vocabulary/hierarchy.js";
+import { echoes, nameOneThing, similarityOf } from "./similarity.js";
+import { COMMON_PRIOR, suppress } from "./suppression.js";
+import type { Candidate, Selection, SelectOptions, Verdict } from "./types.js";
+
+/** A tag's quality grows by a factor of e for this much score on the whole photo, from 1 at the second. */
+const [PROMINENCE_SCALE, USUAL_WHOLE] = [3.3, 2];
+const DULL_QUALITY = 0.5;
+/** A word learned from the owner's keywords is said before the built-in words for the same thing. */
+const LEARNED_QUALITY = 10;
+/** So that `skateboard` is said before `skateboarding`. A common scene, such as `kitchen`, keeps its quality. */
+const SCENE_QUALITY = 0.7;
+/** A parent stands in for its kind at this share of the kind's quality, so it is picked only if the kind is ruled out. */
+const STAND_IN = 0.9;
+/** It must itself score within this of the kind. */
+const STAND_IN_LAG = 1.5;
+
+/**
+ * Picks a few different tags from the `shortlist`, most worth saying first.
+ * `siblingsOf` gives the other kinds of a candidate's parent, shortlisted or not.
+ */
+export function selectDiverse(
+  shortlist: readonly Candidate[],
+  siblingsOf: (candidate: Candidate) => Candidate[],
+  hierarchy: Hierarchy,
+  { limit, minConfidence }: Pick<SelectOptions, "limit" | "minConfidence">,
+): Selection {
+  const verdicts = suppress(shortlist, siblingsOf, hierarchy);
+  const survivors = shortlist.filter((candidate) => !verdicts.has(candidate));
+  // Specific when sure: each path is represented by its likeliest kind that was not suppressed.
+  const representativeOf = (candidate: Candidate): Candidate => {
+    const kinds = survivors.filter(({ index }) => hierarchy.ancestors(index).has(candidate.index));
+    const kind = kinds.find(({ traits }) => !traits.dull) ?? kinds[0];
+    return kind ? representativeOf(kind) : candidate;
+  };
+  const representatives = survivors.map(representativeOf);
+  const pathQuality = new Map<Candidate, number>();
+  for (const [item, representative] of representatives.entries())
+    pathQuality.set(representative, Math.max(pathQuality.get(representative) ?? 0, qualityOf(survivors[item])));
+  const quality = survivors.map((candidate, item) => {
+    const share = candidate === representatives[item] ? 1 : canStandIn(candidate, representatives[item]) ? STAND_IN : 0;
+    return share * (pathQuality.get(representatives[item]) ?? 0);
+  });
+  // Someone who asks for less than even odds wants a long list, with minor things and related names in it. A head's
+  // low threshold means no such thing.
+  const isLong = minConfidence < 0.5 && !survivors.some(({ isTrained, entry }) => isTrained && !entry.learned);
+  const minGain = minConfidence * (isLong ? (2 * minConfidence) ** 2 : 1);
+  const similarity = similarityOf(representatives);
+  const isSame = (a: number, b: number) => nameOneThing(survivors[a], survivors[b], hierarchy);
+  const excludes = (a: number, b: number) => isSame(a, b) || (!isLong && echoes(survivors[a], survivors[b]));
+  const { picked, gains, excludedBy } = selectGreedily({
+    quality,
+    similarity,
+    excludes,
+    limit,
+    minGain,
+  });
+
+  const verdictOf = (item: number): Verdict => {
+    if (picked.includes(item)) return { outcome: "kept" };
+    const excluder = excludedBy.get(item);
+    if (excluder !== undefined)
+      return { outcome: isSame(excluder, item) ? "same-path" : "redundant", because: survivors[excluder].entry.id };
+    if (representatives[item] !== survivors[item])
+      return { outcome: "same-path", because: representatives[item].entry.id };
+    if (gains[item] > minGain) return { outcome: "limit" };
+    if (quality[item] <= minGain) return { outcome: "dull" };
+    const nearest = picked.reduce((a, b) => (similarity(b, item) > similarity(a, item) ? b : a));
+    return { outcome: "redundant", because: survivors[nearest].entry.id };
+  };
+  for (const [item, candidate] of survivors.entries()) verdicts.set(candidate, verdictOf(item));
+  return { chosen: picked.map((item) => survivors[item]), verdicts };
+}
+
+/** `racket` can stand in for `tennis racket`, but not `tower` for a `clock tower` that was seen in a clock. */
+function canStandIn(parent: Candidate, kind: Candidate): boolean {
+  const [own, kinds] = [parent, kind].map(({ scores }) => Math.max(...scores));
+  return !parent.traits.dull && (parent.isTrained || parent.traits.person || own > kinds - STAND_IN_LAG);
+}
+
+/** The DPP's q²: a tag's confidence, raised when it is what the photo is of. The owner's words were asked for, so none is dull or minor. */
+function qualityOf({ logit, scores, traits, entry, isTrained }: Candidate): number {
+  if (isTrained) return sigmoid(logit) * (entry.learned ? LEARNED_QUALITY : 1);
+  const prominence =
+    Math.exp((scores[0] - USUAL_WHOLE) / PROMINENCE_SCALE) *
+    (traits.scene && traits.prior < COMMON_PRIOR ? SCENE_QUALITY : 1);
+  return sigmoid(logit) * (entry.builtIn ? prominence * (traits.dull ? DULL_QUALITY : 1) : Math.max(1, prominence));
+}

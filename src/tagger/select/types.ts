@@ -1,0 +1,42 @@
+import type { ScoredEntry } from "../score/bag-scorer.js";
+
+/** A tag that is being considered for a photo. */
+export type Candidate = ScoredEntry;
+
+export interface SelectOptions {
+  limit: number;
+  minConfidence: number;
+  select: "diverse" | "top" | "sample";
+  seed?: number;
+}
+
+export interface Selection {
+  chosen: Candidate[];
+  verdicts: Map<Candidate, Verdict>;
+}
+
+/** Why a tag was kept or dropped. `because` is the id of the tag that decided it. */
+export interface Verdict {
+  outcome:
+    | "kept"
+    | "unlikely"
+    | "blocked"
+    | "person"
+    | "outdone"
+    | "unsure"
+    | "same-path"
+    | "redundant"
+    | "dull"
+    | "not-drawn"
+    | "limit";
+  because?: string;
+}
+
+export interface ShortlistRow extends Verdict {
+  id: string;
+  name: string;
+  confidence: number;
+  /** Standardised scores. */
+  whole: number;
+  bestRegion: number;
+}
