@@ -18,11 +18,11 @@ export function installCudaCommand(): Command {
 async function run({ from, sha256, force }: InstallOptions, command: Command): Promise<void> {
   const { offline } = await optionsOf(command);
   const { installCuda } = await import("../tagger/model/device/install-cuda.js");
-  const { faultInStarting } = await import("../tagger/model/device/trial.js");
+  const { checkStart } = await import("../tagger/model/device/trial.js");
   const folder = cudaFolder();
   const isNew = await showingEvents((onEvent) => installCuda(folder, { from, sha256, force, offline, onEvent }));
   await print(`The CUDA provider is ${isNew ? "now" : "already"} in ${printable(folder)}\n`);
-  const fault = await faultInStarting("cuda");
+  const fault = await checkStart("cuda");
   if (fault) {
     process.exitCode = SOME_FAILED;
     warn(`It does not start yet: ${fault.cause}; ${fault.remedy}.`);

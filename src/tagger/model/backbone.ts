@@ -23,7 +23,7 @@ export interface MergedFeatures extends Features {
 /** The most tokens that go on after each stage. Past its end, none are merged. */
 export type Schedule = readonly number[];
 
-/** A token of n patches is attended to as n to this power would be. At 1, large dull tokens draw too much. */
+/** A token of n patches is attended to as n to this power would be. At 1, large plain tokens draw too much attention. */
 const COPIES_POWER = 0.7;
 
 /** Runs one picture at a time, since 8-bit scales shared across a batch would let photos affect each other. */
@@ -53,17 +53,17 @@ export class Backbone {
     const [first, ...later] = this.stages;
     let result = await first.run({ pixels: pixelTensor(pixels) });
     const [patches] = (result.states ?? result.values).shape;
-    let left: Omit<Tokens, "states"> = { sizes: new Float32Array(patches).fill(1), owners: range(patches) };
+    let remaining: Omit<Tokens, "states"> = { sizes: new Float32Array(patches).fill(1), owners: range(patches) };
     for (const [index, stage] of later.entries()) {
-      const count = Math.min(schedule[index] ?? patches, left.sizes.length);
-      const merged = mergeTokens({ ...left, states: result.states }, result.products.data, count);
+      const count = Math.min(schedule[index] ?? patches, remaining.sizes.length);
+      const merged = mergeTokens({ ...remaining, states: result.states }, result.products.data, count);
       discard(result.states.data, result.products.data);
       const copies = merged.sizes.map((size) => size ** this.copiesPower);
       result = await stage.run({ tokens: merged.states, sizes: { data: copies, shape: [count] } });
       discard(merged.states.data);
-      left = merged;
+      remaining = merged;
     }
-    return { logits: result.logits, values: result.values, affinity: result.affinity, owners: left.owners };
+    return { logits: result.logits, values: result.values, affinity: result.affinity, owners: remaining.owners };
   }
 
   async release(): Promise<void> {

@@ -19,7 +19,7 @@ export interface RemotePart {
   sha256: string;
 }
 
-export interface DownloadOptions {
+interface DownloadOptions {
   onEvent?: Listener;
   signal?: AbortSignal;
   retryDelayMs?: number;
@@ -32,20 +32,20 @@ const SILENCE_MS = 120_000;
 /** Saves a part at `path`, which appears only once it is whole and checked. Safe to run in several processes. */
 export async function download(part: RemotePart, path: string, options: DownloadOptions = {}): Promise<void> {
   const dispatcher = proxyDispatcher();
-  const lost = new AbortController();
-  const signal = AbortSignal.any([lost.signal, ...(options.signal ? [options.signal] : [])]);
-  const unlock = await waitForLock(path, (error) => lost.abort(error), options).catch((cause) => {
+  const lockLost = new AbortController();
+  const signal = AbortSignal.any([lockLost.signal, ...(options.signal ? [options.signal] : [])]);
+  const unlock = await waitForLock(path, (error) => lockLost.abort(error), options).catch((cause) => {
     signal.throwIfAborted();
     throw new FewtagsError("FILE_UNWRITABLE", `cannot write in ${dirname(path)}: ${messageOf(cause)}`, { cause });
   });
   try {
     if ((await sizeOf(path)) === part.length) return;
-    const draft = `${path}.partial`;
+    const partial = `${path}.partial`;
     // What an earlier run left may be damaged, so a resumed file gets a second chance from its start.
-    for (let chances = (await sizeOf(draft)) > 0 ? 2 : 1; chances > 0; chances--) {
-      await complete(part, draft, dispatcher, { ...options, signal });
-      if ((await sha256OfFile(draft)) === part.sha256) return await rename(draft, path);
-      await rm(draft);
+    for (let tries = (await sizeOf(partial)) > 0 ? 2 : 1; tries > 0; tries--) {
+      await fetchRemainder(part, partial, dispatcher, { ...options, signal });
+      if ((await sha256OfFile(partial)) === part.sha256) return await rename(partial, path);
+      await rm(partial);
     }
     throw new FewtagsError(
       "CHECKSUM_MISMATCH",
@@ -53,7 +53,7 @@ export async function download(part: RemotePart, path: string, options: Download
     );
   } finally {
     await dispatcher.destroy();
-    if (!lost.signal.aborted) await unlock();
+    if (!lockLost.signal.aborted) await unlock();
   }
 }
 
@@ -76,24 +76,31 @@ async function waitForLock(path: string, onCompromised: (error: Error) => void, 
   }
 }
 
-async function complete(part: RemotePart, draft: string, dispatcher: Dispatcher, options: DownloadOptions) {
+async function fetchRemainder(part: RemotePart, partial: string, dispatcher: Dispatcher, options: DownloadOptions) {
   let failures = 0;
-  for (let done = await sizeOf(draft); done < part.length; ) {
-    const cause = await append(part, draft, done, dispatcher, options).then(
+  for (let done = await sizeOf(partial); done < part.length; ) {
+    const cause = await appendRange(part, partial, done, dispatcher, options).then(
       () => new Error("the reply ended early"),
       (error) => error,
     );
     options.signal?.throwIfAborted();
     if (cause instanceof FewtagsError) throw cause;
     const before = done;
-    done = await sizeOf(draft);
+    done = await sizeOf(partial);
     failures = done > before ? 0 : failures + 1;
-    if (failures === ATTEMPTS) throw failure(part, `${messageOf(cause.cause ?? cause)}; run again to resume`, cause);
+    if (failures === ATTEMPTS)
+      throw downloadError(part, `${messageOf(cause.cause ?? cause)}; run again to resume`, cause);
     await sleep(failures * (options.retryDelayMs ?? 500), undefined, { signal: options.signal });
   }
 }
 
-async function append(part: RemotePart, draft: string, from: number, dispatcher: Dispatcher, options: DownloadOptions) {
+async function appendRange(
+  part: RemotePart,
+  partial: string,
+  from: number,
+  dispatcher: Dispatcher,
+  options: DownloadOptions,
+) {
   const { onEvent, signal } = options;
   const report = (doneBytes: number) =>
     onEvent?.({ type: "download", name: part.name, doneBytes, totalBytes: part.length });
@@ -115,10 +122,10 @@ async function append(part: RemotePart, draft: string, from: number, dispatcher:
   if (!response.ok || !body) {
     await body?.cancel();
     if (status >= 500 || status === 429) throw new Error(`the server answered ${status}`);
-    throw failure(part, `the server answered ${status}; check HF_ENDPOINT and HF_TOKEN`);
+    throw downloadError(part, `the server answered ${status}; check HF_ENDPOINT and HF_TOKEN`);
   }
   report(from);
-  async function* wanted(chunks: AsyncIterable<Uint8Array>) {
+  async function* bytesInRange(chunks: AsyncIterable<Uint8Array>) {
     // A server that ignores Range sends the file from its start.
     let skip = status === 206 ? 0 : part.start + from;
     let done = from;
@@ -131,8 +138,8 @@ async function append(part: RemotePart, draft: string, from: number, dispatcher:
       if (done === part.length) return;
     }
   }
-  // Unlike a stream, this has no write under way when it fails, so the draft's size says where to resume.
-  await writeFile(draft, wanted(body), { flag: "a" });
+  // Unlike a stream, this has no write under way when it fails, so the partial file's size says where to resume.
+  await writeFile(partial, bytesInRange(body), { flag: "a" });
 }
 
 function endpoint(): URL {
@@ -163,7 +170,7 @@ function badVariable(name: string, expected: string): FewtagsError {
   return new FewtagsError("INVALID_OPTION", `${name} must be ${expected}`);
 }
 
-function failure(part: RemotePart, reason: string, cause?: unknown): FewtagsError {
+function downloadError(part: RemotePart, reason: string, cause?: unknown): FewtagsError {
   const message = `could not download the ${part.name} from ${endpoint().host}: ${reason}`;
   return new FewtagsError("DOWNLOAD_FAILED", message, { cause });
 }

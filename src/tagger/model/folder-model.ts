@@ -9,7 +9,7 @@ import type { Model, ModelOptions } from "./model.js";
 import type { Tower } from "./tower.js";
 
 /** A tensor that only a tower of the supported architecture has. */
-const LANDMARKS = { vision_model: "head.probe", text_model: "head.weight" };
+const REQUIRED_TENSORS = { vision_model: "head.probe", text_model: "head.weight" };
 
 const ACTIVATION = "gelu_pytorch_tanh";
 const MAX_CONFIG_MEGABYTES = 5;
@@ -32,8 +32,9 @@ export async function folderModel(folder: string, { cacheDir }: ModelOptions): P
     const [tokenizerPath, padToken] = [join(folder, "tokenizer.json"), config.text_config?.pad_token_id ?? 1];
     const tokenizer = (await exists(tokenizerPath)) ? await checksumOf(tokenizerPath, cacheDir) : undefined;
     // The default tokenizer names its own padding. With none at all, only the shipped vectors can serve.
-    const tokenising = tokenizer === undefined || tokenizer === HUB_PARTS.tokenizer.sha256 ? [] : [tokenizer, padToken];
-    const tower = await towerIn(file, "text_model", config.text_config ?? {}, cacheDir, tokenising);
+    const tokenizerKey =
+      tokenizer === undefined || tokenizer === HUB_PARTS.tokenizer.sha256 ? [] : [tokenizer, padToken];
+    const tower = await towerIn(file, "text_model", config.text_config ?? {}, cacheDir, tokenizerKey);
     const text = async () => {
       if (await exists(tokenizerPath)) return { tower, tokenizerPath, padToken };
       throw new FewtagsError("INVALID_MODEL", `a new word needs ${tokenizerPath}, which is missing`);
@@ -58,12 +59,12 @@ async function towerIn(
   prefix: Tower["prefix"],
   config: TowerConfig,
   cacheDir: string,
-  tokenising: unknown[] = [],
+  tokenizerKey: unknown[] = [],
 ): Promise<Tower> {
-  const landmark = `${prefix}.${LANDMARKS[prefix]}`;
-  if (!(landmark in file.tensors)) throw new Error(`model.safetensors has no tensor ${landmark}`);
+  const required = `${prefix}.${REQUIRED_TENSORS[prefix]}`;
+  if (!(required in file.tensors)) throw new Error(`model.safetensors has no tensor ${required}`);
   const { num_attention_heads: heads = 12, hidden_act: activation = ACTIVATION } = config;
-  const width = file.tensors[landmark].shape.at(-1) ?? 0;
+  const width = file.tensors[required].shape.at(-1) ?? 0;
   if (width % heads !== 0) throw new Error(`${heads} attention heads do not divide its width of ${width}`);
   if (activation !== ACTIVATION) throw new Error(`its activation is "${activation}", not "${ACTIVATION}"`);
   const entries = Object.entries(file.tensors).flatMap(([name, entry]) => (name.startsWith(prefix) ? [entry] : []));
@@ -75,14 +76,14 @@ async function towerIn(
 
   const id = await checksumOf(file.path, cacheDir, { start, end: end - 1 });
   // With the default model's settings, a copy of its tower shares what is shipped and cached for it.
-  const key = heads === HUB_HEADS && tokenising.length === 0 ? id : digestOf([id, heads, ...tokenising]);
+  const key = heads === HUB_HEADS && tokenizerKey.length === 0 ? id : digestOf([id, heads, ...tokenizerKey]);
   return { id, key, prefix, file, heads };
 }
 
 /** Hashing takes seconds, so it is done once for each state of the file. */
 async function checksumOf(path: string, cacheDir: string, range?: { start: number; end: number }): Promise<string> {
   const { size, mtimeMs, ctimeMs } = await stat(path);
-  const note = join(cacheDir, "checksums", digestOf([await realpath(path), size, mtimeMs, ctimeMs, range]));
-  if (!(await exists(note))) await writeWhole(note, await sha256OfFile(path, range));
-  return readFile(note, "utf8");
+  const cached = join(cacheDir, "checksums", digestOf([await realpath(path), size, mtimeMs, ctimeMs, range]));
+  if (!(await exists(cached))) await writeWhole(cached, await sha256OfFile(path, range));
+  return readFile(cached, "utf8");
 }

@@ -54,16 +54,12 @@ export async function hubModel(options: ModelOptions): Promise<Model> {
     vision: await hubTower("vision", options),
     textId: HUB_PARTS.text.sha256,
     textKey: HUB_PARTS.text.sha256,
-    text: hubText(options),
+    text: async (signal) => ({
+      tower: await hubTower("text", { ...options, signal }),
+      tokenizerPath: await fetchPart("tokenizer", { ...options, signal }),
+      padToken: 0,
+    }),
   };
-}
-
-export function hubText(options: ModelOptions): Model["text"] {
-  return async (signal) => ({
-    tower: await hubTower("text", { ...options, signal }),
-    tokenizerPath: await fetchPart("tokenizer", { ...options, signal }),
-    padToken: 0,
-  });
 }
 
 async function hubTower(key: "vision" | "text", options: ModelOptions): Promise<Tower> {

@@ -12,39 +12,39 @@ export interface Tokens {
   owners: number[];
 }
 
-/** Half-way between Ward's method, which evens out sizes and loses small things, and taking no heed of size. */
+/** Half-way between Ward's method, which evens out sizes and loses small things, and ignoring size. */
 const SIZE_POWER = 0.5;
 
 /**
  * Joins tokens that are alike until `count` are left, each the mean of its patches. A token may join a neighbour, or
- * its nearest twin anywhere. `products` holds the dot products of the states. Sky and walls become a few large tokens,
- * and small things keep their own.
+ * the token most like it anywhere. `products` holds the dot products of the states. Sky and walls become a few large
+ * tokens, and small things keep their own.
  */
 export function mergeTokens({ states, sizes, owners }: Tokens, products: Float32Array, count: number): Tokens {
   const borders = gridBorders(Math.sqrt(owners.length)).map(([a, b]) => [owners[a], owners[b]] as const);
   const groups = wardGroups(products, sizes, [...borders, ...nearestPairs(products, sizes.length)], count, SIZE_POWER);
   const width = states.shape[1];
-  const joined = new Float32Array(count);
-  for (const [token, group] of groups.entries()) joined[group] += sizes[token];
+  const groupSizes = new Float32Array(count);
+  for (const [token, group] of groups.entries()) groupSizes[group] += sizes[token];
   const means = new Float32Array(count * width);
   for (const [token, group] of groups.entries()) {
     const [mean, state] = [rowOf(means, group, width), rowOf(states.data, token, width)];
-    if (sizes[token] === joined[group]) mean.set(state);
-    else addScaled(mean, state, sizes[token] / joined[group]);
+    if (sizes[token] === groupSizes[group]) mean.set(state);
+    else addScaled(mean, state, sizes[token] / groupSizes[group]);
   }
-  return { states: { data: means, shape: [count, width] }, sizes: joined, owners: owners.map((at) => groups[at]) };
+  return { states: { data: means, shape: [count, width] }, sizes: groupSizes, owners: owners.map((at) => groups[at]) };
 }
 
 /** Each token with the one that is most like it, wherever that lies. */
 function nearestPairs(products: Float32Array, tokens: number): Border[] {
   return Array.from({ length: tokens }, (_, a) => {
     let nearest = a;
-    let least = Number.POSITIVE_INFINITY;
+    let minDistance = Number.POSITIVE_INFINITY;
     for (let b = 0; b < tokens; b++) {
       const distance = products[b * tokens + b] - 2 * products[a * tokens + b];
-      if (distance >= least || b === a) continue;
+      if (distance >= minDistance || b === a) continue;
       nearest = b;
-      least = distance;
+      minDistance = distance;
     }
     return [a, nearest];
   });

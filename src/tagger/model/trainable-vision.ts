@@ -12,7 +12,7 @@ import {
 } from "./transformer.js";
 import { visionShape } from "./vision-graphs.js";
 
-export interface TrainableVision {
+interface TrainableVision {
   /**
    * From `tokens` [photos × patches, width] before the last blocks, and `outside` [photos, 1, instances, patches],
    * which is 0 for an instance's patches and −`MASK_PENALTY` for the rest, to `instances` [photos, instances, width].

@@ -18,7 +18,7 @@ export interface Backend {
 }
 
 /** Normalises `x`, projects it to queries, keys and values, and attends. The result has the shape of `x`. */
-export type SelfAttention = (x: Value, layer: { name: string; norm: Norm; qkv: Dense[] }) => Value;
+type SelfAttention = (x: Value, layer: { name: string; norm: Norm; qkv: Dense[] }) => Value;
 
 export function graphBackend(graph: Graph, product: Product = floatProduct): Backend {
   return {

@@ -38,20 +38,20 @@ function folderOf(tower: Tower, cacheDir: string): string {
   return join(cacheDir, "graphs", `vision-v${GRAPH_VERSION}-${tower.key.slice(0, 16)}`);
 }
 
-function recordOf(tower: Tower, precision: Precision, cacheDir: string): string {
+function setupPath(tower: Tower, precision: Precision, cacheDir: string): string {
   const machine = digestOf([arch(), cpus()[0]?.model, runtimeVersion()]);
   return join(folderOf(tower, cacheDir), `${precision}-on-${machine}.json`);
 }
 
 /** The sublayers at which the backbone's stages begin and end. fp32 is the plain model, so it is one stage. */
-function boundsOf(tower: Tower, arithmetic: Arithmetic): number[] {
+function stageBounds(tower: Tower, arithmetic: Arithmetic): number[] {
   const depth = depthOf(tower);
   const cuts = arithmetic === "fp32" ? [] : MERGE_DEPTHS.map((share) => 2 * Math.floor(share * depth) + 1);
   return [0, ...new Set(cuts), 2 * depth];
 }
 
-function graphsOf(tower: Tower, folder: string, arithmetic: Arithmetic): VisionGraphs {
-  const starts = boundsOf(tower, arithmetic).slice(0, -1);
+function graphPaths(tower: Tower, folder: string, arithmetic: Arithmetic): VisionGraphs {
+  const starts = stageBounds(tower, arithmetic).slice(0, -1);
   return {
     backbone: starts.map((start) => join(folder, `${arithmetic}-backbone-${start}.onnx`)),
     pooling: join(folder, `${arithmetic}-pooling.onnx`),
@@ -60,10 +60,10 @@ function graphsOf(tower: Tower, folder: string, arithmetic: Arithmetic): VisionG
 
 /** What `setUpVision` found on this processor, if it has run and its graphs are still there. */
 export async function knownVisionSetup(tower: Tower, precision: Precision, cacheDir: string) {
-  const record = recordOf(tower, precision, cacheDir);
-  if (!(await exists(record))) return undefined;
-  const found: Omit<VisionSetup, "graphs"> = JSON.parse(await readFile(record, "utf8"));
-  const graphs = graphsOf(tower, folderOf(tower, cacheDir), found.arithmetic);
+  const path = setupPath(tower, precision, cacheDir);
+  if (!(await exists(path))) return undefined;
+  const found: Omit<VisionSetup, "graphs"> = JSON.parse(await readFile(path, "utf8"));
+  const graphs = graphPaths(tower, folderOf(tower, cacheDir), found.arithmetic);
   const present = await Promise.all([...graphs.backbone, graphs.pooling].map(isCached));
   return present.every(Boolean) ? { ...found, graphs } : undefined;
 }
@@ -77,48 +77,48 @@ export async function setUpVision(
   precision: Precision,
   cacheDir: string,
   samples: Pixels[],
-  leastCosine = MIN_COSINE,
+  minCosine = MIN_COSINE,
 ): Promise<VisionSetup> {
   const folder = folderOf(tower, cacheDir);
   const convert = async (arithmetic: Arithmetic, product: Product) => {
-    const [graphs, bounds] = [graphsOf(tower, folder, arithmetic), boundsOf(tower, arithmetic)];
+    const [graphs, bounds] = [graphPaths(tower, folder, arithmetic), stageBounds(tower, arithmetic)];
     for (const [stage, path] of graphs.backbone.entries()) {
       await cacheGraph(path, () => backboneGraph(tower, product, bounds[stage], bounds[stage + 1]));
     }
     await cacheGraph(graphs.pooling, () => poolingGraph(tower, product));
     return graphs;
   };
-  const settle = async (arithmetic: Arithmetic, graphs: VisionGraphs, miss?: number) => {
+  const saveSetup = async (arithmetic: Arithmetic, graphs: VisionGraphs, failedCosine?: number) => {
     const instead = arithmetic === "fp32" ? "fp32, which is slower" : "7-bit weights, which pass the check";
     const notice =
-      miss === undefined
+      failedCosine === undefined
         ? undefined
-        : `The int8 output is off on this processor (cosine ${miss.toFixed(3)} to its reference); using ${instead}.`;
-    await writeWhole(recordOf(tower, precision, cacheDir), JSON.stringify({ arithmetic, notice }));
+        : `The int8 output is off on this processor (cosine ${failedCosine.toFixed(3)} to its reference); using ${instead}.`;
+    await writeWhole(setupPath(tower, precision, cacheDir), JSON.stringify({ arithmetic, notice }));
     return { arithmetic, graphs, notice };
   };
 
-  let miss: number | undefined;
+  let failedCosine: number | undefined;
   if (precision === "int8") {
     const maxima = await calibration(tower, folder, samples);
-    const ladder: (keyof typeof WEIGHT_LIMITS)[] = (await productsSaturate()) ? ["int7"] : ["int8", "int7"];
-    for (const arithmetic of ladder) {
+    const candidates: (keyof typeof WEIGHT_LIMITS)[] = (await productsSaturate()) ? ["int7"] : ["int8", "int7"];
+    for (const arithmetic of candidates) {
       const graphs = await convert(arithmetic, int8Product(maxima, WEIGHT_LIMITS[arithmetic]));
       const encoder = new VisionEncoder(graphs);
       const agreement = cosine(await encoder.embed(samples[0]), maxima[REFERENCE]);
       await encoder.release();
-      if (agreement >= leastCosine) return settle(arithmetic, graphs, miss);
-      miss ??= agreement;
+      if (agreement >= minCosine) return saveSetup(arithmetic, graphs, failedCosine);
+      failedCosine ??= agreement;
     }
   }
-  return settle("fp32", await convert("fp32", floatProduct), miss);
+  return saveSetup("fp32", await convert("fp32", floatProduct), failedCosine);
 }
 
 /** The largest magnitude that each layer's input channels reach on the samples, in fp32. */
 async function calibration(tower: Tower, folder: string, samples: Pixels[]): Promise<Record<string, Float32Array>> {
   const path = join(folder, "calibration.safetensors");
   if (!(await exists(path))) {
-    const maxima = await observe(tower, folder, samples);
+    const maxima = await measureMaxima(tower, folder, samples);
     const tensors = Object.entries(maxima).map(([name, data]) => [name, { data, shape: [data.length] }]);
     await writeTensors(path, Object.fromEntries(tensors));
   }
@@ -126,7 +126,7 @@ async function calibration(tower: Tower, folder: string, samples: Pixels[]): Pro
   return Object.fromEntries(Object.keys(file.tensors).map((name) => [name, readTensor(file, name)]));
 }
 
-async function observe(tower: Tower, folder: string, samples: Pixels[]): Promise<Record<string, Float32Array>> {
+async function measureMaxima(tower: Tower, folder: string, samples: Pixels[]): Promise<Record<string, Float32Array>> {
   await mkdir(folder, { recursive: true });
   const scratch = await mkdtemp(join(folder, "calibrating-"));
   const patches = visionShape(tower).grid ** 2;

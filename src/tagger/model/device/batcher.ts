@@ -30,7 +30,7 @@ export class Batcher<In, Out> {
     for (let batch = this.#take(); batch.length > 0; batch = this.#take()) {
       try {
         const results = await this.runBatch(batch.map(({ item }) => item));
-        for (const [place, { resolve }] of batch.entries()) resolve(results[place]);
+        for (const [index, { resolve }] of batch.entries()) resolve(results[index]);
       } catch (error) {
         for (const { reject } of batch) reject(error);
       }

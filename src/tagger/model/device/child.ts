@@ -5,9 +5,9 @@ import type { Pixels } from "../../../base/records.js";
 import type { Features, Schedule } from "../backbone.js";
 import type { Tower } from "../tower.js";
 import { VisionEncoder, type VisionGraphs } from "../vision-encoder.js";
-import { BatchBackbone } from "./backbone.js";
+import { BatchBackbone } from "./batch-backbone.js";
 import { type Accelerator, PROVIDERS } from "./providers.js";
-import { leastMs, productMs } from "./timing.js";
+import { fastestMs, productMs } from "./timing.js";
 
 let backbone: BatchBackbone | undefined;
 
@@ -45,7 +45,7 @@ const jobs = {
   async cpuMs(graphs: VisionGraphs, schedule: Schedule, photo: Pixels): Promise<number> {
     const encoder = new VisionEncoder(graphs);
     await encoder.features(photo, schedule);
-    return leastMs(() => encoder.features(photo, schedule)).finally(() => encoder.release());
+    return fastestMs(() => encoder.features(photo, schedule)).finally(() => encoder.release());
   },
 };
 

@@ -5,8 +5,8 @@ import type { Features } from "../backbone.js";
 import type { Tower } from "../tower.js";
 import { visionShape } from "../vision-graphs.js";
 import { Batcher } from "./batcher.js";
-import { causeIn } from "./causes.js";
 import { DeviceProcess } from "./device-process.js";
+import { causeIn } from "./faults.js";
 import { type Accelerator, PROVIDERS } from "./providers.js";
 
 /** The backbone on a device. It takes photos singly, and runs them in batches in a process of its own. */
@@ -62,11 +62,11 @@ export class DeviceBackbone {
     try {
       const batch = await (await this.#opened()).call("run", photos);
       // They come as views of one message, all of which would go to a thread with each photo.
-      const own = ({ data, shape }: Features["values"]) => ({ data: data.slice(), shape });
+      const copy = ({ data, shape }: Features["values"]) => ({ data: data.slice(), shape });
       return batch.map((each) => ({
-        logits: own(each.logits),
-        values: own(each.values),
-        affinity: own(each.affinity),
+        logits: copy(each.logits),
+        values: copy(each.values),
+        affinity: copy(each.affinity),
       }));
     } catch (cause) {
       await this.close();

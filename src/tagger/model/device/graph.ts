@@ -11,16 +11,16 @@ import {
   unpackedAttention,
 } from "../transformer.js";
 import { visionShape } from "../vision-graphs.js";
-import type { Dialect } from "./providers.js";
+import type { GraphVariant } from "./providers.js";
 
-/** Raise this when the graph changes, so that cached ones and their verdicts are made again. */
+/** Raise this when the graph changes, so that cached ones and their trials are made again. */
 const GRAPH_VERSION = 2;
 
 export function deviceFolder(tower: Tower, cacheDir: string): string {
   return join(cacheDir, "graphs", `device-v${GRAPH_VERSION}-${tower.key.slice(0, 16)}`);
 }
 
-export function graphPath(tower: Tower, { operators, batch, isFixed }: Dialect, cacheDir: string): string {
+export function graphPath(tower: Tower, { operators, batch, isFixed }: GraphVariant, cacheDir: string): string {
   return join(deviceFolder(tower, cacheDir), `${operators}${isFixed ? `-${batch}` : ""}.onnx`);
 }
 
@@ -28,7 +28,7 @@ export function graphPath(tower: Tower, { operators, batch, isFixed }: Dialect, 
  * The fp32 backbone for a batch: from `tiles` [photos × patches, 3 × patch²] to `logits` [photos × patches, heads],
  * `values` [photos × patches, width] and `affinity` [photos, patches, patches]. No tensor has over four axes.
  */
-export function deviceGraph(tower: Tower, { operators, batch, isFixed }: Dialect): Graph {
+export function deviceGraph(tower: Tower, { operators, batch, isFixed }: GraphVariant): Graph {
   const { size, grid, width } = visionShape(tower);
   const { heads } = tower;
   const [photos, patches] = [isFixed ? batch : -1, grid * grid];

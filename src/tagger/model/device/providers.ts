@@ -4,7 +4,7 @@ import type { Device } from "../../../base/records.js";
 export type Accelerator = Exclude<Device, "cpu">;
 
 /** How the backbone's graph is written for a provider. */
-export interface Dialect {
+export interface GraphVariant {
   /** `fused` has ONNX Runtime's own attention and GELU. `standard` spells them out in ONNX's operators. */
   operators: "fused" | "standard";
   /** The most photos in one run. */
@@ -13,7 +13,7 @@ export interface Dialect {
   isFixed: boolean;
 }
 
-export interface Provider extends Dialect {
+interface Provider extends GraphVariant {
   options: ProviderOptions;
   /** The systems for which onnxruntime-node includes it, as `platform/arch`. */
   systems: RegExp;

@@ -1,7 +1,7 @@
 import type { Device } from "../../../base/records.js";
 import { ACCELERATORS, type Accelerator, isOnThisSystem } from "./providers.js";
-import { type Contest, faultInStarting, type Measures, obstacleTo } from "./trial.js";
-import { freshVerdict, objectionTo, paceOf } from "./verdicts.js";
+import { checkRequirements, checkStart, type DeviceContext, type DeviceMeasures } from "./trial.js";
+import { describeSpeed, rejectionReason, runAndCacheTrial } from "./trial-cache.js";
 
 export interface DeviceReport {
   name: Device;
@@ -9,41 +9,44 @@ export interface DeviceReport {
   status: "used" | "usable" | "unchecked" | "unusable";
   reason: string;
   remedy?: string;
-  measures?: Measures;
+  measures?: DeviceMeasures;
 }
 
-/** Tries every device afresh, and says what `asked` comes to. Without a contest, they are only started. */
-export async function surveyDevices(asked: Device | "auto", contest: Contest | undefined): Promise<DeviceReport[]> {
+/** Tries every device afresh, and says what `asked` comes to. Without a context, they are only started. */
+export async function surveyDevices(
+  asked: Device | "auto",
+  context: DeviceContext | undefined,
+): Promise<DeviceReport[]> {
   const reports: DeviceReport[] = [];
   let used: Device | undefined;
   for (const name of ACCELERATORS) {
-    const report = await reportOn(name, asked, used, contest);
+    const report = await reportOn(name, asked, used, context);
     if (report.status === "used") used = name;
     reports.push(report);
   }
-  return [cpuReport(asked, used, contest !== undefined), ...reports];
+  return [cpuReport(asked, used, context !== undefined), ...reports];
 }
 
 async function reportOn(
   name: Accelerator,
   asked: Device | "auto",
   used?: Device,
-  contest?: Contest,
+  context?: DeviceContext,
 ): Promise<DeviceReport> {
-  const verdict =
-    obstacleTo(name) ?? (await (contest ? freshVerdict(name, contest, asked === name) : faultInStarting(name)));
-  if (verdict && "cause" in verdict) {
-    const remedy = isOnThisSystem(name) || asked === name ? verdict.remedy : undefined;
-    return { name, status: "unusable", reason: verdict.cause, remedy };
+  const result =
+    checkRequirements(name) ?? (await (context ? runAndCacheTrial(name, context, asked === name) : checkStart(name)));
+  if (result && "cause" in result) {
+    const remedy = isOnThisSystem(name) || asked === name ? result.remedy : undefined;
+    return { name, status: "unusable", reason: result.cause, remedy };
   }
-  if (!verdict || !contest) return { name, status: "unchecked", reason: "it starts, but checking it needs the model" };
-  const objection = objectionTo(verdict, contest.threads);
-  const finding = `it agrees with the CPU, ${objection ? `but ${objection}` : `and is faster, at ${paceOf(verdict, contest.threads)}`}`;
-  const isAutos = asked === "auto" && !objection;
-  if (asked === name || (isAutos && !used)) return { name, status: "used", reason: finding, measures: verdict };
-  if (isAutos) return { name, status: "usable", reason: `${finding}, but ${used} comes first`, measures: verdict };
-  const remedy = objection ? undefined : `use it with --device ${name}`;
-  return { name, status: "usable", reason: finding, remedy, measures: verdict };
+  if (!result || !context) return { name, status: "unchecked", reason: "it starts, but checking it needs the model" };
+  const rejection = rejectionReason(result, context.threads);
+  const finding = `it agrees with the CPU, ${rejection ? `but ${rejection}` : `and is faster, at ${describeSpeed(result, context.threads)}`}`;
+  const suitsAuto = asked === "auto" && !rejection;
+  if (asked === name || (suitsAuto && !used)) return { name, status: "used", reason: finding, measures: result };
+  if (suitsAuto) return { name, status: "usable", reason: `${finding}, but ${used} comes first`, measures: result };
+  const remedy = rejection ? undefined : `use it with --device ${name}`;
+  return { name, status: "usable", reason: finding, remedy, measures: result };
 }
 
 function cpuReport(asked: Device | "auto", used: Device | undefined, hasModel: boolean): DeviceReport {

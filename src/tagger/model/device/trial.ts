@@ -4,19 +4,18 @@ import { FewtagsError } from "../../../base/errors.js";
 import { packagePath } from "../../../base/files.js";
 import type { Listener, Pixels } from "../../../base/records.js";
 import { decodePhoto } from "../../decode/decode.js";
-import type { Schedule } from "../backbone.js";
+import type { Features, Schedule } from "../backbone.js";
 import type { Tower } from "../tower.js";
 import { visionShape } from "../vision-graphs.js";
 import type { VisionSetup } from "../vision-setup.js";
-import { type Fault, faultOf } from "./causes.js";
 import { hasCudaLibraries } from "./cuda-files.js";
 import { DeviceProcess } from "./device-process.js";
-import { relativeError } from "./features.js";
+import { type Fault, faultOf } from "./faults.js";
 import { type Accelerator, isOnThisSystem, PROVIDERS } from "./providers.js";
-import { leastMs } from "./timing.js";
+import { fastestMs } from "./timing.js";
 
-/** The model, and the CPU path that a device is up against. */
-export interface Contest {
+/** The model, and the CPU path that a device is compared with. */
+export interface DeviceContext {
   tower: Tower;
   cacheDir: string;
   setup: VisionSetup;
@@ -27,7 +26,7 @@ export interface Contest {
   signal?: AbortSignal;
 }
 
-export interface Measures {
+export interface DeviceMeasures {
   /** The relative error of its output, against the CPU's in fp32. */
   error: number;
   /** For each photo of a full batch. */
@@ -36,16 +35,16 @@ export interface Measures {
   cpuMs: number;
 }
 
-export type Verdict = Measures | Fault;
+export type TrialResult = DeviceMeasures | Fault;
 
 /** Leaves room for a GPU that multiplies with 10-bit mantissas, as NVIDIA's do by default. */
 const MAX_ERROR = 0.05;
 const SAMPLES = 3;
-/** For one product. The least time keeps a real GPU from being ruled out by the cost of reaching it. */
-const HOPELESS = { ratio: 5, ms: 50 };
+/** For one matrix product. The floor in ms keeps a real GPU from being ruled out by the cost of reaching it. */
+const TOO_SLOW = { ratio: 5, ms: 50 };
 
 /** What rules a device out without starting it. */
-export function obstacleTo(name: Accelerator): Fault | undefined {
+export function checkRequirements(name: Accelerator): Fault | undefined {
   if (!isOnThisSystem(name)) {
     return { cause: `it runs only on ${PROVIDERS[name].systemNames}`, remedy: "use --device auto" };
   }
@@ -56,45 +55,45 @@ export function obstacleTo(name: Accelerator): Fault | undefined {
 }
 
 /** Whether a device starts, which needs no model. */
-export function faultInStarting(name: Accelerator, signal?: AbortSignal): Promise<Fault | undefined> {
-  return inProcess(name, signal, async () => undefined);
+export function checkStart(name: Accelerator, signal?: AbortSignal): Promise<Fault | undefined> {
+  return withDeviceProcess(name, signal, async () => undefined);
 }
 
 /**
  * Runs a full batch on the device, checks each photo of it against the CPU, and times both. On a software driver
  * that takes many minutes, so it is done there only for a device that `isNamed`.
  */
-export function tryDevice(name: Accelerator, contest: Contest, isNamed: boolean): Promise<Verdict> {
-  const { tower, cacheDir, setup, schedule, onEvent, signal } = contest;
-  return inProcess(name, signal, async (child): Promise<Verdict> => {
-    const hopeless = await faultInPace(name, child);
-    if (hopeless && !isNamed) return hopeless;
-    if (hopeless) onEvent?.({ type: "notice", message: `Expect ${name} to be very slow: ${hopeless.cause}.` });
+export function runTrial(name: Accelerator, context: DeviceContext, isNamed: boolean): Promise<TrialResult> {
+  const { tower, cacheDir, setup, schedule, onEvent, signal } = context;
+  return withDeviceProcess(name, signal, async (child): Promise<TrialResult> => {
+    const tooSlow = await checkSpeed(name, child);
+    if (tooSlow && !isNamed) return tooSlow;
+    if (tooSlow) onEvent?.({ type: "notice", message: `Expect ${name} to be very slow: ${tooSlow.cause}.` });
     onEvent?.({ type: "notice", message: `Checking ${name} against the CPU. The result is remembered.` });
     const { batch } = PROVIDERS[name];
     const samples = await examplePhotos(Math.min(SAMPLES, batch), visionShape(tower).size);
-    const photos = Array.from({ length: batch }, (_, place) => samples[place % samples.length]);
+    const photos = Array.from({ length: batch }, (_, index) => samples[index % samples.length]);
     const expected = await child.call("reference", name, tower, cacheDir, samples);
     const cpuMs = await child.call("cpuMs", setup.graphs, schedule, samples[0]);
     await child.call("open", name, tower, cacheDir);
     const actual = await child.call("run", photos);
-    const error = Math.max(...actual.map((each, place) => relativeError(each, expected[place % samples.length])));
+    const error = Math.max(...actual.map((each, index) => relativeError(each, expected[index % samples.length])));
     if (error > MAX_ERROR) {
       const fault = Number.isFinite(error) ? `differs from the CPU's by ${Math.round(100 * error)}%` : "is not finite";
       return { cause: `its output ${fault}`, remedy: "update the graphics driver, or use another device" };
     }
-    return { error, deviceMs: (await leastMs(() => child.call("run", photos))) / batch, cpuMs };
+    return { error, deviceMs: (await fastestMs(() => child.call("run", photos))) / batch, cpuMs };
   });
 }
 
-async function faultInPace(name: Accelerator, child: DeviceProcess): Promise<Fault | undefined> {
+async function checkSpeed(name: Accelerator, child: DeviceProcess): Promise<Fault | undefined> {
   const { deviceMs, cpuMs } = await child.call("productMs", name);
-  if (deviceMs < Math.max(HOPELESS.ms, HOPELESS.ratio * cpuMs)) return undefined;
+  if (deviceMs < Math.max(TOO_SLOW.ms, TOO_SLOW.ratio * cpuMs)) return undefined;
   const cause = `it multiplies ${Math.round(deviceMs / cpuMs)} times slower than one core, as a software driver does`;
   return { cause, remedy: PROVIDERS[name].remedy };
 }
 
-async function inProcess<T>(
+async function withDeviceProcess<T>(
   name: Accelerator,
   signal: AbortSignal | undefined,
   work: (child: DeviceProcess) => Promise<T>,
@@ -110,6 +109,21 @@ async function inProcess<T>(
   } finally {
     await child.close();
   }
+}
+
+/** The largest of ‖actual − expected‖ / ‖expected‖ over the three outputs. Infinite for a NaN or a wrong size. */
+function relativeError(actual: Features, expected: Features): number {
+  const errors = (["logits", "values", "affinity"] as const).map((name) => {
+    const [a, b] = [actual[name].data, expected[name].data];
+    if (a.length !== b.length) return Number.POSITIVE_INFINITY;
+    let [squaredError, squaredNorm] = [0, 0];
+    for (let i = 0; i < b.length; i++) {
+      squaredError += (a[i] - b[i]) ** 2;
+      squaredNorm += b[i] ** 2;
+    }
+    return Math.sqrt(squaredError / squaredNorm);
+  });
+  return errors.some(Number.isNaN) ? Number.POSITIVE_INFINITY : Math.max(...errors);
 }
 
 async function examplePhotos(count: number, size: number): Promise<Pixels[]> {

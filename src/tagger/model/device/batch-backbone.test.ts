@@ -8,7 +8,7 @@ import { floatProduct } from "../../../base/onnx/products.js";
 import { openSession } from "../../../base/onnx/session.js";
 import { folderModel } from "../folder-model.js";
 import { poolingGraph } from "../vision-graphs.js";
-import { BatchBackbone } from "./backbone.js";
+import { BatchBackbone } from "./batch-backbone.js";
 import { deviceGraph } from "./graph.js";
 import { ACCELERATORS, PROVIDERS } from "./providers.js";
 

@@ -7,9 +7,9 @@ import { exists, writeWhole } from "../../../base/files.js";
 import { runtimeVersion } from "../../../base/onnx/session.js";
 import { deviceFolder } from "./graph.js";
 import type { Accelerator } from "./providers.js";
-import { type Contest, tryDevice, type Verdict } from "./trial.js";
+import { type DeviceContext, type DeviceMeasures, runTrial, type TrialResult } from "./trial.js";
 
-const VERDICT = z.union([
+const TRIAL_RESULT = z.union([
   z.object({ error: z.number(), deviceMs: z.number(), cpuMs: z.number() }),
   z.object({ cause: z.string(), remedy: z.string() }),
 ]);
@@ -17,8 +17,8 @@ const VERDICT = z.union([
 const GPU_FILES = ["/dev/nvidiactl", "/dev/dri", "/dev/dxg"];
 const DRIVER_VARIABLES = ["CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"];
 
-/** A verdict holds for one model, schedule, processor, system and runtime, and for what is cheaply known of the drivers. */
-async function pathOf(name: Accelerator, { tower, cacheDir, setup, schedule }: Contest): Promise<string> {
+/** A result holds for one model, schedule, processor, system and runtime, and for what is cheaply known of the drivers. */
+async function pathOf(name: Accelerator, { tower, cacheDir, setup, schedule }: DeviceContext): Promise<string> {
   const drivers = [
     await Promise.all(GPU_FILES.map(exists)),
     await readFile("/proc/driver/nvidia/version", "utf8").catch(() => ""),
@@ -37,26 +37,30 @@ async function pathOf(name: Accelerator, { tower, cacheDir, setup, schedule }: C
 }
 
 /** Undefined too when the record is damaged. */
-export async function rememberedVerdict(name: Accelerator, contest: Contest): Promise<Verdict | undefined> {
-  return readFile(await pathOf(name, contest), "utf8")
-    .then((text) => VERDICT.parse(JSON.parse(text)))
+export async function cachedTrial(name: Accelerator, context: DeviceContext): Promise<TrialResult | undefined> {
+  return readFile(await pathOf(name, context), "utf8")
+    .then((text) => TRIAL_RESULT.parse(JSON.parse(text)))
     .catch(() => undefined);
 }
 
-export async function freshVerdict(name: Accelerator, contest: Contest, isNamed: boolean): Promise<Verdict> {
-  const verdict = await tryDevice(name, contest, isNamed);
+export async function runAndCacheTrial(
+  name: Accelerator,
+  context: DeviceContext,
+  isNamed: boolean,
+): Promise<TrialResult> {
+  const result = await runTrial(name, context, isNamed);
   // A cache that cannot be written costs only another trial.
-  await writeWhole(await pathOf(name, contest), JSON.stringify(verdict)).catch(() => {});
-  return verdict;
+  await writeWhole(await pathOf(name, context), JSON.stringify(result)).catch(() => {});
+  return result;
 }
 
 /** Why `auto` passes a device over, if it does. */
-export function objectionTo(verdict: Verdict, threads: number): string | undefined {
-  if ("cause" in verdict) return verdict.cause;
-  return verdict.deviceMs < verdict.cpuMs / threads ? undefined : `it is slower, at ${paceOf(verdict, threads)}`;
+export function rejectionReason(result: TrialResult, threads: number): string | undefined {
+  if ("cause" in result) return result.cause;
+  return result.deviceMs < result.cpuMs / threads ? undefined : `it is slower, at ${describeSpeed(result, threads)}`;
 }
 
-export function paceOf({ deviceMs, cpuMs }: { deviceMs: number; cpuMs: number }, threads: number): string {
+export function describeSpeed({ deviceMs, cpuMs }: DeviceMeasures, threads: number): string {
   const shown = (ms: number) => ms.toFixed(ms < 10 ? 1 : 0);
   return `${shown(deviceMs)} ms a photo against the CPU's ${shown(cpuMs / threads)}`;
 }

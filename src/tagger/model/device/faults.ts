@@ -9,21 +9,25 @@ export interface Fault {
 
 const MAX_CHARACTERS = 300;
 
-/** ONNX Runtime's message, without the source file and the C++ that come before its point. */
+/** ONNX Runtime's message, without the source file and the C++ that come before it. */
 export function causeIn(message: string): string {
   const line = stripVTControlCharacters(message).replace(/\s+/g, " ").trim();
-  const point = /(CUDA failure \d+: [^;]*)/.exec(line)?.[1] ?? line.replace(/^.*(was false\.|FAIL :) /, "");
-  return point.trim().replace(/\.$/, "").slice(0, MAX_CHARACTERS);
+  const gist = /(CUDA failure \d+: [^;]*)/.exec(line)?.[1] ?? line.replace(/^.*(was false\.|FAIL :) /, "");
+  return gist.trim().replace(/\.$/, "").slice(0, MAX_CHARACTERS);
 }
 
-/** `log` is what the provider printed, which alone names a library that could not be loaded or a driver's lack. */
+/** `log` is what the provider printed, which alone names a library that could not be loaded or a feature that a driver lacks. */
 export function faultOf(name: Accelerator, message: string, log: string): Fault {
   const missing = /(lib[\w.+-]+\.so[\d.]*): cannot open shared object file/.exec(`${message}\n${log}`)?.[1];
   const { remedy } = PROVIDERS[name];
   if (missing) return { cause: `${missing} was not found`, remedy: remedyFor(missing) ?? remedy };
   // WebGPU also prints this of a driver that it passes over for a better one.
-  const lack = /No supported adapters/.test(message) && /Warning: (.+)\s+- While initializing adapter/.exec(log)?.[1];
-  return { cause: lack ? `it refuses the graphics driver: ${causeIn(lack)}` : causeIn(message), remedy };
+  const driverWarning =
+    /No supported adapters/.test(message) && /Warning: (.+)\s+- While initializing adapter/.exec(log)?.[1];
+  return {
+    cause: driverWarning ? `it refuses the graphics driver: ${causeIn(driverWarning)}` : causeIn(message),
+    remedy,
+  };
 }
 
 function remedyFor(library: string): string | undefined {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { faultOf } from "./causes.js";
+import { faultOf } from "./faults.js";
 
 // What ONNX Runtime 1.31.1 gives on Mesa 22.3's lavapipe.
 const NO_ADAPTER =
