@@ -1,8 +1,9 @@
 // Writes the reference of every command's flags, from the commands themselves.
 // Usage: node scripts/build-flags.js [file]
 import { writeFileSync } from "node:fs";
-import { Command, Help } from "commander";
-import { withChoiceFlags, withMachineFlags, withWordFlags } from "../dist/cli/options.js";
+import { Help } from "commander";
+import { SELECTION_OPTIONS, WORD_OPTIONS } from "../dist/base/options/options.js";
+import { MACHINE_FLAGS, Subcommand } from "../dist/cli/options.js";
 import { createProgram } from "../dist/cli/program.js";
 
 const help = new Help();
@@ -24,10 +25,10 @@ function table(body) {
 
 /** Flags that several commands take are listed once. */
 const groups = Object.entries({
-  "choice flags": withChoiceFlags,
-  "word flags": withWordFlags,
-  "machine flags": withMachineFlags,
-}).map(([title, addTo]) => ({ title, rows: addTo(new Command()).options.map(flagRow) }));
+  "choice flags": SELECTION_OPTIONS,
+  "word flags": WORD_OPTIONS,
+  "machine flags": MACHINE_FLAGS,
+}).map(([title, options]) => ({ title, rows: new Subcommand().flags(options).options.map(flagRow) }));
 
 const leavesOf = (command) => (command.commands.length > 0 ? command.commands.flatMap(leavesOf) : [command]);
 const nameOf = (command) => (command.parent.parent ? `${nameOf(command.parent)} ${command.name()}` : command.name());

@@ -1,14 +1,15 @@
-import { Command } from "commander";
+import type { Command } from "commander";
 import { type Diagnosis, diagnose } from "../tagger/diagnosis.js";
-import { optionsOf, withMachineFlags } from "./options.js";
+import { MACHINE_FLAGS, optionsOf, Subcommand } from "./options.js";
 import { counted, print, SOME_FAILED, table } from "./output.js";
 import { showingEvents } from "./progress.js";
 
 export function doctorCommand(): Command {
-  const command = new Command("doctor")
+  return new Subcommand("doctor")
     .description("report the processor, model and devices in use, and why")
-    .option("--json", "print JSON");
-  return withMachineFlags(command).action(run);
+    .option("--json", "print JSON")
+    .flags(MACHINE_FLAGS)
+    .action(run);
 }
 
 async function run({ json }: { json?: boolean }, command: Command): Promise<void> {

@@ -1,13 +1,14 @@
-import { Command } from "commander";
-import { optionsOf, withMachineFlags } from "./options.js";
+import type { Command } from "commander";
+import { MACHINE_FLAGS, optionsOf, Subcommand } from "./options.js";
 import { print } from "./output.js";
 import { withEngine } from "./with-engine.js";
 
 export function downloadCommand(): Command {
-  const command = new Command("download")
+  return new Subcommand("download")
     .description("fetch and convert the model, so that this machine can work offline")
-    .option("--text", "also fetch the text model (1.2 GB), which words of your own need");
-  return withMachineFlags(command).action(run);
+    .option("--text", "also fetch the text model (1.2 GB), which words of your own need")
+    .flags(MACHINE_FLAGS)
+    .action(run);
 }
 
 async function run(flags: { text?: boolean }, command: Command): Promise<void> {

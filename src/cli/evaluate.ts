@@ -1,6 +1,7 @@
-import { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import { FewtagsError } from "../base/errors.js";
 import { packagePath } from "../base/files.js";
+import { omit } from "../base/options/option.js";
 import { isReplaceable, savePicture } from "../tagger/draw/compose.js";
 import type { Engine } from "../tagger/engine.js";
 import { loadWords } from "../tagger/score/vocabularies.js";
@@ -28,10 +29,10 @@ import {
   RUN_ROWS,
   TAGGER_ROWS,
 } from "./evaluation-tables.js";
-import { flagsOf, listed, optionsOf, withMachineFlags } from "./options.js";
+import { flagsOf, MACHINE_FLAGS, optionsOf, PARSERS, Subcommand } from "./options.js";
 import { print, SOME_FAILED, warn } from "./output.js";
 import { Progress } from "./progress.js";
-import { withDataFlags } from "./train.js";
+import { DATASET_HELP } from "./train.js";
 import { withEngine } from "./with-engine.js";
 
 interface Flags extends RecipeOptions, DataOptions {
@@ -55,7 +56,7 @@ interface Result {
 }
 
 export function evaluateCommand(): Command {
-  const command = new Command("evaluate")
+  return new Subcommand("evaluate")
     .description("measure the tagger, a head, the papers' methods or another tool on labelled photos")
     .option("--split <name>", "the photos to measure on", "test")
     .addOption(new Option("--head <file>", "measure with this head").conflicts(["task", "methods", "predictions"]))
@@ -65,8 +66,8 @@ export function evaluateCommand(): Command {
         "ask for each tag by another name, such as a translation: one a line, in the tags' order",
       ).conflicts(["task", "methods", "predictions"]),
     )
-    .option("--task <a,b>", `train and compare methods on: ${TASKS.join(", ")}`, listed)
-    .option("--methods <a,b>", `which: ${Object.keys(methodsWith()).join(", ")} (default: all)`, listed)
+    .option("--task <a,b>", `train and compare methods on: ${TASKS.join(", ")}`, PARSERS.list)
+    .option("--methods <a,b>", `which: ${Object.keys(methodsWith()).join(", ")} (default: all)`, PARSERS.list)
     .option("--extra-words <file>", "the words that the task wild adds, one a line")
     .addOption(
       new Option("--predictions <file>", "score another tool's tags, with no model").conflicts(["task", "methods"]),
@@ -82,8 +83,12 @@ export function evaluateCommand(): Command {
       ]),
     )
     .option("--intervals", "add 95% bootstrap intervals")
-    .option("--sheet <file.png>", "save example photos with each method's tags marked right or wrong");
-  return withMachineFlags(withDataFlags(command)).action(run);
+    .option("--sheet <file.png>", "save example photos with each method's tags marked right or wrong")
+    .argument("<dataset>", DATASET_HELP)
+    .flags(DATA_OPTIONS, omit(RECIPE_OPTIONS, "ownWeights"))
+    .option("--json", "print JSON")
+    .flags(MACHINE_FLAGS)
+    .action(run);
 }
 
 async function run(path: string, given: Flags, command: Command): Promise<void> {

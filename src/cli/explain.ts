@@ -1,13 +1,14 @@
 import { parse } from "node:path";
-import { Command } from "commander";
+import type { Command } from "commander";
 import { toErrorRecord } from "../base/errors.js";
+import { SELECTION_OPTIONS, WORD_OPTIONS } from "../base/options/options.js";
 import { decodePhoto } from "../tagger/decode/decode.js";
 import { DrawingFolder } from "../tagger/draw/drawing-folder.js";
 import { drawHeatMap } from "../tagger/draw/heat-map.js";
 import { explainPhoto } from "../tagger/explain.js";
 import { loadWords } from "../tagger/score/vocabularies.js";
 import type { ShortlistRow, Verdict } from "../tagger/select/types.js";
-import { listed, optionsOf, withChoiceFlags, withMachineFlags, withWordFlags } from "./options.js";
+import { MACHINE_FLAGS, optionsOf, PARSERS, Subcommand } from "./options.js";
 import { percent, print, printable, SOME_FAILED, table, warn } from "./output.js";
 import { withEngine } from "./with-engine.js";
 
@@ -32,13 +33,14 @@ const REASONS: Record<Verdict["outcome"], (other: string) => string> = {
 };
 
 export function explainCommand(): Command {
-  const command = new Command("explain")
+  return new Subcommand("explain")
     .description("show a photo's shortlist, and why each tag was kept or dropped")
     .argument("<photo>")
-    .option("--word <a,b>", "save a heat map for each of these words, in the vocabulary or not", listed)
+    .option("--word <a,b>", "save a heat map for each of these words, in the vocabulary or not", PARSERS.list)
     .option("--draw <folder>", "where the heat maps go", ".")
-    .option("--json", "print JSON");
-  return withMachineFlags(withWordFlags(withChoiceFlags(command))).action(run);
+    .option("--json", "print JSON")
+    .flags(SELECTION_OPTIONS, WORD_OPTIONS, MACHINE_FLAGS)
+    .action(run);
 }
 
 async function run(path: string, flags: Flags, command: Command): Promise<void> {

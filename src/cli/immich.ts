@@ -1,15 +1,16 @@
-import { Command, Option } from "commander";
-import { z } from "zod";
+import { type Command, Option } from "commander";
 import { FewtagsError } from "../base/errors.js";
-import { type Indexing, tagImmich, undoImmich, watchImmich } from "../immich/jobs.js";
-import { IMMICH_OPTIONS, IMMICH_UNDO_OPTIONS } from "../immich/options.js";
-import type { AssetChange, ImmichOptions, ImmichReport, ImmichUndoOptions } from "../immich/types.js";
-import { INDEX_OPTIONS } from "../library/library.js";
+import * as kind from "../base/options/kinds.js";
+import { CATALOGUE_OPTION, WORD_OPTIONS } from "../base/options/options.js";
+import { tagImmich, undoImmich, watchImmich } from "../immich/jobs.js";
+import { IMMICH_OPTIONS, IMMICH_UNDO_OPTIONS, type ImmichUndoOptions, SERVER_OPTIONS } from "../immich/options.js";
+import type { AssetChange, ImmichReport } from "../immich/types.js";
+import { INDEX_OPTIONS } from "../library/context/options.js";
 import { type ChangeFlags, summary } from "./file-changes.js";
 import { showFindings } from "./immich-findings.js";
-import { flagsOf, listed, numeric, withMachineFlags, withWordFlags } from "./options.js";
+import { flagsOf, MACHINE_FLAGS, Subcommand } from "./options.js";
 import { counted, print, printable, warn } from "./output.js";
-import { showFailure, showingIndex, withCatalogueFlag, withLibrary } from "./with-library.js";
+import { showFailure, showingIndex, withLibrary } from "./with-library.js";
 
 interface Flags extends ChangeFlags {
   url: string;
@@ -19,48 +20,41 @@ interface Flags extends ChangeFlags {
   run?: string;
 }
 
-const seconds = (least: number) => {
-  const expected = `a number of seconds from ${least} to 86400`;
-  return z.number(expected).min(least, expected).max(86_400, expected);
+const seconds = (min: number, help: string) => kind.duration("seconds", min, 86_400).flag("<seconds>", help);
+/** The library takes these in milliseconds. */
+const TIMES = {
+  interval: seconds(1, "with --watch, the wait between two looks (default: 60)"),
+  timeout: seconds(1, "the longest wait for one reply (default: 60)"),
+  settle: seconds(0, "the wait before tags are read back (default: 2)"),
 };
-const TIMES = { interval: seconds(1), timeout: seconds(1), settle: seconds(0) };
+const limit = kind.count.flag("<n>", "the most tags for a photo, which the catalogue remembers, as it does the words");
 const NOT_FOR_UNDO = ["watch", "root", "minConfidence", "reviewedOnly", "rewrite", "tags", "vocabulary", "block"];
 
 export function immichCommand(): Command {
-  const command = new Command("immich")
+  return new Subcommand("immich")
     .description("tag an Immich server's photos through its API, with the key in IMMICH_API_KEY")
-    .requiredOption("--url <url>", "the address at which you open Immich")
-    .option("--album <name>", "only this album, by its name or its id")
-    .option("--dry-run", "show the difference, and change nothing in Immich")
+    .flags(SERVER_OPTIONS)
     .addOption(new Option("--watch", "go on, and tag whatever changes").conflicts("dryRun"))
-    .option("--root <tag>", "the tag that ours go under (default: fewtags)")
-    .option("--no-root", "put ours at the top, among yours")
-    .option("--min-confidence <p>", "leave out less confident tags, unless you accepted them", numeric)
-    .option("--reviewed-only", "only the tags that you accepted")
-    .option("--rewrite", "also write the tags that were reported as missing")
+    .flags(IMMICH_OPTIONS)
     .addOption(new Option("--undo", "take off the tags that fewtags added, and nothing else").conflicts(NOT_FOR_UNDO))
-    .option("--tag <a,b>", "with --undo, only these tags", listed)
-    .option("--run <id>", "with --undo, only what one run added; fewtags journal lists them")
-    .option("--interval <seconds>", "with --watch, the wait between two looks (default: 60)", numeric)
-    .option("--timeout <seconds>", "the longest wait for one reply (default: 60)", numeric)
-    .option("--settle <seconds>", "the wait before tags are read back (default: 2)", numeric)
+    .flags(IMMICH_UNDO_OPTIONS, TIMES)
     .option("--json", "print a line of JSON for each asset, and then one with the counts")
-    .option("--limit <n>", "the most tags for a photo, which the catalogue remembers, as it does the words", numeric);
-  return withMachineFlags(withWordFlags(withCatalogueFlag(command))).action(run);
+    .flags({ limit }, CATALOGUE_OPTION, WORD_OPTIONS, MACHINE_FLAGS)
+    .action(run);
 }
 
 async function run(flags: Flags, command: Command): Promise<void> {
   if (!flags.undo && (flags.tag ?? flags.run) !== undefined)
     throw new FewtagsError("INVALID_OPTION", "--tag and --run need --undo; to choose the words, use --tags");
-  const { interval, timeout, settle } = flagsOf<Partial<Record<keyof typeof TIMES, number>>>(command, TIMES);
+  const { interval, timeout, settle } = flagsOf(command, TIMES);
   const [intervalMs, timeoutMs, settleMs] = [interval, timeout, settle].map((time) => time && 1000 * time);
   const onAsset = (change: AssetChange) => showChange(change, flags);
   const server = { url: flags.url, apiKey: process.env.IMMICH_API_KEY ?? "", timeoutMs, settleMs, onAsset };
-  if (flags.undo) return undo({ ...flagsOf<ImmichUndoOptions>(command, IMMICH_UNDO_OPTIONS), ...server }, command);
+  if (flags.undo) return undo({ ...flagsOf(command, IMMICH_UNDO_OPTIONS), ...server }, command);
 
-  const options = { ...flagsOf<ImmichOptions>(command, IMMICH_OPTIONS), ...server };
+  const options = { ...flagsOf(command, IMMICH_OPTIONS), ...server };
   // Here --min-confidence only filters what is written; the catalogue's own setting stays.
-  const { minConfidence: _, ...settings } = flagsOf<Indexing>(command, INDEX_OPTIONS);
+  const { minConfidence: _, ...settings } = flagsOf(command, INDEX_OPTIONS);
   await withLibrary(command, true, (library) =>
     showingIndex(async ({ onProgress, onFailure }) => {
       const indexing = { ...settings, onFailure };

@@ -1,11 +1,12 @@
-import { Command } from "commander";
+import type { Command } from "commander";
 import { FewtagsError } from "../base/errors.js";
-import type { IndexOptions, IndexReport } from "../library/context/types.js";
-import { INDEX_OPTIONS } from "../library/library.js";
-import { flagsOf, withChoiceFlags, withExclusionFlags, withMachineFlags, withWordFlags } from "./options.js";
+import { CATALOGUE_OPTION, SELECTION_OPTIONS, WORD_OPTIONS } from "../base/options/options.js";
+import { EXCLUSION_OPTIONS, INDEX_OPTIONS, INDEX_RUN_OPTIONS, type IndexOptions } from "../library/context/options.js";
+import type { IndexReport } from "../library/context/types.js";
+import { flagsOf, MACHINE_FLAGS, Subcommand } from "./options.js";
 import { counted, print } from "./output.js";
 import { showingEvents } from "./progress.js";
-import { showingIndex, warnOfGaps, withCatalogueFlag, withLibrary } from "./with-library.js";
+import { showingIndex, warnOfGaps, withLibrary } from "./with-library.js";
 
 interface Flags {
   watch?: boolean;
@@ -14,19 +15,19 @@ interface Flags {
 }
 
 export function indexCommand(): Command {
-  const command = new Command("index")
+  return new Subcommand("index")
     .description("keep a catalogue of folders' photos and their tags; it remembers the settings")
     .argument("[folder...]", "by default, every folder in the catalogue")
     .option("--watch", "go on, and index whatever changes")
     .option("--queue <url>", "have each `fewtags worker` at this Redis do the encoding")
-    .option("--reencode", "encode the photos again, with another model, quality or precision")
-    .option("--defaults", "forget the settings that the catalogue remembers")
-    .option("--json", "print a line of JSON for each run");
-  return withMachineFlags(withWordFlags(withChoiceFlags(withExclusionFlags(withCatalogueFlag(command))))).action(run);
+    .flags(INDEX_RUN_OPTIONS)
+    .option("--json", "print a line of JSON for each run")
+    .flags(CATALOGUE_OPTION, EXCLUSION_OPTIONS, SELECTION_OPTIONS, WORD_OPTIONS, MACHINE_FLAGS)
+    .action(run);
 }
 
 async function run(folders: string[], flags: Flags, command: Command): Promise<void> {
-  const given = flagsOf<IndexOptions>(command, INDEX_OPTIONS);
+  const given = flagsOf(command, INDEX_OPTIONS);
   const { queue: url } = flags;
   if (url === undefined) return index(folders, flags, given, command);
   const { openQueue } = await import("../queue/queue.js");

@@ -1,18 +1,20 @@
-import { Command } from "commander";
+import type { Command } from "commander";
+import { pick } from "../base/options/option.js";
+import { MACHINE_OPTIONS } from "../base/options/options.js";
 import { cudaFolder } from "../tagger/model/device/cuda-files.js";
 import type { InstallOptions } from "../tagger/model/device/install-cuda.js";
-import { optionsOf, withConfigFlag } from "./options.js";
+import { CONFIG_FLAG, optionsOf, Subcommand } from "./options.js";
 import { print, printable, SOME_FAILED, warn } from "./output.js";
 import { showingEvents } from "./progress.js";
 
 export function installCudaCommand(): Command {
-  const command = new Command("install-cuda")
+  return new Subcommand("install-cuda")
     .description("fetch ONNX Runtime's CUDA provider, which --device cuda needs")
     .option("--from <source>", "another NuGet feed's index.json, or the package's .nupkg file")
     .option("--sha256 <hex>", "refuse a package with any other SHA-256")
     .option("--force", "replace the libraries if they are there already")
-    .option("--offline", "never fetch anything");
-  return withConfigFlag(command).action(run);
+    .flags(pick(MACHINE_OPTIONS, "offline"), CONFIG_FLAG)
+    .action(run);
 }
 
 async function run({ from, sha256, force }: InstallOptions, command: Command): Promise<void> {

@@ -1,9 +1,9 @@
-import { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { RunSummary } from "../library/catalogue/journal.js";
 import type { HistoryCounts } from "../library/export/history.js";
-import { withConfigFlag } from "./options.js";
+import { CATALOGUE_FLAGS, Subcommand } from "./options.js";
 import { counted, print, table } from "./output.js";
-import { withCatalogueFlag, withLibrary } from "./with-library.js";
+import { withLibrary } from "./with-library.js";
 
 interface Flags {
   export?: string;
@@ -13,13 +13,14 @@ interface Flags {
 }
 
 export function journalCommand(): Command {
-  const command = new Command("journal")
+  return new Subcommand("journal")
     .description("list the writes, or back up what undo needs and your corrections")
     .addOption(new Option("--export <file>", "save the journal and your corrections").conflicts("restore"))
     .option("--overwrite", "with --export, replace a file that holds what this catalogue lacks")
     .option("--restore <file>", "merge such a file into the catalogue")
-    .option("--json", "print JSON, a line for each run");
-  return withConfigFlag(withCatalogueFlag(command)).action(run);
+    .option("--json", "print JSON, a line for each run")
+    .flags(CATALOGUE_FLAGS)
+    .action(run);
 }
 
 async function run({ export: saved, restore, overwrite, json }: Flags, command: Command): Promise<void> {

@@ -1,18 +1,18 @@
-import { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import { FewtagsError } from "../base/errors.js";
+import { CATALOGUE_OPTION } from "../base/options/options.js";
 import {
   LEARN_OPTIONS,
-  type LearnOptions,
   type LearnProgress,
   type LearnReport,
   type LeftOutWord,
   type Measures,
   type UnlearnReport,
 } from "../library/learn/types.js";
-import { flagsOf, numeric, withMachineFlags } from "./options.js";
+import { flagsOf, MACHINE_FLAGS, Subcommand } from "./options.js";
 import { counted, points, print, printable, table, warn } from "./output.js";
 import { Progress } from "./progress.js";
-import { showFailure, warnIfOverruled, withCatalogueFlag, withLibrary } from "./with-library.js";
+import { showFailure, warnIfOverruled, withLibrary } from "./with-library.js";
 
 interface Flags {
   json?: boolean;
@@ -39,20 +39,20 @@ const REASONS: Record<LeftOutWord["reason"], string> = {
 const MAX_NAMED = 10;
 
 export function learnCommand(): Command {
-  const command = new Command("learn")
+  return new Subcommand("learn")
     .description("learn from the library's own keywords and your corrections, and retag it")
     .argument("[folder...]", "folders to index first (default: all); it learns from the whole catalogue")
-    .option("--seed <n>", "the same seed gives the same result (default: 0)", numeric)
-    .option("--dry-run", "say what would be learned, but save no head and retag nothing")
+    .flags(LEARN_OPTIONS)
     .addOption(
       new Option("--reset", "stop using what was learned, and retag the library").conflicts(["dryRun", "seed"]),
     )
-    .option("--json", "print JSON");
-  return withMachineFlags(withCatalogueFlag(command)).action(run);
+    .option("--json", "print JSON")
+    .flags(CATALOGUE_OPTION, MACHINE_FLAGS)
+    .action(run);
 }
 
 async function run(folders: string[], { json, reset }: Flags, command: Command): Promise<void> {
-  const options = flagsOf<LearnOptions>(command, LEARN_OPTIONS);
+  const options = flagsOf(command, LEARN_OPTIONS);
   let bar: Progress | undefined;
   const onProgress = ({ stage, done, total }: LearnProgress) => {
     bar ??= new Progress(STAGES[stage], total, stage === "fitting" ? "words" : "photos");

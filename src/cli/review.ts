@@ -1,38 +1,30 @@
-import { Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
+import { pick } from "../base/options/option.js";
 import type { Act, CataloguedPhoto } from "../library/catalogue/records.js";
-import { REVIEW_OPTIONS, type Review } from "../library/verdicts/review.js";
-import { flagsOf, listed, withConfigFlag } from "./options.js";
+import { REVIEW_OPTIONS } from "../library/verdicts/options.js";
+import { CATALOGUE_FLAGS, flagsOf, Subcommand } from "./options.js";
 import { percent, print, printable, table } from "./output.js";
-import { withCatalogueFlag, withLibrary } from "./with-library.js";
+import { withLibrary } from "./with-library.js";
 
 export function reviewCommand(): Command {
-  const command = new Command("review")
+  return new Subcommand("review")
     .description("show catalogued photos' tags, and correct them")
     .argument("<photo...>")
-    .option("--accept <a,b>", 'keep these tags, or add them as typed; "pets|Rex" puts Rex under pets', listed)
-    .option("--reject <a,b>", "never give these tags, nor any kind of them", listed)
-    .option("--rename <old=new>", "reject one tag, and accept another with its box", renaming)
-    .option("--reset <a,b>", "take back what was said of these tags", listed)
-    .option("--from <path>", "take over the verdicts of the picture that is or was there")
+    .flags(pick(REVIEW_OPTIONS, "accept", "reject", "rename"), REVIEW_OPTIONS)
     .option("--log", "also show all that was said, with its time and source")
-    .option("--json", "print one line of JSON a photo");
-  return withConfigFlag(withCatalogueFlag(command)).action(run);
+    .option("--json", "print one line of JSON a photo")
+    .flags(CATALOGUE_FLAGS)
+    .action(run);
 }
 
 async function run(paths: string[], { json, log }: { json?: boolean; log?: boolean }, command: Command): Promise<void> {
-  const verdicts = flagsOf<Review>(command, REVIEW_OPTIONS);
+  const verdicts = flagsOf(command, REVIEW_OPTIONS);
   await withLibrary(command, false, async (library) => {
     for (const photo of await library.review(paths, verdicts)) {
       const acts = log ? await library.verdicts(photo.id) : undefined;
       await print(json ? `${JSON.stringify({ ...photo, log: acts })}\n` : describe(photo, acts));
     }
   });
-}
-
-function renaming(text: string): Review["rename"] {
-  const [, from, to] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
-  if (!to) throw new InvalidArgumentError("expected two words with = between them, such as dog=Rex");
-  return { from, to };
 }
 
 function describe({ path, tags }: CataloguedPhoto, acts: Act[] = []): string {

@@ -1,9 +1,11 @@
-import { Command } from "commander";
+import type { Command } from "commander";
 import { FewtagsError } from "../base/errors.js";
-import { SEARCH_OPTIONS, type SearchOptions } from "../library/search/searcher.js";
-import { flagsOf, numeric, repeated, withMachineFlags } from "./options.js";
+import { pick } from "../base/options/option.js";
+import { CATALOGUE_OPTION } from "../base/options/options.js";
+import { SEARCH_OPTIONS } from "../library/search/options.js";
+import { flagsOf, MACHINE_FLAGS, PARSERS, Subcommand } from "./options.js";
 import { print, printable, warn } from "./output.js";
-import { warnIfOverruled, withCatalogueFlag, withLibrary } from "./with-library.js";
+import { warnIfOverruled, withLibrary } from "./with-library.js";
 
 interface Flags {
   in?: string[];
@@ -12,20 +14,20 @@ interface Flags {
 }
 
 export function searchCommand(): Command {
-  const command = new Command("search")
+  return new Subcommand("search")
     .description("find photos in the catalogue, and print their paths, best first")
     .argument("[tags...]", "such as: dog and not beach. A parent finds its descendants")
-    .option("--text <words>", "rank by any description")
-    .option("--like <photo>", "rank by likeness to a photo")
-    .option("--in <folder>", "only photos in this folder", repeated)
-    .option("--limit <n>", "the most photos (default: all, or 20 with --text or --like)", numeric)
+    .flags(pick(SEARCH_OPTIONS, "text", "like"))
+    .option("--in <folder>", "only photos in this folder", PARSERS.repeated)
+    .flags(SEARCH_OPTIONS)
     .option("--json", "print one line of JSON a photo, with its tags")
-    .option("-0, --null", "end each path with a null, for xargs -0");
-  return withMachineFlags(withCatalogueFlag(command)).action(run);
+    .option("-0, --null", "end each path with a null, for xargs -0")
+    .flags(CATALOGUE_OPTION, MACHINE_FLAGS)
+    .action(run);
 }
 
 async function run(words: string[], flags: Flags, command: Command): Promise<void> {
-  const options = flagsOf<SearchOptions>(command, SEARCH_OPTIONS);
+  const options = flagsOf(command, SEARCH_OPTIONS);
   const tags = words.length > 0 ? words.join(" ") : undefined;
   if ((tags ?? options.text ?? options.like ?? flags.in) === undefined)
     throw new FewtagsError("INVALID_OPTION", "give some tags, --text or --like");

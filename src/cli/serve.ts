@@ -1,68 +1,53 @@
 import { once } from "node:events";
-import { Command } from "commander";
+import type { Command } from "commander";
 import { z } from "zod";
 import { readConfig } from "../base/options/config-file.js";
-import { CATALOGUE_OPTION, CHOICE_OPTIONS, EXCLUDE_OPTION, MACHINE_OPTIONS } from "../base/options/options.js";
+import * as kind from "../base/options/kinds.js";
+import type { OptionsOf } from "../base/options/option.js";
+import {
+  CATALOGUE_OPTION,
+  EXCLUDE_OPTION,
+  MACHINE_OPTIONS,
+  SELECTION_OPTIONS,
+  WORD_OPTIONS,
+} from "../base/options/options.js";
 import type { Listener } from "../base/records.js";
 import { SETTINGS } from "../library/context/settings.js";
 import { recognisesOwner } from "../server/access/peer.js";
 import { DEFAULT_HOST, DEFAULT_LIMITS, DEFAULT_PORT, type ServerOptions } from "../server/options.js";
-import {
-  flagsOf,
-  listed,
-  numeric,
-  withChoiceFlags,
-  withExcludeFlag,
-  withMachineFlags,
-  withWordFlags,
-} from "./options.js";
+import { flagsOf, MACHINE_FLAGS, Subcommand } from "./options.js";
 import { print, warn } from "./output.js";
 import { showingEvents } from "./progress.js";
 import { announcement } from "./serve-link.js";
-import { withCatalogueFlag } from "./with-library.js";
 
-interface Flags {
-  host: string;
-  port: number;
-  allowHost?: string[];
-  maxMegabytes: number;
-  maxMegapixels: number;
-  queue: number;
-  immich?: string;
-}
+const upTo = (max: number) => kind.number(z.number().positive().max(max), `a number above 0, and at most ${max}`);
 
-const between = (most: number) => {
-  const range = `a number above 0, and at most ${most}`;
-  return z.number(range).positive(range).max(most, range);
+const SERVE_FLAGS = {
+  port: kind.wholeNumber(0, 65_535).flag("<n>", "0 picks a free one", { default: DEFAULT_PORT }),
+  host: kind
+    .unchecked<string>()
+    .flag("<address>", "where to listen; beyond this machine, it needs FEWTAGS_TOKEN", { default: DEFAULT_HOST }),
+  allowHost: kind.words.flag("<a,b>", "more names that it is reached by, such as a proxy's"),
+  maxMegabytes: upTo(2000).flag("<n>", "the largest upload", { default: DEFAULT_LIMITS.uploadBytes / 1e6 }),
+  maxMegapixels: upTo(600).flag("<n>", "the most pixels in an upload", { default: DEFAULT_LIMITS.uploadPixels / 1e6 }),
+  queue: kind.count.flag("<n>", "the most uploads at once; more get a 429", { default: DEFAULT_LIMITS.queue }),
+  immich: kind
+    .unchecked<string>()
+    .flag("<url>", "the server that IMMICH_API_KEY is for (default: the catalogue's only one)"),
 };
-const ports = "a whole number from 0 to 65535";
-const FLAGS = {
-  host: z.string(),
-  port: z.int(ports).min(0, ports).max(65_535, ports),
-  allowHost: z.array(z.string()),
-  maxMegabytes: between(2000),
-  maxMegapixels: between(600),
-  queue: CHOICE_OPTIONS.limit,
-  immich: z.string(),
-};
+type Flags = OptionsOf<typeof SERVE_FLAGS, "port" | "host" | "maxMegabytes" | "maxMegapixels" | "queue">;
 
 export function serveCommand(): Command {
-  const { uploadBytes, uploadPixels, queue } = DEFAULT_LIMITS;
-  const command = new Command("serve")
+  return new Subcommand("serve")
     .description("start the web page and the HTTP API")
     .argument("[folder...]", "folders to index and watch")
-    .option("--port <n>", "0 picks a free one", numeric, DEFAULT_PORT)
-    .option("--host <address>", "where to listen; beyond this machine, it needs FEWTAGS_TOKEN", DEFAULT_HOST)
-    .option("--allow-host <a,b>", "more names that it is reached by, such as a proxy's", listed)
-    .option("--max-megabytes <n>", "the largest upload", numeric, uploadBytes / 1e6)
-    .option("--max-megapixels <n>", "the most pixels in an upload", numeric, uploadPixels / 1e6)
-    .option("--queue <n>", "the most uploads at once; more get a 429", numeric, queue)
-    .option("--immich <url>", "the server that IMMICH_API_KEY is for (default: the catalogue's only one)");
-  return withMachineFlags(withWordFlags(withChoiceFlags(withExcludeFlag(withCatalogueFlag(command))))).action(run);
+    .flags(SERVE_FLAGS, CATALOGUE_OPTION, EXCLUDE_OPTION, SELECTION_OPTIONS, WORD_OPTIONS, MACHINE_FLAGS)
+    .action(run);
 }
 
 async function serverOptions(folders: string[], command: Command, onEvent: Listener): Promise<ServerOptions> {
-  const { host, port, allowHost = [], maxMegabytes, maxMegapixels, queue, immich } = flagsOf<Flags>(command, FLAGS);
+  const flags = flagsOf(command, SERVE_FLAGS) as Flags;
+  const { host, port, allowHost = [], maxMegabytes, maxMegapixels, queue, immich } = flags;
   const { scores: _, ...config } = await readConfig(command.opts().config);
   return {
     ...{ folders, host, port, onEvent, ...flagsOf(command, EXCLUDE_OPTION) },

@@ -1,18 +1,19 @@
-import { Command } from "commander";
+import type { Command } from "commander";
 import type { LibraryStatus } from "../library/context/types.js";
 import { describeMove } from "../library/verdicts/follow-edits.js";
-import { withConfigFlag } from "./options.js";
+import { CATALOGUE_FLAGS, Subcommand } from "./options.js";
 import { counted, print, printable, table } from "./output.js";
-import { withCatalogueFlag, withLibrary } from "./with-library.js";
+import { withLibrary } from "./with-library.js";
 
 export function statusCommand(): Command {
-  const command = new Command("status")
+  return new Subcommand("status")
     .description("count the catalogue's photos, and list those that failed")
-    .option("--json", "print JSON");
-  return withConfigFlag(withCatalogueFlag(command)).action(async ({ json }: { json?: boolean }) => {
-    const status = await withLibrary(command, false, (library) => library.status());
-    await print(json ? `${JSON.stringify(status)}\n` : describe(status));
-  });
+    .option("--json", "print JSON")
+    .flags(CATALOGUE_FLAGS)
+    .action(async ({ json }: { json?: boolean }, command: Command) => {
+      const status = await withLibrary(command, false, (library) => library.status());
+      await print(json ? `${JSON.stringify(status)}\n` : describe(status));
+    });
 }
 
 function describe(status: LibraryStatus): string {

@@ -1,13 +1,14 @@
 import { stat } from "node:fs/promises";
-import { Command } from "commander";
+import type { Command } from "commander";
 import { FewtagsError, messageOf, readError } from "../base/errors.js";
-import { EXCLUDE_OPTION } from "../base/options/options.js";
+import { pick } from "../base/options/option.js";
+import { CHOICE_OPTIONS, EXCLUDE_OPTION, SELECTION_OPTIONS, WORD_OPTIONS } from "../base/options/options.js";
 import { type FindOptions, findPhotos } from "../tagger/decode/find.js";
 import { hasFfmpeg, VIDEO_NAME } from "../tagger/decode/formats/video.js";
 import { DrawingFolder } from "../tagger/draw/drawing-folder.js";
 import { openTagger } from "../tagger/tagger.js";
 import type { PhotoResult, TaggedPhoto } from "../tagger/types.js";
-import { flagsOf, optionsOf, withChoiceFlags, withExcludeFlag, withMachineFlags, withWordFlags } from "./options.js";
+import { flagsOf, MACHINE_FLAGS, optionsOf, Subcommand } from "./options.js";
 import { percent, print, printable, SOME_FAILED, table, warn, warnOfVideos } from "./output.js";
 import { Progress, showingEvents } from "./progress.js";
 
@@ -17,13 +18,14 @@ interface Flags {
 }
 
 export function tagCommand(): Command {
-  const command = new Command("tag")
+  return new Subcommand("tag")
     .description("tag photos, and the photos in folders")
     .argument("<path...>", "a photo, or a folder to search")
     .option("--json", "print one line of JSON a photo")
-    .option("--scores", "add every tag's confidence")
-    .option("--draw <folder>", "save each photo there with its labelled boxes");
-  return withMachineFlags(withWordFlags(withChoiceFlags(withExcludeFlag(command)))).action(run);
+    .flags(pick(CHOICE_OPTIONS, "scores"))
+    .option("--draw <folder>", "save each photo there with its labelled boxes")
+    .flags(EXCLUDE_OPTION, SELECTION_OPTIONS, WORD_OPTIONS, MACHINE_FLAGS)
+    .action(run);
 }
 
 async function run(paths: string[], flags: Flags, command: Command): Promise<void> {

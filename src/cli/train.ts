@@ -1,9 +1,8 @@
-import { Command } from "commander";
-import { MACHINE_OPTIONS } from "../base/options/options.js";
-import { DEFAULT_RECIPE } from "../train/fit/fit-head.js";
+import type { Command } from "commander";
+import { pick } from "../base/options/option.js";
 import { TRAIN_OPTIONS, type TrainingProgress, type TrainOptions } from "../train/options.js";
 import { type TrainingReport, train } from "../train/train.js";
-import { flagsOf, numeric, optionsOf, withMachineFlags } from "./options.js";
+import { flagsOf, MACHINE_FLAGS, machineOptionsOf, Subcommand } from "./options.js";
 import { points, print, printable, SOME_FAILED, table, warn } from "./output.js";
 import { Progress, showingEvents } from "./progress.js";
 
@@ -14,34 +13,20 @@ const STAGES = {
   finetuning: "Fine-tuning",
 };
 
-export function withDataFlags(command: Command): Command {
-  return command
-    .argument("<dataset>", "labels.jsonl, COCO JSON or CSV, a folder that holds one, or a folder for each tag")
-    .option("--images <folder>", "where the photos are, if not beside the labels")
-    .option("--hierarchy <file>", "a keyword file with the tags' parents and synonyms")
-    .option("--word-vectors <file>", "take the tag matrix from a GloVe or word2vec text file")
-    .option("--loss <kind>", `joint, independent or ranking (default: ${DEFAULT_RECIPE.loss})`)
-    .option("--pooling <kind>", `soft, max or mean (default: ${DEFAULT_RECIPE.pooling})`)
-    .option("--bag-size <n>", `from 1, the whole photo alone, to 64 (default: ${DEFAULT_RECIPE.bagSize})`, numeric)
-    .option("--epochs <n>", `the most passes over the photos (default: ${DEFAULT_RECIPE.epochs})`, numeric)
-    .option("--seed <n>", "the same seed gives the same result (default: 0)", numeric)
-    .option("--json", "print JSON");
-}
+export const DATASET_HELP = "labels.jsonl, COCO JSON or CSV, a folder that holds one, or a folder for each tag";
 
 export function trainCommand(): Command {
-  const command = new Command("train")
+  return new Subcommand("train")
     .description("learn from tagged photos, and save a head for --head")
-    .requiredOption("--out <file>", "the head's file, or with --finetune-blocks a new folder for --model")
-    .option("--no-own-weights", "give tags no weights of their own, so that the head scores every word")
-    .option("--no-refit", "do not fit again with the validation photos added")
-    .option("--finetune-blocks <n>", "also train the backbone's last n blocks, up to 12", numeric)
-    .option("--finetune-epochs <n>", "the most passes for that (default: 3)", numeric);
-  return withMachineFlags(withDataFlags(command)).action(run);
+    .argument("<dataset>", DATASET_HELP)
+    .flags(pick(TRAIN_OPTIONS, "out", "ownWeights"), TRAIN_OPTIONS)
+    .option("--json", "print JSON")
+    .flags(MACHINE_FLAGS)
+    .action(run);
 }
 
 async function run(dataset: string, flags: { json?: boolean }, command: Command): Promise<void> {
-  const machine = Object.entries(await optionsOf(command)).filter(([option]) => option in MACHINE_OPTIONS);
-  const options = { ...Object.fromEntries(machine), ...flagsOf<TrainOptions>(command, TRAIN_OPTIONS) };
+  const options = { ...(await machineOptionsOf(command)), ...flagsOf(command, TRAIN_OPTIONS) } as TrainOptions;
   let current: { label: string; bar: Progress } | undefined;
   const onProgress = ({ stage, epoch, done, total }: TrainingProgress) => {
     const label = epoch > 0 ? `${STAGES[stage]}: epoch ${epoch}` : STAGES[stage];

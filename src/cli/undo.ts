@@ -1,24 +1,23 @@
-import { Command } from "commander";
-import { UNDO_OPTIONS, type UndoOptions } from "../library/keywords/write/undo.js";
+import type { Command } from "commander";
+import { pick } from "../base/options/option.js";
+import { UNDO_OPTIONS } from "../library/keywords/options.js";
 import { type ChangeFlags, showChange, showFindings, summary } from "./file-changes.js";
-import { flagsOf, listed, withConfigFlag } from "./options.js";
+import { CATALOGUE_FLAGS, flagsOf, Subcommand } from "./options.js";
 import { print } from "./output.js";
-import { withCatalogueFlag, withLibrary } from "./with-library.js";
+import { withLibrary } from "./with-library.js";
 
 export function undoCommand(): Command {
-  const command = new Command("undo")
+  return new Subcommand("undo")
     .description("take out the keywords that fewtags wrote, and nothing else")
     .argument("<folder...>")
-    .option("--tag <a,b>", "only these tags", listed)
-    .option("--run <id>", "only one write, and put back what it withdrew; fewtags journal lists them")
-    .option("--root <keyword>", "a root besides fewtags whose keywords are ours, if the journal is lost")
-    .option("--dry-run", "show the difference, and change no file")
-    .option("--json", "print a line of JSON for each file, and then one with the counts");
-  return withConfigFlag(withCatalogueFlag(command)).action(run);
+    .flags(pick(UNDO_OPTIONS, "tag"), UNDO_OPTIONS)
+    .option("--json", "print a line of JSON for each file, and then one with the counts")
+    .flags(CATALOGUE_FLAGS)
+    .action(run);
 }
 
 async function run(folders: string[], flags: ChangeFlags, command: Command): Promise<void> {
-  const options = flagsOf<UndoOptions>(command, UNDO_OPTIONS);
+  const options = flagsOf(command, UNDO_OPTIONS);
   const report = await withLibrary(command, false, (library) =>
     library.undo(folders, { ...options, onFile: (change) => showChange(change, flags) }),
   );

@@ -1,18 +1,19 @@
-import { Command, Option } from "commander";
+import { type Command, Option } from "commander";
+import { WORD_OPTIONS } from "../base/options/options.js";
 import { loadWords } from "../tagger/score/vocabularies.js";
 import type { TaggerOptions } from "../tagger/types.js";
 import { EXPORTERS, type ListedWord, listWords, pathTo, searchWords } from "../tagger/vocabulary/export.js";
 import { nameOddsFor } from "../tagger/vocabulary/names/classifier.js";
 import { waitingWords } from "../tagger/vocabulary/names/waiting.js";
-import { optionsOf, withConfigFlag, withMachineFlags, withWordFlags } from "./options.js";
+import { CONFIG_FLAG, MACHINE_FLAGS, optionsOf, Subcommand } from "./options.js";
 import { print, printable, table, warn } from "./output.js";
 
 export function vocabularyCommand(): Command {
   const json = () => new Option("--json", "print one line of JSON a word");
-  const list = new Command("list").description("list every word, below its parents (the default)").addOption(json());
+  const list = new Subcommand("list").description("list every word, below its parents (the default)").addOption(json());
   list.action(async (flags) => show(await wordsOf(list), flags));
 
-  const search = new Command("search")
+  const search = new Subcommand("search")
     .description("find words by name or alias")
     .argument("<text...>")
     .addOption(json());
@@ -25,20 +26,20 @@ export function vocabularyCommand(): Command {
   const format = new Option("--format <form>", "the form of the file")
     .choices(Object.keys(EXPORTERS))
     .default("lightroom");
-  const write = new Command("export").description("print the vocabulary as a keyword file").addOption(format);
+  const write = new Subcommand("export").description("print the vocabulary as a keyword file").addOption(format);
   write.action(async (flags: { format: keyof typeof EXPORTERS }) => {
     await print(EXPORTERS[flags.format](await wordsOf(write)));
   });
 
-  const names = new Command("names")
+  const names = new Subcommand("names")
     .description("list the keywords of a file that wait for `fewtags learn`, and why")
     .addOption(json());
   names.action(async (flags) => showNames(await optionsOf(names), flags));
 
-  const command = new Command("vocabulary").description("list, search or export the words that photos can be given");
+  const command = new Subcommand("vocabulary").description("list, search or export the words that photos can be given");
   for (const each of [list, search, write])
-    command.addCommand(withConfigFlag(withWordFlags(each)), { isDefault: each === list });
-  return command.addCommand(withMachineFlags(withWordFlags(names)));
+    command.addCommand(each.flags(WORD_OPTIONS, CONFIG_FLAG), { isDefault: each === list });
+  return command.addCommand(names.flags(WORD_OPTIONS, MACHINE_FLAGS));
 }
 
 async function showNames(options: TaggerOptions, flags: { json?: boolean }): Promise<void> {

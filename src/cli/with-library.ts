@@ -3,7 +3,8 @@ import { readConfig } from "../base/options/config-file.js";
 import { cacheFolder } from "../base/options/folders.js";
 import { CATALOGUE_OPTION, MACHINE_OPTIONS } from "../base/options/options.js";
 import { makeCachePrivate } from "../base/options/private-cache.js";
-import type { Failure, IndexProgress, IndexReport, LibraryOptions } from "../library/context/types.js";
+import type { LibraryOptions } from "../library/context/options.js";
+import type { Failure, IndexProgress, IndexReport } from "../library/context/types.js";
 import { type Library, openLibrary } from "../library/library.js";
 import { flagsOf } from "./options.js";
 import { SOME_FAILED, warn, warnOfVideos } from "./output.js";
@@ -11,17 +12,13 @@ import { Progress, showingEvents } from "./progress.js";
 
 const STAGES = { encoding: "Indexing", retagging: "Retagging", writing: "Writing" };
 
-export function withCatalogueFlag(command: Command): Command {
-  return command.option("--catalogue <file>", "the library's SQLite file (default: in your data folder)");
-}
-
 /** Opens the library for a command's work, with the config file's options as its defaults, and closes it. */
 export async function withLibrary<T>(
   command: Command,
   create: boolean,
   work: (library: Library) => Promise<T>,
 ): Promise<T> {
-  const flags = flagsOf<LibraryOptions>(command, { ...MACHINE_OPTIONS, ...CATALOGUE_OPTION });
+  const flags = flagsOf(command, { ...MACHINE_OPTIONS, ...CATALOGUE_OPTION });
   const { scores: _, ...config } = await readConfig(command.opts().config);
   const options: LibraryOptions = { ...config, ...flags };
   makeCachePrivate(cacheFolder(options.cacheDir));

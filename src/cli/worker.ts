@@ -1,25 +1,21 @@
-import { Command } from "commander";
-import { MACHINE_OPTIONS } from "../base/options/options.js";
-import { DEFAULT_LEASE_SECONDS, LEASE_OPTION } from "../queue/options.js";
-import { flagsOf, numeric, optionsOf, withMachineFlags } from "./options.js";
+import type { Command } from "commander";
+import { WORKER_OPTIONS } from "../queue/options.js";
+import { flagsOf, MACHINE_FLAGS, machineOptionsOf, Subcommand } from "./options.js";
 import { counted, print } from "./output.js";
 import { showingEvents } from "./progress.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM"];
 
 export function workerCommand(): Command {
-  const lease = `seconds of silence after which its jobs go to other workers (default: ${DEFAULT_LEASE_SECONDS})`;
-  const command = new Command("worker")
+  return new Subcommand("worker")
     .description("encode photos for `fewtags index --queue` on another machine")
     .requiredOption("--queue <url>", "the Redis that the indexer uses, as redis://host:6379 or rediss://")
-    .option("--lease <seconds>", lease, numeric);
-  return withMachineFlags(command).action(run);
+    .flags(WORKER_OPTIONS, MACHINE_FLAGS)
+    .action(run);
 }
 
 async function run({ queue }: { queue: string }, command: Command): Promise<void> {
-  // The config file's words and choices are the indexer's business.
-  const machine = Object.entries(await optionsOf(command)).filter(([option]) => option in MACHINE_OPTIONS);
-  const options = { ...Object.fromEntries(machine), ...flagsOf(command, LEASE_OPTION) };
+  const options = { ...(await machineOptionsOf(command)), ...flagsOf(command, WORKER_OPTIONS) };
   const { startWorker } = await import("../queue/worker.js");
   await showingEvents(async (onEvent) => {
     const worker = await startWorker(queue, { ...options, onEvent });

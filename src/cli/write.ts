@@ -1,17 +1,20 @@
 import { resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
-import { Command } from "commander";
-import type { IndexOptions, IndexReport } from "../library/context/types.js";
-import { APPLICATIONS } from "../library/keywords/applications.js";
+import type { Command } from "commander";
+import { pick } from "../base/options/option.js";
+import { CATALOGUE_OPTION } from "../base/options/options.js";
+import { EXCLUSION_OPTIONS, INDEX_OPTIONS } from "../library/context/options.js";
+import type { IndexReport } from "../library/context/types.js";
 import type { FileChange } from "../library/keywords/changes.js";
+import { WRITE_OPTIONS, type WriteOptions } from "../library/keywords/options.js";
 import { isWithin, settingsAt } from "../library/keywords/settings.js";
-import { WRITE_OPTIONS, type WriteOptions, type WriteReport } from "../library/keywords/write/write.js";
-import { INDEX_OPTIONS, type Library } from "../library/library.js";
+import type { WriteReport } from "../library/keywords/write/write.js";
+import type { Library } from "../library/library.js";
 import { canonical } from "../library/sources/folders.js";
 import { type ChangeFlags, showChange, showFindings, summary } from "./file-changes.js";
-import { flagsOf, numeric, withExclusionFlags, withMachineFlags } from "./options.js";
+import { flagsOf, MACHINE_FLAGS, Subcommand } from "./options.js";
 import { counted, print, warn } from "./output.js";
-import { showingIndex, warnOfGaps, withCatalogueFlag, withLibrary } from "./with-library.js";
+import { showingIndex, warnOfGaps, withLibrary } from "./with-library.js";
 
 const LIGHTROOM_ORDER = `Lightroom sees new keywords only through "Read Metadata from Files", which discards the edits that you have not
 saved to files. To lose nothing:
@@ -21,29 +24,20 @@ saved to files. To lose nothing:
 `;
 
 export function writeCommand(): Command {
-  const command = new Command("write")
+  return new Subcommand("write")
     .description("index folders, and write their photos' tags as keywords; each folder remembers how")
     .argument("<folder...>")
-    .option("--for <application>", `${APPLICATIONS.join(", ")}; a folder's first write needs it`)
-    .option("--embed", "write into the photos themselves, where their format allows")
-    .option("--no-embed", "from now on, write only sidecars")
-    .option("--dry-run", "show the difference, and change no file")
-    .option("--root <keyword>", "the keyword that ours go under (default: fewtags)")
-    .option("--no-root", "put ours at the top, among yours")
-    .option("--min-confidence <p>", "leave out less confident tags, unless you accepted them", numeric)
-    .option("--reviewed-only", "only the tags that you accepted")
-    .option("--no-reviewed-only", "all tags again")
-    .option("--regions", "also write boxes, as IPTC image regions")
-    .option("--no-regions", "withdraw our regions")
+    .flags(pick(WRITE_OPTIONS, "for", "embed", "dryRun"), WRITE_OPTIONS)
     .option("--yes", "for Lightroom: the metadata has been saved to files, so do not ask")
-    .option("--json", "print a line of JSON for each file, and then one with the counts");
-  return withMachineFlags(withExclusionFlags(withCatalogueFlag(command))).action(run);
+    .option("--json", "print a line of JSON for each file, and then one with the counts")
+    .flags(CATALOGUE_OPTION, EXCLUSION_OPTIONS, MACHINE_FLAGS)
+    .action(run);
 }
 
 async function run(folders: string[], flags: ChangeFlags & { yes?: boolean }, command: Command): Promise<void> {
-  const options = flagsOf<WriteOptions>(command, WRITE_OPTIONS);
+  const options = flagsOf(command, WRITE_OPTIONS);
   // Here --min-confidence only filters what is written; the catalogue's own setting stays.
-  const { minConfidence: _, ...indexing } = flagsOf<IndexOptions>(command, INDEX_OPTIONS);
+  const { minConfidence: _, ...indexing } = flagsOf(command, INDEX_OPTIONS);
   let shared = 0;
   const onFile = (change: FileChange) => {
     if (change.status === "skipped" && change.cause === "sidecar-shared") shared++;

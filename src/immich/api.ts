@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { type ErrorCode, type ErrorRecord, FewtagsError, toErrorRecord } from "../base/errors.js";
 import { locationsOf } from "./address.js";
-import { type Call, Connection, type ConnectionOptions, type Reply } from "./connection.js";
+import { type Call, Connection, type Reply } from "./connection.js";
+import type { ConnectionOptions } from "./options.js";
 import { fetchPreview } from "./preview.js";
 
 // Only what is used is checked, so that later releases of Immich may change the rest.

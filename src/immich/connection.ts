@@ -2,15 +2,7 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fetch, type Response } from "undici";
 import { FewtagsError, messageOf } from "../base/errors.js";
-
-export interface ConnectionOptions {
-  apiKey: string;
-  /** For one request, to the end of its reply. The default is a minute. */
-  timeoutMs?: number;
-  /** The wait before the first retry, which doubles with each. The default is 500. */
-  retryDelayMs?: number;
-  signal?: AbortSignal;
-}
+import type { ConnectionOptions } from "./options.js";
 
 export interface Call {
   method: "GET" | "POST" | "PUT" | "DELETE";

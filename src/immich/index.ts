@@ -1,11 +1,4 @@
 export { type Indexing, tagImmich, undoImmich, watchImmich } from "./jobs.js";
+export type { ImmichOptions, ImmichUndoOptions, ImmichWatchOptions } from "./options.js";
 export { previewOf } from "./preview.js";
-export type {
-  AssetChange,
-  AssetFinding,
-  ImmichOptions,
-  ImmichReport,
-  ImmichUndoOptions,
-  ImmichUndoReport,
-  ImmichWatchOptions,
-} from "./types.js";
+export type { AssetChange, AssetFinding, ImmichReport, ImmichUndoReport } from "./types.js";

@@ -1,16 +1,24 @@
 import { messageOf, toErrorRecord } from "../base/errors.js";
+import { omit } from "../base/options/option.js";
 import { checkOptions } from "../base/options/options.js";
-import type { IndexOptions } from "../library/context/types.js";
-import { INDEX_OPTIONS, type Library } from "../library/library.js";
+import { INDEX_OPTIONS, type IndexOptions } from "../library/context/options.js";
+import type { Library } from "../library/library.js";
 import { pause } from "./connection.js";
-import { checked, IMMICH_OPTIONS, IMMICH_UNDO_OPTIONS, IMMICH_WATCH_OPTIONS } from "./options.js";
+import {
+  IMMICH_OPTIONS,
+  IMMICH_UNDO_OPTIONS,
+  IMMICH_WATCH_OPTIONS,
+  type ImmichOptions,
+  type ImmichUndoOptions,
+  type ImmichWatchOptions,
+} from "./options.js";
 import { sync, type WatchState } from "./sync.js";
-import type { ImmichOptions, ImmichReport, ImmichUndoOptions, ImmichUndoReport, ImmichWatchOptions } from "./types.js";
+import type { ImmichReport, ImmichUndoReport } from "./types.js";
 import { undo } from "./undo.js";
 
 export type Indexing = Omit<IndexOptions, "exclude" | "signal" | "onProgress">;
 
-const { exclude: _exclude, signal: _signal, onProgress: _onProgress, ...INDEXING } = INDEX_OPTIONS;
+const INDEXING = omit(INDEX_OPTIONS, "exclude", "signal", "onProgress");
 /** Only a full look shows what was deleted or locked, and tags that changed without updating their asset. */
 const FULL_LOOK_MS = 3_600_000;
 
@@ -20,7 +28,7 @@ export async function tagImmich(
   given: ImmichOptions,
   indexing: Indexing = {},
 ): Promise<ImmichReport> {
-  const [options, settings] = [checked(given, IMMICH_OPTIONS), checkOptions(indexing, INDEXING)];
+  const [options, settings] = [checkOptions(given, IMMICH_OPTIONS), checkOptions(indexing, INDEXING)];
   const { report } = await library.job(options.signal, (context, signal) =>
     sync(context, { ...options, signal }, settings),
   );
@@ -36,7 +44,7 @@ export async function* watchImmich(
   given: ImmichWatchOptions,
   indexing: Indexing = {},
 ): AsyncGenerator<ImmichReport, void, undefined> {
-  let { intervalMs = 60_000, ...options } = checked(given, IMMICH_WATCH_OPTIONS);
+  let { intervalMs = 60_000, ...options } = checkOptions(given, IMMICH_WATCH_OPTIONS);
   let settings = checkOptions(indexing, INDEXING);
   let last: { memory: WatchState; fullMs: number } | undefined;
   let until = options.signal;
@@ -73,6 +81,6 @@ export async function* watchImmich(
 
 /** Takes the tags that `tagImmich` added off an account's assets, whether or not they are still indexed. */
 export async function undoImmich(library: Library, given: ImmichUndoOptions): Promise<ImmichUndoReport> {
-  const options = checked(given, IMMICH_UNDO_OPTIONS);
+  const options = checkOptions(given, IMMICH_UNDO_OPTIONS);
   return library.job(options.signal, ({ catalogue }, signal) => undo(catalogue, { ...options, signal }));
 }

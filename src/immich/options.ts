@@ -1,30 +1,67 @@
-import { z } from "zod";
-import { checkOptions } from "../base/options/options.js";
-import { UNDO_OPTIONS } from "../library/keywords/write/undo.js";
-import { WRITE_OPTIONS } from "../library/keywords/write/write.js";
-import type { ServerOptions } from "./types.js";
+import * as kind from "../base/options/kinds.js";
+import { type OptionsOf, pick } from "../base/options/option.js";
+import type { IndexProgress } from "../library/context/types.js";
+import { UNDO_OPTIONS, WRITE_SETTINGS } from "../library/keywords/options.js";
+import type { AssetChange } from "./types.js";
 
 const DAY_MS = 86_400_000;
-const duration = (least: number) => {
-  const expected = `a number of milliseconds from ${least} to ${DAY_MS}`;
-  return z.number(expected).min(least, expected).max(DAY_MS, expected);
+const milliseconds = (min: number) => kind.duration("milliseconds", min, DAY_MS);
+
+const CONNECTION_OPTIONS = {
+  apiKey: kind.unchecked<string>(),
+  /** For one request, to the end of its reply. The default is a minute. */
+  timeoutMs: milliseconds(1),
+  /** The wait before the first retry, which doubles with each. The default is 500. */
+  retryDelayMs: milliseconds(0),
+  signal: kind.signal,
 };
-const { root, minConfidence, reviewedOnly, dryRun, signal, onFile: callback } = WRITE_OPTIONS;
+export interface ConnectionOptions extends OptionsOf<typeof CONNECTION_OPTIONS, "apiKey"> {}
 
-const SERVER_OPTIONS = {
-  album: z.string("an album's name or id").min(1, "an album's name or id"),
-  ...{ timeoutMs: duration(1), retryDelayMs: duration(0), settleMs: duration(0), pageSize: z.int().min(1).max(1000) },
-  ...{ dryRun, signal, onAsset: callback, onProgress: callback },
+export const SERVER_OPTIONS = {
+  ...CONNECTION_OPTIONS,
+  /** The address of the server, of its API or of one of its pages. */
+  url: kind.unchecked<string>().flag("<url>", "the address at which you open Immich", { required: true }),
+  /** Only the assets in this album, given by its name or its id. */
+  album: kind.text("an album's name or id").flag("<name>", "only this album, by its name or its id"),
+  /** Changes nothing in Immich. The catalogue is still brought up to date with it. */
+  dryRun: kind.boolean.switch("show the difference, and change nothing in Immich"),
+  /** The wait between writing tags and reading them back. The default is 2000. */
+  settleMs: milliseconds(0),
+  /** Called for each asset but those that need nothing. A promise is waited for. */
+  onAsset: kind.callback<(change: AssetChange) => unknown>(),
+  onProgress: kind.callback<(progress: IndexProgress) => void>(),
+  /** @internal Tests page through a few assets. */
+  pageSize: kind.wholeNumber(1, 1000),
 };
+export interface ServerOptions extends OptionsOf<typeof SERVER_OPTIONS, "url" | "apiKey"> {}
 
-export const IMMICH_OPTIONS = { ...SERVER_OPTIONS, root, minConfidence, reviewedOnly, rewrite: dryRun };
-export const IMMICH_WATCH_OPTIONS = { ...IMMICH_OPTIONS, intervalMs: duration(1) };
-export const IMMICH_UNDO_OPTIONS = { ...SERVER_OPTIONS, tag: UNDO_OPTIONS.tag, run: UNDO_OPTIONS.run };
+export const IMMICH_OPTIONS = {
+  ...SERVER_OPTIONS,
+  /** The tag that ours go under, or false for none. The default is `fewtags`. */
+  root: WRITE_SETTINGS.root.flag("<tag>", "the tag that ours go under (default: fewtags)"),
+  ...pick(WRITE_SETTINGS, "minConfidence"),
+  /** Only the tags that the owner accepted. */
+  reviewedOnly: kind.boolean.switch("only the tags that you accepted"),
+  /** Also writes the tags that were reported as `missing`. */
+  rewrite: kind.boolean.switch("also write the tags that were reported as missing"),
+};
+export interface ImmichOptions extends OptionsOf<typeof IMMICH_OPTIONS, "url" | "apiKey"> {}
 
-/** The key and the address are checked where they are used, by code that never quotes them. */
-export function checked<Options extends ServerOptions>(options: Options, schemas: Record<string, z.ZodType>): Options {
-  return checkOptions(options, { ...schemas, url: z.unknown(), apiKey: z.unknown() });
-}
+export const IMMICH_WATCH_OPTIONS = {
+  ...IMMICH_OPTIONS,
+  /** The wait between two looks at the server. The default is a minute. */
+  intervalMs: milliseconds(1),
+};
+export interface ImmichWatchOptions extends OptionsOf<typeof IMMICH_WATCH_OPTIONS, "url" | "apiKey"> {}
+
+export const IMMICH_UNDO_OPTIONS = {
+  ...SERVER_OPTIONS,
+  /** Only these tags, each by its name, its id or its whole path. */
+  tag: UNDO_OPTIONS.tag.flag("<a,b>", "with --undo, only these tags"),
+  /** Only what this run added. */
+  run: UNDO_OPTIONS.run.flag("<id>", "with --undo, only what one run added; fewtags journal lists them"),
+};
+export interface ImmichUndoOptions extends OptionsOf<typeof IMMICH_UNDO_OPTIONS, "url" | "apiKey"> {}
 
 /** What the key must be allowed. Each kind of run adds its own. */
 export function permissionsFor({ album, dryRun }: ServerOptions, writing: string[]): string[] {

@@ -1,5 +1,6 @@
 import { FewtagsError } from "../base/errors.js";
-import { type Call, Connection, type ConnectionOptions } from "./connection.js";
+import { type Call, Connection } from "./connection.js";
+import type { ConnectionOptions } from "./options.js";
 
 /**
  * The preview of a catalogued asset, a JPEG or WebP, from its photo's `source.location` and `key`.

@@ -1,6 +1,5 @@
 import type { ErrorRecord } from "../base/errors.js";
-import type { IndexProgress, IndexReport } from "../library/context/types.js";
-import type { ConnectionOptions } from "./connection.js";
+import type { IndexReport } from "../library/context/types.js";
 
 /** What happened to one asset, or in a dry run what would. `photo` is its page. Later releases may add statuses. */
 export type AssetChange =
@@ -19,45 +18,6 @@ export interface AssetFinding {
   missing: string[];
   /** We had taken these off, and they came back. They are still ours. */
   returned: string[];
-}
-
-export interface ServerOptions extends ConnectionOptions {
-  /** The address of the server, of its API or of one of its pages. */
-  url: string;
-  /** Only the assets in this album, given by its name or its id. */
-  album?: string;
-  /** Changes nothing in Immich. The catalogue is still brought up to date with it. */
-  dryRun?: boolean;
-  /** The wait between writing tags and reading them back. The default is 2000. */
-  settleMs?: number;
-  /** Called for each asset but those that need nothing. A promise is waited for. */
-  onAsset?: (change: AssetChange) => unknown;
-  onProgress?: (progress: IndexProgress) => void;
-  /** @internal Tests page through a few assets. */
-  pageSize?: number;
-}
-
-export interface ImmichOptions extends ServerOptions {
-  /** The tag that ours go under, or false for none. The default is `fewtags`. */
-  root?: string | false;
-  /** Leaves out less confident tags, unless the owner accepted them. */
-  minConfidence?: number;
-  /** Only the tags that the owner accepted. */
-  reviewedOnly?: boolean;
-  /** Also writes the tags that were reported as `missing`. */
-  rewrite?: boolean;
-}
-
-export interface ImmichWatchOptions extends ImmichOptions {
-  /** The wait between two looks at the server. The default is a minute. */
-  intervalMs?: number;
-}
-
-export interface ImmichUndoOptions extends ServerOptions {
-  /** Only these tags, each by its name, its id or its whole path. */
-  tag?: string[];
-  /** Only what this run added. */
-  run?: string;
 }
 
 export interface ChangeCounts {

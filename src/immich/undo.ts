@@ -4,13 +4,13 @@ import { IMMICH, rootsOf } from "../library/sources/assets.js";
 import { keyOf } from "../tagger/vocabulary/words.js";
 import { Api } from "./api.js";
 import { listAssets } from "./listing.js";
-import { permissionsFor } from "./options.js";
+import { type ImmichUndoOptions, permissionsFor } from "./options.js";
 import { isRemovable } from "./plan.js";
 import { type AssetTag, entryOf, isWithdrawn, saveEntry, tagValue } from "./record.js";
 import { findSource } from "./source.js";
 import { TagTree } from "./tag-tree.js";
 import type { Target } from "./task.js";
-import type { ImmichUndoOptions, ImmichUndoReport } from "./types.js";
+import type { ImmichUndoReport } from "./types.js";
 import { Writer } from "./writer.js";
 
 /** Takes our tags off an account's assets, by the journal alone. The caller holds the catalogue's lock. */

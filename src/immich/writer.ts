@@ -6,13 +6,14 @@ import { pause } from "./connection.js";
 import { conclude } from "./findings.js";
 import { forEach } from "./listing.js";
 import { observe } from "./observe.js";
+import type { ServerOptions } from "./options.js";
 import { isEmpty, type Plan } from "./plan.js";
 import { type AssetTag, entryOf, tagValue } from "./record.js";
 import { Sender } from "./sender.js";
 import { dropAsset, type ImmichSource, pageOf } from "./source.js";
 import type { TagTree } from "./tag-tree.js";
 import { saveKeywords, type Target, type Task } from "./task.js";
-import type { AssetChange, ChangeCounts, ServerOptions } from "./types.js";
+import type { AssetChange, ChangeCounts } from "./types.js";
 
 export interface Job extends Pick<ServerOptions, "dryRun" | "settleMs" | "onAsset" | "onProgress"> {
   /** Undo has neither a run nor, perhaps, a source. */

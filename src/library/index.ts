@@ -1,21 +1,15 @@
 export type { RunSummary } from "./catalogue/journal.js";
 export type { Act, CataloguedPhoto, ReviewedTag, UnreadablePhoto } from "./catalogue/records.js";
+export type { IndexOptions, LibraryOptions } from "./context/options.js";
 export type { Settings } from "./context/settings.js";
-export type {
-  Failure,
-  IndexOptions,
-  IndexProgress,
-  IndexReport,
-  LibraryOptions,
-  LibraryStatus,
-  VerdictMove,
-} from "./context/types.js";
+export type { Failure, IndexProgress, IndexReport, LibraryStatus, VerdictMove } from "./context/types.js";
 export type { ExportOptions, ExportReport } from "./export/exporter.js";
 export type { HistoryCounts } from "./export/history.js";
 export type { Application } from "./keywords/applications.js";
 export type { ChangedFile, FailedFile, FileChange, Finding, SkippedFile } from "./keywords/changes.js";
-export type { UndoOptions, UndoReport } from "./keywords/write/undo.js";
-export type { WriteOptions, WriteReport } from "./keywords/write/write.js";
+export type { UndoOptions, WriteOptions } from "./keywords/options.js";
+export type { UndoReport } from "./keywords/write/undo.js";
+export type { WriteReport } from "./keywords/write/write.js";
 export type {
   LearnedWord,
   LearnOptions,
@@ -27,6 +21,7 @@ export type {
   UnlearnReport,
 } from "./learn/types.js";
 export { type Library, openLibrary } from "./library.js";
-export type { SearchOptions, SearchResult } from "./search/searcher.js";
+export type { SearchOptions } from "./search/options.js";
+export type { SearchResult } from "./search/searcher.js";
 export type { Hit } from "./search/snapshot.js";
-export type { Review } from "./verdicts/review.js";
+export type { Review } from "./verdicts/options.js";

@@ -1,21 +1,15 @@
-import { z } from "zod";
 import { Pending } from "../base/concurrency.js";
 import { FewtagsError } from "../base/errors.js";
 import { cataloguePath } from "../base/options/folders.js";
-import {
-  CATALOGUE_OPTION,
-  checkOptions,
-  EXCLUDE_OPTION,
-  INCLUDE_OPTION,
-  MACHINE_OPTIONS,
-} from "../base/options/options.js";
+import * as kind from "../base/options/kinds.js";
+import { checkOptions } from "../base/options/options.js";
 import { Catalogue } from "./catalogue/catalogue.js";
 import type { RunSummary } from "./catalogue/journal.js";
 import { withLock } from "./catalogue/lock.js";
 import type { Act, CataloguedPhoto, UnreadablePhoto } from "./catalogue/records.js";
 import { Context, type EngineOpener } from "./context/context.js";
-import { SETTINGS } from "./context/settings.js";
-import type { IndexOptions, IndexReport, LibraryOptions, LibraryStatus } from "./context/types.js";
+import { INDEX_OPTIONS, type IndexOptions, type LibraryOptions, OPEN_OPTIONS } from "./context/options.js";
+import type { IndexReport, LibraryStatus } from "./context/types.js";
 import { EXPORT_OPTIONS, type ExportOptions, type ExportReport, exportPhotos } from "./export/exporter.js";
 import { exportHistory, type HistoryCounts, restoreHistory } from "./export/history.js";
 import { excluderOf } from "./indexing/excluder.js";
@@ -23,8 +17,9 @@ import { forgetFolders } from "./indexing/forget.js";
 import { indexAndWrite } from "./indexing/index-and-write.js";
 import { indexFolders } from "./indexing/indexer.js";
 import { whenChanged } from "./indexing/watch.js";
-import { UNDO_OPTIONS, type UndoOptions, type UndoReport, undoKeywords } from "./keywords/write/undo.js";
-import { WRITE_OPTIONS, type WriteOptions, type WriteReport } from "./keywords/write/write.js";
+import { UNDO_OPTIONS, type UndoOptions, WRITE_OPTIONS, type WriteOptions } from "./keywords/options.js";
+import { type UndoReport, undoKeywords } from "./keywords/write/undo.js";
+import type { WriteReport } from "./keywords/write/write.js";
 import {
   LEARN_OPTIONS,
   type LearnOptions,
@@ -33,22 +28,13 @@ import {
   type UnlearnOptions,
   type UnlearnReport,
 } from "./learn/types.js";
-import { SEARCH_OPTIONS, Searcher, type SearchOptions, type SearchResult } from "./search/searcher.js";
+import { SEARCH_OPTIONS, type SearchOptions } from "./search/options.js";
+import { Searcher, type SearchResult } from "./search/searcher.js";
 import { refuseAddress } from "./sources/assets.js";
 import { currentPhoto, findPhoto } from "./sources/find-photo.js";
 import { statusOf } from "./status.js";
-import { REVIEW_OPTIONS, type Review, review } from "./verdicts/review.js";
-
-const flag = z.boolean("true or false");
-const callback = z.instanceof(Function, { error: "a function" });
-const signal = z.instanceof(AbortSignal, { error: "an AbortSignal" });
-const OPEN_OPTIONS = { ...SETTINGS, ...MACHINE_OPTIONS, ...CATALOGUE_OPTION, create: flag, onEvent: callback };
-export const INDEX_OPTIONS = {
-  ...{ ...SETTINGS, ...EXCLUDE_OPTION, ...INCLUDE_OPTION, defaults: flag, reencode: flag },
-  ...{ onProgress: callback, onFailure: callback, signal },
-  // `adoptSettings` checks it without quoting it, since it may be a URL with a password.
-  queue: z.unknown(),
-};
+import { REVIEW_OPTIONS, type Review } from "./verdicts/options.js";
+import { review } from "./verdicts/review.js";
 
 /** Opens a catalogue, or makes one. The model is opened only when something needs it. */
 export function openLibrary(options: LibraryOptions = {}): Promise<Library> {
@@ -122,9 +108,7 @@ export class Library {
   }
 
   export(given: ExportOptions): Promise<ExportReport> {
-    return this.#call(async () =>
-      exportPhotos(this.#catalogue, this.#searcher, checkOptions(given, { ...EXPORT_OPTIONS, onFailure: callback })),
-    );
+    return this.#call(async () => exportPhotos(this.#catalogue, this.#searcher, checkOptions(given, EXPORT_OPTIONS)));
   }
 
   /** Records the owner's verdicts on some photos, given by id or path, and returns them as they then are. */
@@ -171,7 +155,7 @@ export class Library {
 
   /** Saves the write journal and the owner's verdicts. Without `overwrite`, it replaces only a backup that has no more. */
   async exportHistory(path: string, given: { overwrite?: boolean } = {}): Promise<HistoryCounts> {
-    const { overwrite } = checkOptions(given, { overwrite: flag });
+    const { overwrite } = checkOptions(given, { overwrite: kind.boolean });
     return this.#inTurn(undefined, () => exportHistory(this.#catalogue, fileOf(path), overwrite));
   }
 

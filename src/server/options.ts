@@ -1,6 +1,7 @@
 import type { Listener } from "../base/records.js";
+import type { LibraryOptions } from "../library/context/options.js";
 import type { Settings } from "../library/context/settings.js";
-import type { Failure, LibraryOptions } from "../library/context/types.js";
+import type { Failure } from "../library/context/types.js";
 
 export interface Limits {
   uploadBytes: number;

@@ -1,10 +1,8 @@
+import { DEFAULT_LIMIT, DEFAULT_MIN_CONFIDENCE } from "../base/options/options.js";
 import type { ScoreQuery } from "./score/bag-scorer.js";
 import type { ReadyVocabulary } from "./score/vocabularies.js";
 import type { SelectOptions } from "./select/types.js";
 import type { ChoiceOptions } from "./types.js";
-
-export const DEFAULT_LIMIT = 7;
-export const DEFAULT_MIN_CONFIDENCE = 0.65;
 
 /** What is asked of one bag. Tags are named by their place among the vocabulary's entries. */
 export interface TagRequest extends SelectOptions, ScoreQuery {

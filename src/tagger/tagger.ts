@@ -1,7 +1,8 @@
 import { fileURLToPath } from "node:url";
-import { z } from "zod";
 import { abortable, Gate, mapAhead, Pending } from "../base/concurrency.js";
 import { FewtagsError, toErrorRecord } from "../base/errors.js";
+import * as kind from "../base/options/kinds.js";
+import type { OptionTable } from "../base/options/option.js";
 import { CHOICE_OPTIONS, checkOptions, MACHINE_OPTIONS, overriding } from "../base/options/options.js";
 import type { PhotoSource } from "./decode/decode.js";
 import { encodePhoto } from "./encode/media.js";
@@ -11,8 +12,8 @@ import { resultOf } from "./tag-media.js";
 import { Thread } from "./thread.js";
 import type { Photo, PhotoResult, TaggedPhoto, Tagger, TaggerOptions, TagOptions } from "./types.js";
 
-const CALL_OPTIONS = { ...CHOICE_OPTIONS, signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }) };
-const OPEN_OPTIONS = { ...CALL_OPTIONS, ...MACHINE_OPTIONS, onEvent: z.instanceof(Function, { error: "a function" }) };
+const CALL_OPTIONS = { ...CHOICE_OPTIONS, signal: kind.signal };
+const OPEN_OPTIONS = { ...CALL_OPTIONS, ...MACHINE_OPTIONS, onEvent: kind.callback() };
 
 /** Fetches and converts the model if need be, and returns a tagger. Its options are the defaults of every call. */
 export async function openTagger(options: TaggerOptions = {}): Promise<Tagger> {
@@ -38,7 +39,7 @@ export async function openTagger(options: TaggerOptions = {}): Promise<Tagger> {
 }
 
 /** Checked options whose lists the caller is free to change afterwards. */
-function ownCopy<Options extends object>(options: Options, schemas: Record<string, z.ZodType>): Options {
+function ownCopy<Options extends object>(options: Options, schemas: OptionTable): Options {
   const entries = Object.entries(checkOptions(options, schemas));
   return Object.fromEntries(
     entries.map(([name, value]) => [name, Array.isArray(value) ? [...value] : value]),

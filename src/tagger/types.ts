@@ -1,43 +1,19 @@
 import type { ErrorRecord } from "../base/errors.js";
-import type { Device, Listener, Precision, Quality, Tag } from "../base/records.js";
-import type { WordOptions } from "./score/vocabularies.js";
+import type { OptionsOf } from "../base/options/option.js";
+import type { CHOICE_OPTIONS, MACHINE_OPTIONS } from "../base/options/options.js";
+import type { Device, Listener, Precision, Tag } from "../base/records.js";
 
 /** A path, a `file:` URL, or a file's bytes. */
 export type Photo = string | URL | Uint8Array | ArrayBuffer;
 
 /** Which tags to give. Set them once in `openTagger`, or for one call. */
-export interface ChoiceOptions extends Omit<WordOptions, "withoutProbes"> {
-  /** The most tags for a photo. Default 7. */
-  limit?: number;
-  /** The least confidence for a tag. Default 0.65, or for a head's own tags the head's. */
-  minConfidence?: number;
-  /** `diverse` (the default) gives no two alike; `top` gives the most confident, alike or not; `sample` draws one of the good lists. */
-  select?: "diverse" | "top" | "sample";
-  /** Which list `sample` draws. Default 0. */
-  seed?: number;
-  /** Adds every vocabulary tag's confidence to the result. */
-  scores?: boolean;
-}
+export interface ChoiceOptions extends OptionsOf<typeof CHOICE_OPTIONS> {}
 
 export interface TagOptions extends ChoiceOptions {
   signal?: AbortSignal;
 }
 
-export interface MachineOptions {
-  /** A folder with a SigLIP model. By default, SigLIP 2 B/16 is fetched from the Hugging Face hub. */
-  model?: string;
-  /** Default `balanced`. `thorough` finds small things and gives tighter boxes. */
-  quality?: Quality;
-  /** Default `int8`. */
-  precision?: Precision;
-  /** Default `cpu`. `auto` takes a GPU that agrees with the CPU and is faster, and otherwise the CPU. */
-  device?: Device | "auto";
-  /** The most inference threads. By default, one for each core that free memory allows. */
-  threads?: number;
-  /** Forbids fetching. */
-  offline?: boolean;
-  /** By default FEWTAGS_CACHE_DIR, or the user's cache folder. */
-  cacheDir?: string;
+export interface MachineOptions extends OptionsOf<typeof MACHINE_OPTIONS> {
   /** Told of downloads, new words and fallbacks. The library itself never prints. */
   onEvent?: Listener;
   /** Aborts the opening, and nothing after it. */

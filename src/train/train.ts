@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { type ErrorRecord, FewtagsError } from "../base/errors.js";
 import { seededRandom } from "../base/math/random.js";
 import { range } from "../base/math/vectors.js";
@@ -18,7 +17,13 @@ import { confidencesOf, textMatrixOf, withScorer } from "./fit/scoring.js";
 import { fileMatrixOf, hierarchyPath, keywordsFor, renumbered } from "./fit/tag-set.js";
 import { calibrationOf, learnHead } from "./fit/train-head.js";
 import { type RankingMeasures, rankingMeasures } from "./metrics/ranking.js";
-import { recipeOf, TRAIN_OPTIONS, type TrainingProgress, type TrainOptions } from "./options.js";
+import {
+  DEFAULT_FINETUNE_EPOCHS,
+  recipeOf,
+  TRAIN_OPTIONS,
+  type TrainingProgress,
+  type TrainOptions,
+} from "./options.js";
 import { prepareOutput, saveCurve } from "./output.js";
 
 export interface TrainingReport {
@@ -41,19 +46,10 @@ export interface TrainingReport {
 
 const MIN_PHOTOS = 8;
 const MAX_TAGS = 5000;
-const FINETUNE_EPOCHS = 3;
-const callback = z.instanceof(Function, { error: "a function" });
-const SCHEMAS = {
-  ...MACHINE_OPTIONS,
-  ...TRAIN_OPTIONS,
-  onEvent: callback,
-  onProgress: callback,
-  signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
-};
 
 /** Fits a head to a data set's train split, and saves it. Each step of the fitting blocks the calling thread. */
 export async function train(path: string, given: TrainOptions): Promise<TrainingReport> {
-  const options = checkOptions(given, SCHEMAS);
+  const options = checkOptions(given, { ...MACHINE_OPTIONS, ...TRAIN_OPTIONS });
   if (typeof path !== "string" || !options.out)
     throw new FewtagsError("INVALID_OPTION", "train takes the path of a data set, and the option out");
   if (options.finetuneEpochs !== undefined && options.finetuneBlocks === undefined)
@@ -65,7 +61,7 @@ export async function train(path: string, given: TrainOptions): Promise<Training
   const engine = await Engine.open(options);
   try {
     const { vision } = engine.model;
-    const { finetuneBlocks: blocks = 0, finetuneEpochs = FINETUNE_EPOCHS } = options;
+    const { finetuneBlocks: blocks = 0, finetuneEpochs = DEFAULT_FINETUNE_EPOCHS } = options;
     if (blocks > depthOf(vision))
       throw new FewtagsError(
         "INVALID_OPTION",

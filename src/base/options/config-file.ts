@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { FewtagsError, messageOf } from "../errors.js";
 import { exists, readText } from "../files.js";
 import { defaultConfigPath } from "./folders.js";
-import { CATALOGUE_OPTION, CHOICE_OPTIONS, checkOptions, MACHINE_OPTIONS, namesFile } from "./options.js";
+import { CONFIG_OPTIONS, checkOptions, namesFile } from "./options.js";
 
 const CONFIG_VERSION = 1;
 const MAX_MEGABYTES = 5;
@@ -20,11 +20,7 @@ export async function readConfig(chosen?: string): Promise<Record<string, unknow
     const { version = CONFIG_VERSION, ...given } = content;
     if (version !== CONFIG_VERSION)
       throw new Error(`it has version ${JSON.stringify(version)}, and this release reads ${CONFIG_VERSION}`);
-    const options = checkOptions<Record<string, unknown>>(given, {
-      ...MACHINE_OPTIONS,
-      ...CHOICE_OPTIONS,
-      ...CATALOGUE_OPTION,
-    });
+    const options = checkOptions<Record<string, unknown>>(given, CONFIG_OPTIONS);
     for (const [option, value] of Object.entries(options)) {
       if (namesFile(option, value)) {
         options[option] = resolve(dirname(path), value.replace(/^~(?=[/\\])/, homedir));

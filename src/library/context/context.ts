@@ -3,8 +3,8 @@ import { BAG_VERSION } from "../../tagger/encode/bag.js";
 import type { Engine } from "../../tagger/engine.js";
 import type { MachineOptions } from "../../tagger/types.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
+import type { LibraryOptions } from "./options.js";
 import { inForce, remembered, type Settings } from "./settings.js";
-import type { LibraryOptions } from "./types.js";
 
 export type EngineOpener = (options: MachineOptions) => Promise<Engine>;
 

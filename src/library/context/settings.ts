@@ -4,17 +4,17 @@ import { join, resolve } from "node:path";
 import { digestOf, sha256OfFile } from "../../base/digest.js";
 import { FewtagsError, readError } from "../../base/errors.js";
 import { packagePath } from "../../base/files.js";
+import { type OptionsOf, omit, pick } from "../../base/options/option.js";
 import { CHOICE_OPTIONS, MACHINE_OPTIONS, namesFile, overriding } from "../../base/options/options.js";
 import { HEAD_FILE } from "../../tagger/model/folder-model.js";
-import type { ChoiceOptions, MachineOptions } from "../../tagger/types.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 
+export const SETTINGS = {
+  ...omit(CHOICE_OPTIONS, "scores"),
+  ...pick(MACHINE_OPTIONS, "model", "precision", "quality"),
+};
 /** What decides a library's tags. A catalogue remembers those that `index` was given. */
-export type Settings = Omit<ChoiceOptions, "scores"> & Pick<MachineOptions, "model" | "precision" | "quality">;
-
-const { scores: _, ...choices } = CHOICE_OPTIONS;
-const { model, precision, quality } = MACHINE_OPTIONS;
-export const SETTINGS = { ...choices, model, precision, quality };
+export type Settings = OptionsOf<typeof SETTINGS>;
 
 export const RELEASE: string = createRequire(import.meta.url)(packagePath("package.json")).version;
 

@@ -1,18 +1,9 @@
 import type { ErrorRecord } from "../../base/errors.js";
 import type { BagEncoder } from "../../base/records.js";
 import type { Engine } from "../../tagger/engine.js";
-import type { MachineOptions } from "../../tagger/types.js";
 import type { UnreadablePhoto } from "../catalogue/records.js";
-import type { WriteSettings } from "../keywords/settings.js";
+import type { WriteSettings } from "../keywords/options.js";
 import type { Settings } from "./settings.js";
-
-/** Its settings are defaults, which give way to those that the catalogue remembers. */
-export interface LibraryOptions extends Omit<MachineOptions, "signal">, Settings {
-  /** By default FEWTAGS_CATALOGUE, or a file in the user's data folder. */
-  catalogue?: string;
-  /** Default true. When false, a missing catalogue is an error. */
-  create?: boolean;
-}
 
 /** `done` of `total` have been through a stage. Later releases may add stages. */
 export interface IndexProgress {
@@ -44,24 +35,6 @@ export interface VerdictMove {
   from: string;
   /** The edit, or what may be one. */
   to: string | null;
-}
-
-/** The catalogue remembers the settings, and each folder its exclusions. */
-export interface IndexOptions extends Settings {
-  /** Globs for files and folders to leave out, besides those that are remembered. */
-  exclude?: readonly string[];
-  /** Exclusions to take back. */
-  include?: readonly string[];
-  /** Forgets what was remembered, first. */
-  defaults?: boolean;
-  /** Allows another model, and encodes again every picture that another model, quality or precision encoded. */
-  reencode?: boolean;
-  /** Has workers encode the photos, which are still decoded and tagged here. It is not remembered. */
-  queue?: EncodingQueue;
-  onProgress?: (progress: IndexProgress) => void;
-  onFailure?: (failure: Failure) => void;
-  /** What was done until then is kept. */
-  signal?: AbortSignal;
 }
 
 export interface IndexReport {

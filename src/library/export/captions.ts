@@ -5,10 +5,10 @@ import { exists, writeWhole } from "../../base/files.js";
 import type { CataloguedPhoto } from "../catalogue/records.js";
 import type { Failure } from "../context/types.js";
 
-export interface CaptionOptions {
+interface CaptionOptions {
   /** A folder to hold them, laid out as the photos are. By default each goes beside its photo. */
   out?: string;
-  /** Replaces captions that say something else, or a file at `out` that is no earlier export of its format. */
+  /** Replaces captions that say something else. */
   overwrite?: boolean;
   onFailure?: (failure: Failure) => void;
 }

@@ -1,34 +1,42 @@
 import { Readable, type Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { z } from "zod";
 import { FewtagsError } from "../../base/errors.js";
 import { streamText, writeWhole } from "../../base/files.js";
+import * as kind from "../../base/options/kinds.js";
+import type { OptionsOf } from "../../base/options/option.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
-import { SEARCH_OPTIONS, type Searcher, type SearchOptions } from "../search/searcher.js";
-import { type CaptionOptions, writeCaptions } from "./captions.js";
+import type { Failure } from "../context/types.js";
+import { SEARCH_OPTIONS } from "../search/options.js";
+import type { Searcher } from "../search/searcher.js";
+import { writeCaptions } from "./captions.js";
 import { exportTarget } from "./export-target.js";
 import { EXPORT_FORMATS, EXPORT_STARTS } from "./formats.js";
-
-export interface ExportOptions extends Pick<SearchOptions, "tags" | "folders">, Omit<CaptionOptions, "out"> {
-  format: keyof typeof EXPORT_FORMATS | "captions";
-  /** A file or a stream, which is left open. For captions, a folder; without it each goes beside its photo. */
-  out?: string | Writable;
-}
 
 export interface ExportReport {
   photos: number;
   failed: number;
 }
 
-const FORMATS = ["csv", "jsonl", "coco", "captions"];
+type Format = keyof typeof EXPORT_FORMATS | "captions";
+const isPathOrStream = (out: unknown) => (typeof out === "string" ? out !== "" : "write" in Object(out));
 
 export const EXPORT_OPTIONS = {
-  format: z.enum(FORMATS, FORMATS.join(" or ")),
-  out: z.custom((out) => (typeof out === "string" ? out !== "" : "write" in Object(out)), "a path or a stream"),
-  overwrite: z.boolean("true or false"),
-  tags: SEARCH_OPTIONS.tags,
+  format: kind
+    .oneOf<Format>("csv", "jsonl", "coco", "captions")
+    .flag("<kind>", "csv, jsonl, coco, or captions for a .txt file a photo (default: by --out, else csv)"),
+  /** A file or a stream, which is left open. For captions, a folder; without it each goes beside its photo. */
+  out: kind
+    .custom<string | Writable>(isPathOrStream, "a path or a stream")
+    .flag("<path>", "a file, not standard output; for captions, a folder, not beside the photos"),
+  /** Such as `dog and (beach or lake) and not person`. A parent finds its descendants. */
+  tags: SEARCH_OPTIONS.tags.flag("<query>", "only the photos that this search finds"),
+  /** Only photos in these folders. */
   folders: SEARCH_OPTIONS.folders,
+  /** Replaces captions that say something else, or a file at `out` that is no earlier export of its format. */
+  overwrite: kind.boolean.switch("replace a file that is no earlier export, and captions that say something else"),
+  onFailure: kind.callback<(failure: Failure) => void>(),
 };
+export interface ExportOptions extends OptionsOf<typeof EXPORT_OPTIONS, "format"> {}
 
 export async function exportPhotos(
   catalogue: Catalogue,

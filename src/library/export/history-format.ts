@@ -3,11 +3,12 @@ import { z } from "zod";
 import { FewtagsError, messageOf } from "../../base/errors.js";
 import { FIELDS } from "../../base/exif/metadata.js";
 import { streamText } from "../../base/files.js";
+import type { Option } from "../../base/options/option.js";
 import { EXCLUDE_OPTION } from "../../base/options/options.js";
 import type { Entry } from "../catalogue/journal.js";
+import { WRITE_SETTINGS, type WriteSettings } from "../keywords/options.js";
 import { ROLES } from "../keywords/read/sidecars.js";
 import { FILE } from "../keywords/record/record.js";
-import { WRITE_SETTINGS } from "../keywords/settings.js";
 import { DRAFT_NAME } from "../keywords/write/write-file.js";
 
 export const FORMAT = "fewtags-history";
@@ -88,6 +89,16 @@ const entryOf = (record: z.ZodType, place: z.ZodType) =>
 const absolute = text.refine((path) => isAbsolute(path) || /^([a-z]:|\\)\\/i.test(path), "expected an absolute path");
 const [anyEntry, fileEntry] = [entryOf(additions, text), entryOf(fileRecord, absolute)];
 const paths = z.record(z.string(), absolute);
+const schemaOf = <Value>({ schema, expected }: Option<Value, unknown>) =>
+  z.custom<Value>().superRefine((value, context) => {
+    for (const { path } of schema.safeParse(value).error?.issues ?? [])
+      context.addIssue({ code: "custom", path, message: expected });
+  });
+const writeSettings: z.ZodType<WriteSettings> = z.object(
+  Object.fromEntries(
+    Object.entries(WRITE_SETTINGS).map(([name, option]) => [name, schemaOf<unknown>(option).optional()]),
+  ),
+);
 const header = z.object({ format: z.literal(FORMAT), version: z.int().min(1) });
 const row = z.discriminatedUnion("type", [
   z.object({ type: z.literal("run"), id: text, at: time, for: text, root: text.nullable() }),
@@ -95,11 +106,11 @@ const row = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("exclusions"),
     folder: absolute,
-    exclude: EXCLUDE_OPTION.exclude,
+    exclude: schemaOf(EXCLUDE_OPTION.exclude).transform((globs) => [...globs]),
     excluded: paths.optional(),
     holders: paths.optional(),
   }),
-  z.object({ type: z.literal("writing"), folder: absolute, run: text, settings: z.object(WRITE_SETTINGS).partial() }),
+  z.object({ type: z.literal("writing"), folder: absolute, run: text, settings: writeSettings }),
   z.object({
     type: z.literal("verdict"),
     fingerprint: text,

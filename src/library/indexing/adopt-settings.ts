@@ -5,8 +5,8 @@ import { encodePhoto } from "../../tagger/encode/media.js";
 import type { Engine } from "../../tagger/engine.js";
 import { requestOf } from "../../tagger/request.js";
 import { type Context, modelOf, nameOf } from "../context/context.js";
+import type { IndexOptions } from "../context/options.js";
 import { remembered, type Settings, settingsIn, taggingOf } from "../context/settings.js";
-import type { IndexOptions } from "../context/types.js";
 import { type Pipeline, Updater } from "./updater.js";
 
 /**

@@ -5,7 +5,7 @@ import { quoted } from "../../base/quote.js";
 import { excluder } from "../../tagger/decode/find.js";
 import { allExcludedBy, type Source } from "../catalogue/sources.js";
 import type { Context } from "../context/context.js";
-import type { IndexOptions } from "../context/types.js";
+import type { IndexOptions } from "../context/options.js";
 import { isWithin } from "../keywords/settings.js";
 import { canonical, type FolderState, type Place } from "../sources/folders.js";
 import { withRealPaths } from "./excluder.js";

@@ -1,6 +1,7 @@
 import type { Context } from "../context/context.js";
-import type { IndexOptions } from "../context/types.js";
-import { checkApplication, type WriteOptions, writeKeywords } from "../keywords/write/write.js";
+import type { IndexOptions } from "../context/options.js";
+import type { WriteOptions } from "../keywords/options.js";
+import { checkApplication, writeKeywords } from "../keywords/write/write.js";
 import { indexFolders } from "./indexer.js";
 
 /** Brings some folders up to date, and writes the keywords of their photos. The caller holds the lock. */

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { type ErrorRecord, FewtagsError, toErrorRecord } from "../../base/errors.js";
 import { quoted } from "../../base/quote.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
@@ -54,21 +53,6 @@ export interface FailedFile extends About {
 
 /** What happened to one file, or in a dry run what would. Later releases may add statuses. */
 export type FileChange = ChangedFile | SkippedFile | FailedFile;
-
-export interface ChangeOptions {
-  /** Changes neither files nor the catalogue. */
-  dryRun?: boolean;
-  /** Stops between two photos. */
-  signal?: AbortSignal;
-  /** Called for each file but those that need nothing. A promise is waited for. */
-  onFile?: (change: FileChange) => unknown;
-}
-
-export const CHANGE_OPTIONS = {
-  dryRun: z.boolean("true or false"),
-  signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
-  onFile: z.custom((value) => typeof value === "function", "a function"),
-};
 
 export interface ChangeCounts {
   /** Files. */

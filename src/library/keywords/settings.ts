@@ -1,30 +1,11 @@
 import { join, relative, sep } from "node:path";
-import { z } from "zod";
 import { readMetadata } from "../../base/exif/metadata.js";
 import { exists } from "../../base/files.js";
 import { identityOf, statOf } from "../../base/identity.js";
-import { CHOICE_OPTIONS } from "../../base/options/options.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { CataloguedPhoto } from "../catalogue/records.js";
-import { APPLICATIONS, type Application } from "./applications.js";
+import { WRITE_SETTINGS, type WriteSettings } from "./options.js";
 import { FILE, type FileEntry, type FileRecord, holds } from "./record/record.js";
-import { safeWord } from "./write/wanted.js";
-
-/** How a folder is written. It remembers each one that a write is given. */
-export interface WriteSettings {
-  /** The application that is to read the keywords. A folder's first write needs it. */
-  for?: Application;
-  /** Writes into the photos themselves, where their format allows. */
-  embed?: boolean;
-  /** The keyword that ours go under, or false for none. The default is `fewtags`. */
-  root?: string | false;
-  /** Leaves out less confident tags, unless the owner accepted them. */
-  minConfidence?: number;
-  /** Only the tags that the owner accepted. */
-  reviewedOnly?: boolean;
-  /** Also writes each tag's box as an IPTC image region. */
-  regions?: boolean;
-}
 
 /** What one write changed of them, for all below a folder. */
 export interface FolderSettings {
@@ -36,20 +17,6 @@ export interface FolderSettings {
 }
 
 const SETTING = "writing";
-const flag = z.boolean("true or false");
-const rootWord = "one keyword, without , ; | or /";
-
-export const WRITE_SETTINGS = {
-  for: z.enum(APPLICATIONS, `one of ${APPLICATIONS.join(", ")}`),
-  embed: flag,
-  root: z.custom<string | false>(
-    (root) => root === false || (typeof root === "string" && root && safeWord(root) === root),
-    rootWord,
-  ),
-  minConfidence: CHOICE_OPTIONS.minConfidence,
-  reviewedOnly: flag,
-  regions: flag,
-};
 const NAMES = Object.keys(WRITE_SETTINGS) as (keyof WriteSettings)[];
 
 export function isWithin(path: string, folder: string): boolean {

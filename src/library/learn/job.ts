@@ -1,6 +1,7 @@
 import type { Context } from "../context/context.js";
+import type { IndexOptions } from "../context/options.js";
 import { remembered } from "../context/settings.js";
-import type { Failure, IndexOptions } from "../context/types.js";
+import type { Failure } from "../context/types.js";
 import { adoptSettings } from "../indexing/adopt-settings.js";
 import { applyChanges, emptyReport, indexFolders } from "../indexing/indexer.js";
 import { describeFinding, type Finding } from "../keywords/changes.js";

@@ -1,6 +1,8 @@
-import { z } from "zod";
+import * as kind from "../../base/options/kinds.js";
+import { type OptionsOf, pick } from "../../base/options/option.js";
 import type { Failure, IndexProgress } from "../context/types.js";
 import type { Finding } from "../keywords/changes.js";
+import { CHANGE_OPTIONS } from "../keywords/options.js";
 import type { Measures } from "./cross-validate.js";
 
 export type { Measures };
@@ -12,29 +14,22 @@ export interface LearnProgress {
   total: number;
 }
 
-export interface LearnOptions {
+export const LEARN_OPTIONS = {
   /** Decides which photos are sampled and held out together. Default 0. */
-  seed?: number;
+  seed: kind.seed.flag("<n>", "the same seed gives the same result (default: 0)").api(),
   /** Reports what would be learned, and saves no head. */
-  dryRun?: boolean;
-  onProgress?: (progress: LearnProgress) => void;
-  onFailure?: (failure: Failure) => void;
+  dryRun: CHANGE_OPTIONS.dryRun.switch("say what would be learned, but save no head and retag nothing"),
+  onProgress: kind.callback<(progress: LearnProgress) => void>(),
+  onFailure: kind.callback<(failure: Failure) => void>(),
+  signal: kind.signal,
+};
+export interface LearnOptions extends OptionsOf<typeof LEARN_OPTIONS> {
   /** @internal */
   onFinding?: (finding: Finding) => void;
-  signal?: AbortSignal;
 }
 
-const callback = z.instanceof(Function, { error: "a function" });
-export const LEARN_OPTIONS = {
-  seed: z.int("a whole number"),
-  dryRun: z.boolean("true or false"),
-  onProgress: callback,
-  onFailure: callback,
-  signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
-};
-
-export type UnlearnOptions = Pick<LearnOptions, "onProgress" | "signal">;
-export const UNLEARN_OPTIONS = { onProgress: callback, signal: LEARN_OPTIONS.signal };
+export const UNLEARN_OPTIONS = pick(LEARN_OPTIONS, "onProgress", "signal");
+export type UnlearnOptions = OptionsOf<typeof UNLEARN_OPTIONS>;
 
 export interface UnlearnReport {
   /** The learned head that is no longer used, whose file stays; null if there was none. */

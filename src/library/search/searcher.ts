@@ -1,7 +1,5 @@
-import { z } from "zod";
 import { FewtagsError } from "../../base/errors.js";
 import { normalise, rowOf } from "../../base/math/vectors.js";
-import { CHOICE_OPTIONS } from "../../base/options/options.js";
 import { fingerprintOf } from "../../tagger/decode/fingerprint/fingerprint.js";
 import { wholeOf } from "../../tagger/encode/bag.js";
 import { encodePhoto } from "../../tagger/encode/media.js";
@@ -13,22 +11,8 @@ import type { Context } from "../context/context.js";
 import { learnedDirection } from "../learn/head.js";
 import { findPlace, placesIn, scopeOf } from "../sources/folders.js";
 import { Embeddings } from "./likeness.js";
+import type { SearchOptions } from "./options.js";
 import { type Hit, Snapshot } from "./snapshot.js";
-
-/** With none of `tags`, `text` and `like`, every photo is found. `tags` narrows what the other two rank. */
-export interface SearchOptions {
-  /** Such as `dog and (beach or lake) and not person`. A parent finds its descendants. */
-  tags?: string;
-  /** Any description, in any language, or a private word that `learn` has learned. */
-  text?: string;
-  /** An example: a photo's id, a path, or a file's bytes. */
-  like?: number | string | Uint8Array;
-  /** Only photos in these folders. */
-  folders?: readonly string[];
-  /** By default all, or for `text` and `like` 20. */
-  limit?: number;
-  offset?: number;
-}
 
 export interface SearchResult {
   /** Before `limit` and `offset`. */
@@ -39,17 +23,6 @@ export interface SearchResult {
 }
 
 const RANKED_LIMIT = 20;
-const MAX_TEXT_LENGTH = 500;
-const described = `a description of 1 to ${MAX_TEXT_LENGTH} characters`;
-
-export const SEARCH_OPTIONS = {
-  tags: z.string("a query"),
-  text: z.string(described).trim().min(1, described).max(MAX_TEXT_LENGTH, described),
-  like: z.union([z.int(), z.string(), z.instanceof(Uint8Array)], "a photo's id, a path or a file's bytes"),
-  folders: z.array(z.string("a list of folders"), "a list of folders"),
-  limit: CHOICE_OPTIONS.limit,
-  offset: z.int("a whole number from 0 up").min(0, "a whole number from 0 up"),
-};
 
 /** Answers searches from memory, which it reads again when the catalogue has changed. */
 export class Searcher {

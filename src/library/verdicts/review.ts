@@ -1,6 +1,4 @@
-import { z } from "zod";
 import { FewtagsError } from "../../base/errors.js";
-import { CHOICE_OPTIONS } from "../../base/options/options.js";
 import type { Tag } from "../../base/records.js";
 import { loadWords } from "../../tagger/score/vocabularies.js";
 import { listWords } from "../../tagger/vocabulary/export.js";
@@ -13,31 +11,7 @@ import type { Context } from "../context/context.js";
 import { noteIntactFiles } from "../keywords/read/removals.js";
 import { currentPhoto, findPhoto } from "../sources/find-photo.js";
 import { spellingsOf } from "../sources/folders.js";
-
-/** A new word may be a path, `pets|Rex`. */
-export interface Review {
-  /**
-   * Tags to keep through every retag, whether or not they were chosen. A word is kept as it is typed: only a known
-   * word's id, or its name in the same case, means that word.
-   */
-  accept?: readonly string[];
-  /** Tags never to give these photos, nor any kind of them, by id, name or alias. */
-  reject?: readonly string[];
-  /** Tags whose verdict is taken back. */
-  reset?: readonly string[];
-  /** Where a photo has `from`, it is rejected, and `to` is accepted with its box. */
-  rename?: { from: string; to: string };
-  /** The path of another version of the picture, present or gone, whose verdicts these photos get first. */
-  from?: string;
-}
-
-const { tags: words } = CHOICE_OPTIONS;
-const [twoWords, aPath] = ["two words, from and to", "the path of a photo"];
-export const REVIEW_OPTIONS = {
-  ...{ accept: words, reject: words, reset: words },
-  rename: z.strictObject({ from: z.string(twoWords), to: z.string(twoWords) }, twoWords),
-  from: z.string(aPath).min(1, aPath),
-};
+import type { Review } from "./options.js";
 
 /** Records the owner's verdicts on some photos, all or none, and returns the photos as they then are. */
 export async function review(

@@ -6,7 +6,7 @@ import type { Failure } from "../../library/context/types.js";
 import { indexFolders } from "../../library/indexing/indexer.js";
 import { whenChanged } from "../../library/indexing/watch.js";
 import type { FileChange } from "../../library/keywords/changes.js";
-import type { UndoOptions } from "../../library/keywords/write/undo.js";
+import type { UndoOptions } from "../../library/keywords/options.js";
 import { Library } from "../../library/library.js";
 import { isAbsent } from "../../library/sources/folders.js";
 import { Engine } from "../../tagger/engine.js";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { queryInteger } from "../../base/options/api-fields.js";
 
 export const ErrorRecord = z.object({
   code: z.string().describe("Stable. Later releases may add codes."),
@@ -28,12 +29,6 @@ export type Tag = z.infer<typeof Tag>;
 export const Health = z.object({ status: z.literal("ok") });
 export type Health = z.infer<typeof Health>;
 
-/** A tag's id, name or alias, or a path such as `pets|Rex`. */
-export const word = z.string().trim().min(1).max(1000);
-/** In a query or a path, where numbers come as text. */
-export const wholeNumber = (least: number, most = Number.MAX_SAFE_INTEGER) =>
-  z.coerce.number().int().min(least).max(most);
-
 export const MAX_PAGE = 500;
-export const PAGING = { offset: wholeNumber(0).default(0), limit: wholeNumber(1, MAX_PAGE).default(100) };
-export const ById = z.object({ id: wholeNumber(1) });
+export const PAGING = { offset: queryInteger(0).default(0), limit: queryInteger(1, MAX_PAGE).default(100) };
+export const ById = z.object({ id: queryInteger(1) });

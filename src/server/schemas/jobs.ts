@@ -1,31 +1,17 @@
 import { z } from "zod";
-import { APPLICATIONS } from "../../library/keywords/applications.js";
-import { ErrorRecord, word } from "./common.js";
+import { apiFields } from "../../base/options/option.js";
+import { UNDO_OPTIONS, WRITE_OPTIONS } from "../../library/keywords/options.js";
+import { LEARN_OPTIONS } from "../../library/learn/types.js";
+import { ErrorRecord } from "./common.js";
 
 /** A job keeps this many of its changed files, and of its failures. */
 export const MAX_LISTED = 200;
 
-const dryRun = z.boolean().optional().describe("Reports what would happen, and changes no file.");
-
 export const JobRequest = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("index") }),
-  z.strictObject({ type: z.literal("learn"), seed: z.int().optional(), dryRun }),
-  z.strictObject({
-    type: z.literal("write"),
-    for: z.enum(APPLICATIONS).optional().describe("This and the rest are as each folder remembers, unless given."),
-    embed: z.boolean().optional(),
-    root: z.union([z.string().max(200), z.literal(false)]).optional(),
-    minConfidence: z.number().min(0).max(1).optional(),
-    reviewedOnly: z.boolean().optional(),
-    regions: z.boolean().optional(),
-    dryRun,
-  }),
-  z.strictObject({
-    type: z.literal("undo"),
-    run: z.string().min(1).max(200).optional(),
-    tag: z.array(word).min(1).max(100).optional(),
-    dryRun,
-  }),
+  z.strictObject({ type: z.literal("learn"), ...apiFields(LEARN_OPTIONS) }),
+  z.strictObject({ type: z.literal("write"), ...apiFields(WRITE_OPTIONS) }),
+  z.strictObject({ type: z.literal("undo"), ...apiFields(UNDO_OPTIONS) }),
 ]);
 export type JobRequest = z.infer<typeof JobRequest>;
 

@@ -1,5 +1,8 @@
 import { z } from "zod";
-import { ErrorRecord, PAGING, Tag, wholeNumber } from "./common.js";
+import { queryInteger } from "../../base/options/api-fields.js";
+import { apiFields } from "../../base/options/option.js";
+import { SEARCH_OPTIONS } from "../../library/search/options.js";
+import { ErrorRecord, PAGING, Tag } from "./common.js";
 
 export const Photo = z.object({
   id: z.int(),
@@ -16,12 +19,7 @@ export const Photo = z.object({
 });
 export type Photo = z.infer<typeof Photo>;
 
-export const SearchQuery = z.strictObject({
-  tags: z.string().optional().describe("Such as `dog and (beach or lake) and not person`."),
-  text: z.string().optional().describe("Ranks by a description."),
-  like: wholeNumber(1).optional().describe("Ranks by likeness to the photo with this id."),
-  ...PAGING,
-});
+export const SearchQuery = z.strictObject({ ...apiFields(SEARCH_OPTIONS), ...PAGING });
 export type SearchQuery = z.infer<typeof SearchQuery>;
 
 export const SearchPage = z.object({
@@ -48,7 +46,7 @@ export type TagNode = z.infer<typeof TagNode>;
 export const TagTree = z.object({ tags: z.array(TagNode).describe("Each before its kinds, the commonest first.") });
 export type TagTree = z.infer<typeof TagTree>;
 
-export const WordsQuery = z.strictObject({ q: z.string().max(200), limit: wholeNumber(1, 100).default(10) });
+export const WordsQuery = z.strictObject({ q: z.string().max(200), limit: queryInteger(1, 100).default(10) });
 export type WordsQuery = z.infer<typeof WordsQuery>;
 
 export const Words = z.object({ words: z.array(Tag.omit({ confidence: true, box: true })) });

@@ -1,5 +1,8 @@
 import { z } from "zod";
-import { MAX_PAGE, PAGING, Tag, word } from "./common.js";
+import { word } from "../../base/options/api-fields.js";
+import { apiFields } from "../../base/options/option.js";
+import { REVIEW_OPTIONS } from "../../library/verdicts/options.js";
+import { MAX_PAGE, PAGING, Tag } from "./common.js";
 import { Photo } from "./photos.js";
 
 /** So many can be undone. */
@@ -21,17 +24,9 @@ export const QueuePage = z.object({
 });
 export type QueuePage = z.infer<typeof QueuePage>;
 
-const words = z.array(word).max(20);
-
 export const ReviewRequest = z.strictObject({
   photos: z.array(z.int()).min(1).max(MAX_PAGE),
-  accept: words.optional().describe("Keeps these tags, or adds them. A new word may be a path, `pets|Rex`."),
-  reject: words.optional().describe("Drops these tags, and every kind of them."),
-  reset: words.optional().describe("Takes verdicts back."),
-  rename: z
-    .strictObject({ from: word, to: word })
-    .optional()
-    .describe("Where a photo has `from`, rejects it and accepts `to` with its box."),
+  ...apiFields(REVIEW_OPTIONS),
 });
 export type ReviewRequest = z.infer<typeof ReviewRequest>;
 

@@ -1,34 +1,13 @@
 import { z } from "zod";
-import { Box, Tag, wholeNumber } from "./common.js";
+import { queryWords } from "../../base/options/api-fields.js";
+import { apiFields } from "../../base/options/option.js";
+import { CHOICE_OPTIONS } from "../../base/options/options.js";
+import { Box, Tag } from "./common.js";
 
-export const MAX_WORDS = 100;
-
-/** Given as `a,b`, or by repeating the parameter. */
-const words = (most: number) =>
-  z
-    .union([z.string(), z.array(z.string())])
-    .transform((given) => [given].flat().flatMap((text) => text.split(",").filter((item) => item.trim())))
-    .pipe(z.array(z.string()).min(1).max(most))
-    .describe(`Up to ${most} words, joined by commas.`);
-const flag = z.stringbool({ truthy: ["true", "1"], falsy: ["false", "0"] }).describe("true or false.");
-
-const CHOICES = {
-  limit: wholeNumber(1, 1000),
-  minConfidence: z.preprocess((given) => (given === "" ? undefined : given), z.coerce.number().min(0).max(1)),
-  select: z.enum(["diverse", "top", "sample"]),
-  seed: wholeNumber(Number.MIN_SAFE_INTEGER),
-  tags: words(MAX_WORDS),
-  add: words(MAX_WORDS),
-  block: words(MAX_WORDS),
-  // Elsewhere a language may be the path of a file.
-  language: z.string().regex(/^[a-z]{2,3}$/, "must be a language's code, such as de"),
-  intimate: flag,
-};
-
-export const TagQuery = z.strictObject({ ...CHOICES, scores: flag }).partial();
+export const TagQuery = z.strictObject(apiFields(CHOICE_OPTIONS));
 export type TagQuery = z.infer<typeof TagQuery>;
 
-export const ExplainQuery = z.strictObject({ ...CHOICES, word: words(10) }).partial();
+export const ExplainQuery = TagQuery.omit({ scores: true }).extend({ word: queryWords(10).optional() });
 export type ExplainQuery = z.infer<typeof ExplainQuery>;
 
 export const TaggedUpload = z.object({

@@ -1,6 +1,8 @@
 import { stat } from "node:fs/promises";
 import { digestOf } from "../../base/digest.js";
 import { normalise, rowOf } from "../../base/math/vectors.js";
+import type { OptionsOf } from "../../base/options/option.js";
+import type { WORD_OPTIONS } from "../../base/options/options.js";
 import { RecentMap } from "../../base/recent-map.js";
 import type { Listener } from "../../base/records.js";
 import type { Model } from "../model/model.js";
@@ -8,12 +10,10 @@ import { builtIn } from "../vocabulary/built-in.js";
 import { nameOddsFor } from "../vocabulary/names/classifier.js";
 import type { NameOdds } from "../vocabulary/names/names.js";
 import { waitingNotice } from "../vocabulary/names/waiting.js";
-import { loadVocabulary, type Vocabulary, type VocabularyOptions } from "../vocabulary/vocabulary.js";
+import { loadVocabulary, type Vocabulary } from "../vocabulary/vocabulary.js";
 import { checkHeadFits, type Head, readHead } from "./head-file.js";
 
-export interface WordOptions extends VocabularyOptions {
-  /** The path of a head made by `fewtags train`, whose tags replace the built-in vocabulary, or by `fewtags learn`. */
-  head?: string;
+export interface WordOptions extends OptionsOf<typeof WORD_OPTIONS> {
   /** Leaves out what `fewtags learn` put in the head. */
   withoutProbes?: boolean;
 }

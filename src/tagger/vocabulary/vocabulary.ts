@@ -1,31 +1,16 @@
 import { FewtagsError } from "../../base/errors.js";
+import type { OptionsOf } from "../../base/options/option.js";
+import type { WORD_OPTIONS } from "../../base/options/options.js";
 import { Builder, type Placing, wordsOf } from "./builder.js";
 import { type BuiltIn, builtIn, namesIn } from "./built-in.js";
 import type { Entry } from "./entry.js";
 import { readKeywordFile } from "./files/keyword-file.js";
 import { Hierarchy } from "./hierarchy.js";
 import { type Keyword, keywordsOf, pathOf } from "./keyword.js";
-import { findNames, type NameOdds, type NameOptions } from "./names/names.js";
+import { findNames, type NameOdds } from "./names/names.js";
 import { keyOf } from "./words.js";
 
-export interface VocabularyOptions extends NameOptions {
-  /** Words to choose from, instead of the built-in vocabulary. `a|b` makes b a kind of a. */
-  tags?: readonly string[];
-  /** The path of a keyword file to choose from, instead of the built-in vocabulary. */
-  vocabulary?: string;
-  /** More words. `dog|Rex` puts Rex under dog. */
-  add?: readonly string[];
-  /** The path of a keyword file with more words. */
-  addFile?: string;
-  /** Words never to give, nor any kind of them. */
-  block?: readonly string[];
-  /** The path of a keyword file with words never to give. */
-  blockFile?: string;
-  /** The language of the built-in names: `en` (the default), `de`, `fr`, `es`, or the path of a language file. */
-  language?: string;
-  /** Allows the built-in concepts for nudity and underwear. */
-  intimate?: boolean;
-}
+export type VocabularyOptions = Omit<OptionsOf<typeof WORD_OPTIONS>, "head">;
 
 /** The words that a photo may be given. Plain data, so it can be sent to a worker. */
 export interface Vocabulary {

@@ -1,7 +1,8 @@
 import { mean, rankDescending } from "../../base/math/vectors.js";
+import { DEFAULT_LIMIT } from "../../base/options/options.js";
 import type { Tag } from "../../base/records.js";
 import type { Engine } from "../../tagger/engine.js";
-import { DEFAULT_LIMIT, requestOf } from "../../tagger/request.js";
+import { requestOf } from "../../tagger/request.js";
 import { builtIn } from "../../tagger/vocabulary/built-in.js";
 import { stemsOf } from "../../tagger/vocabulary/words.js";
 import type { EncodedPhoto } from "../bags/encode-photos.js";

@@ -1,6 +1,5 @@
 import { stat } from "node:fs/promises";
 import { join, resolve, sep } from "node:path";
-import { z } from "zod";
 import { FewtagsError, readError } from "../../../base/errors.js";
 import { exists } from "../../../base/files.js";
 import { checkOptions } from "../../../base/options/options.js";
@@ -10,16 +9,15 @@ import { keyOf } from "../../../tagger/vocabulary/words.js";
 import type { Catalogue } from "../../catalogue/catalogue.js";
 import type { Written } from "../../catalogue/journal.js";
 import {
-  CHANGE_OPTIONS,
   type ChangeCounts,
   type ChangedFile,
-  type ChangeOptions,
   count,
   type FailedFile,
   failureOf,
   noChanges,
   rethrowIfFatal,
 } from "../changes.js";
+import { UNDO_OPTIONS, type UndoOptions } from "../options.js";
 import { type Place, Sidecars } from "../read/sidecars.js";
 import { findingsOf, realPathOf, survey } from "../read/survey.js";
 import { FILE, type FileEntry, type FileRecord, nameOf } from "../record/record.js";
@@ -27,25 +25,7 @@ import { forgetSettings } from "../settings.js";
 import { concerns, planUndo } from "./plan-undo.js";
 import { apply, recover, settle } from "./write-file.js";
 
-export interface UndoOptions extends ChangeOptions {
-  /** Only these tags, each by its name, its id or its whole keyword. */
-  tag?: string[];
-  /** Only this write: what it added goes, and what it withdrew comes back. */
-  run?: string;
-  /** A root besides `fewtags` whose keywords are ours, in files that the journal does not know. */
-  root?: string;
-}
-
 export type UndoReport = ChangeCounts;
-
-const someWords = "a list of one or more words";
-
-export const UNDO_OPTIONS = {
-  tag: z.array(z.string(someWords), someWords).min(1, someWords),
-  run: z.string("the id of a run").min(1, "the id of a run"),
-  root: z.string("one keyword").min(1, "one keyword"),
-  ...CHANGE_OPTIONS,
-};
 
 /**
  * Takes our keywords out of the photos in some folders, indexed or not. A photo that `isExcluded` is touched only if we

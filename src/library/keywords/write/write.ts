@@ -9,15 +9,8 @@ import { isKindOf } from "../../catalogue/effective-verdicts.js";
 import type { Run, Written } from "../../catalogue/journal.js";
 import type { CataloguedPhoto, ReviewedTag } from "../../catalogue/records.js";
 import { APPLICATION_TRAITS, APPLICATIONS, type Application, targetsOf } from "../applications.js";
-import {
-  CHANGE_OPTIONS,
-  type ChangeCounts,
-  type ChangeOptions,
-  count,
-  type FileChange,
-  failureOf,
-  noChanges,
-} from "../changes.js";
+import { type ChangeCounts, count, type FileChange, failureOf, noChanges } from "../changes.js";
+import { WRITE_OPTIONS, type WriteOptions } from "../options.js";
 import { type Place, Sidecars, stampsOf } from "../read/sidecars.js";
 import { findingsOf, notTheOwners, survey } from "../read/survey.js";
 import { DEFAULT_ROOT, holds } from "../record/record.js";
@@ -28,15 +21,11 @@ import {
   settingsAmong,
   settingsAt,
   settingsShownBy,
-  WRITE_SETTINGS,
-  type WriteSettings,
 } from "../settings.js";
 import { renewSeed, SEED_RULES } from "./new-sidecar.js";
 import { planWrite } from "./plan.js";
 import { keywordsFor } from "./wanted.js";
 import { apply, recover, settle } from "./write-file.js";
-
-export interface WriteOptions extends ChangeOptions, WriteSettings {}
 
 export interface WriteReport extends ChangeCounts {
   /** For undoing this write alone. Null if it changed no file, or was a dry run. */
@@ -50,8 +39,6 @@ export interface WriteReport extends ChangeCounts {
   /** What the owner must do for the application to show the keywords. Empty if there is nothing new to show. */
   advice: string[];
 }
-
-export const WRITE_OPTIONS = { ...WRITE_SETTINGS, ...CHANGE_OPTIONS };
 
 /** Throws unless the application is given, or each of some folders remembers one. */
 export function checkApplication(catalogue: Catalogue, options: WriteOptions, folders?: readonly string[]): void {

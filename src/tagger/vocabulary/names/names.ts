@@ -1,3 +1,5 @@
+import type { OptionsOf } from "../../../base/options/option.js";
+import type { WORD_OPTIONS } from "../../../base/options/options.js";
 import { type Keyword, MAX_KEYWORDS, pathOf, tooManyTags } from "../keyword.js";
 import { keyOf } from "../words.js";
 import { cluesOf } from "./clues.js";
@@ -7,12 +9,7 @@ import { habitsOf, type Node, verdictOn, type Waiting } from "./rules.js";
 /** For each text, the log-odds that it is a name and not an ordinary word. */
 export type NameOdds = (texts: string[]) => Promise<number[]>;
 
-export interface NameOptions {
-  /** Keywords of a file to guess from appearance though they look like names, with all below them. `*` is every one. */
-  guess?: readonly string[];
-  /** Keywords of a file that are names though they look like ordinary words, with all below them. */
-  wait?: readonly string[];
-}
+type NameOptions = Pick<OptionsOf<typeof WORD_OPTIONS>, "guess" | "wait">;
 
 /** What stands below a likely name waits with it only if the model alone is this sure, since a heading holds many. */
 const SURE = 1;
