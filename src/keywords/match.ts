@@ -7,7 +7,7 @@ import { bestAmong, emptiedAndMoved, type File, isLeftAs, resolved } from "./ent
 import { asFoundIn, echoesIn, passedOn, recordAnew } from "./passed-on.js";
 import { blankRecord, FILE, type FileEntry, type FileRecord, holds, lacks, without } from "./record.js";
 import { isOlderState, lastSeen, pickedOut, returnedIn } from "./removals.js";
-import { contentOf, recordWhen } from "./steps.js";
+import { contentOf, recordWhen, stepsAfterLoss } from "./steps.js";
 
 /** What the journal knows of a file. */
 export interface Match {
@@ -51,7 +51,8 @@ export async function match(
     ));
   const kept = own && (await resolved(own, path, metadata));
   const lost = kept && !kept.restored ? kept.keywords.filter(({ gone }) => !gone) : [];
-  if (!metadata) return { entry: own, record: { ...blankRecord(role), steps: kept?.steps }, removed: [], lost };
+  if (!metadata)
+    return { entry: own, record: { ...blankRecord(role), steps: stepsAfterLoss(kept) }, removed: [], lost };
   const { lists } = metadata;
   const isIntact = kept?.seen?.stamp === stampOf(file.status);
   const content =

@@ -4,6 +4,7 @@ import { adoptedFrom } from "./adopted.js";
 import { blankRecord, type FileRecord, nameOf, oursIn, valueIn, WORD_FIELDS, without } from "./record.js";
 import { returnedIn } from "./removals.js";
 import type { Place } from "./sidecars.js";
+import { stepsAfterLoss } from "./steps.js";
 
 /** The record of a file that bears out no entry. `old` is the one that it had, and what is under the `roots` is ours. */
 export function recordAnew(file: Place, metadata: Metadata, old: FileRecord | undefined, roots: string[]): FileRecord {
@@ -15,7 +16,7 @@ export function recordAnew(file: Place, metadata: Metadata, old: FileRecord | un
     ours.length > 0
       ? { ...passedOn(file, lists, ours, []), passedOn: !old }
       : (asWeMadeIt(old, metadata) ?? blankRecord(file.role, lists));
-  return { ...record, role: file.role, steps: old?.steps };
+  return { ...record, role: file.role, steps: stepsAfterLoss(old) };
 }
 
 /** A sidecar of our making that has lost our keywords, and gained nothing, is still ours to delete. */

@@ -37,7 +37,7 @@ export type State = Pick<FileRecord, "keywords" | "had" | "copied" | "inherited"
 
 /** One change that we made to a file, with the way back. */
 export interface Step {
-  /** Absent for an undo. */
+  /** Absent for an undo, and for a loss of all our keywords to another program. */
   run?: string;
   undone?: boolean;
   before: State;

@@ -64,6 +64,12 @@ export function bytesBefore(
   }
 }
 
+/** The steps of a file that has lost its record's keywords, with one for that loss, so that a copy can still be known. */
+export function stepsAfterLoss(record?: FileRecord): Step[] | undefined {
+  if (!record?.steps || record.keywords.length === 0) return record?.steps;
+  return [...record.steps, { before: stateOf(record), lists: {} }];
+}
+
 /** The record as it was when the file had this content, with the steps that led there. */
 export function recordWhen(record: FileRecord, { hash }: Content): FileRecord | undefined {
   const { steps = [] } = record;
