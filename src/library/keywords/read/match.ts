@@ -4,7 +4,7 @@ import type { Catalogue } from "../../catalogue/catalogue.js";
 import type { Written } from "../../catalogue/journal.js";
 import { likenessOf, SAME_SCENE } from "../../catalogue/pictures.js";
 import { blankRecord, FILE, type FileEntry, type FileRecord, holds, lacks, without } from "../record/record.js";
-import { contentOf, recordWhen } from "../record/steps.js";
+import { contentOf, recordWhen, stepsAfterLoss } from "../record/steps.js";
 import { bestAmong, emptiedAndMoved, type File, isLeftAs, resolved } from "./entries.js";
 import { asFoundIn, echoesIn, passedOn, recordAnew } from "./passed-on.js";
 import { isOlderState, lastSeen, removedOneByOne, returnedIn } from "./removals.js";
@@ -51,7 +51,8 @@ export async function match(
     ));
   const kept = own && (await resolved(own, path, metadata));
   const lost = kept && !kept.restored ? kept.keywords.filter(({ gone }) => !gone) : [];
-  if (!metadata) return { entry: own, record: { ...blankRecord(role), steps: kept?.steps }, removed: [], lost };
+  if (!metadata)
+    return { entry: own, record: { ...blankRecord(role), steps: stepsAfterLoss(kept) }, removed: [], lost };
   const { lists } = metadata;
   const isIntact = kept?.seen?.stamp === stampOf(file.status);
   const content =

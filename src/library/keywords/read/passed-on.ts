@@ -1,6 +1,7 @@
 import { digestOfRest, FIELDS, type Lists, type Metadata } from "../../../base/exif/metadata.js";
 import type { Written } from "../../catalogue/journal.js";
 import { blankRecord, type FileRecord, nameOf, oursIn, valueIn, WORD_FIELDS, without } from "../record/record.js";
+import { stepsAfterLoss } from "../record/steps.js";
 import { adoptedFrom } from "./adopted.js";
 import { returnedIn } from "./removals.js";
 import type { Place } from "./sidecars.js";
@@ -15,7 +16,7 @@ export function recordAnew(file: Place, metadata: Metadata, old: FileRecord | un
     ours.length > 0
       ? { ...passedOn(file, lists, ours, []), passedOn: !old }
       : (asWeMadeIt(old, metadata) ?? blankRecord(file.role, lists));
-  return { ...record, role: file.role, steps: old?.steps };
+  return { ...record, role: file.role, steps: stepsAfterLoss(old) };
 }
 
 /** A sidecar of our making that has lost our keywords, and gained nothing, is still ours to delete. */
