@@ -26,7 +26,7 @@ export interface AssetRecord extends Additions {
 
 export const tagValue = ({ path }: Pick<Written, "path">) => path.join("/");
 
-export const isUnsettled = ({ state }: AssetTag) =>
+const isUnsettled = ({ state }: AssetTag) =>
   state !== undefined && state !== "doubtful" && state !== "withdrawn";
 
 export const isWithdrawn = ({ state }: AssetTag) => state === "withdrawn";

@@ -2,7 +2,7 @@ import { realpathSync, statSync, writeFileSync } from "node:fs";
 import { makePrivate, PRIVATE_FILE } from "../../base/privacy.js";
 
 /** What is added to a catalogue's path to name the catalogue and what is kept beside it. */
-export const CATALOGUE_ENDINGS = ["", "-wal", "-shm", "-journal", ".lock", ".heads"];
+const CATALOGUE_ENDINGS = ["", "-wal", "-shm", "-journal", ".lock", ".heads"];
 
 /** SQLite never gives a file this mode, so it is the owner's own choice to share the catalogue with a group. */
 const SHARED_MODE = 0o660;
