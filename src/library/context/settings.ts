@@ -7,6 +7,8 @@ import { packagePath } from "../../base/files.js";
 import { type OptionsOf, omit, pick } from "../../base/options/option.js";
 import { CHOICE_OPTIONS, MACHINE_OPTIONS, namesFile, overriding } from "../../base/options/options.js";
 import { HEAD_FILE } from "../../tagger/model/folder-model.js";
+import { BACKGROUND_VERSION, DEFAULT_TUNING, PROFILE_FILE } from "../../tagger/model/profile.js";
+import { STAGE_VERSIONS } from "../../tagger/version.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 
 export const SETTINGS = {
@@ -38,10 +40,18 @@ export function inForce(defaults: Settings, own: Settings): Settings {
 export async function taggingOf({ quality: _, ...settings }: Settings): Promise<string> {
   const named = Object.entries(settings).sort(([a], [b]) => (a < b ? -1 : 1));
   const contents = named.map(async ([name, value]) => {
-    if (name === "model") return [name, await Promise.all(["model.safetensors", HEAD_FILE].map(stampIn(`${value}`)))];
+    if (name === "model")
+      return [name, await Promise.all(["model.safetensors", HEAD_FILE, PROFILE_FILE].map(stampIn(`${value}`)))];
     return [name, namesFile(name, value) ? await contentOf(name, value) : value];
   });
-  return digestOf([RELEASE, await builtInDigest(), await Promise.all(contents)]);
+  return digestOf([
+    RELEASE,
+    STAGE_VERSIONS,
+    BACKGROUND_VERSION,
+    DEFAULT_TUNING.calibration,
+    await builtInDigest(),
+    await Promise.all(contents),
+  ]);
 }
 
 const stampIn = (folder: string) => (name: string) =>

@@ -4,7 +4,7 @@ import type { PhotoSource } from "../../tagger/decode/decode.js";
 import { type EncodedMedia, encodePhoto } from "../../tagger/encode/media.js";
 
 /** As `encodePhoto`, but it holds a place in the gate while it decodes, so that hundreds may wait for workers and few decode. */
-export function seeInTurn(
+export function encodeInTurn(
   gate: Gate,
   encoder: BagEncoder,
   photo: PhotoSource,

@@ -13,7 +13,7 @@ import { sharingProgress } from "../context/progress.js";
 import { RELEASE } from "../context/settings.js";
 import type { RemoteEncoder } from "../context/types.js";
 import { mapAsReady } from "./as-ready.js";
-import { seeInTurn } from "./encode-in-turn.js";
+import { encodeInTurn } from "./encode-in-turn.js";
 
 /** A photo that is new, or may have changed. */
 export interface Change {
@@ -78,7 +78,7 @@ export class Updater {
     if (ids.length === 0) return;
     const tools = await this.tools();
     const { pictures, database } = this.catalogue;
-    const judge = async (id: number) => ({ id, ...(await this.#judge(pictures.get(id) as EncodedMedia, tools)) });
+    const judge = async (id: number) => ({ id, ...(await this.#tag(pictures.get(id) as EncodedMedia, tools)) });
     const batch = [];
     let done = 0;
     for await (const judged of this.#each("retagging", ids, { engine: tools.engine }, judge)) {
@@ -115,8 +115,8 @@ export class Updater {
     }
   }
 
-  #judge(sight: EncodedMedia, { engine, words, request }: Pipeline) {
-    return tagMedia(engine, sight, words, request, this.signal);
+  #tag(media: EncodedMedia, { engine, words, request }: Pipeline) {
+    return tagMedia(engine, media, words, request, this.signal);
   }
 
   async #update(change: Change, tools: Pipeline, reading: Gate): Promise<Outcome> {
@@ -145,18 +145,18 @@ export class Updater {
       return "reused";
     }
     const { encoder, model, tagging } = tools;
-    const seen = await seeInTurn(reading, encoder, opened.photo, this.signal)
-      .then(async (sight) => ({ sight, ...(await this.#judge(sight, tools)) }))
+    const seen = await encodeInTurn(reading, encoder, opened.photo, this.signal)
+      .then(async (media) => ({ media, ...(await this.#tag(media, tools)) }))
       .catch(toErrorRecord);
     // A file that is still being copied is left for the next run.
     if (!opened.isSettled()) return "unsettled";
     if ("code" in seen) return this.#fail(change, seen);
     database.transaction(() => {
-      const id = pictures.save({ ...seen.sight, fingerprint, model, encoder: encoder.id }, seen.tags, tagging);
+      const id = pictures.save({ ...seen.media, fingerprint, model, encoder: encoder.id }, seen.tags, tagging);
       this.#save(change, change.stamp, id, known === undefined);
       this.stale.delete(id);
     });
-    const untagged = whyUntagged(seen.sight);
+    const untagged = whyUntagged(seen.media);
     return untagged ? { untagged } : "encoded";
   }
 

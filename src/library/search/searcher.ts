@@ -89,10 +89,10 @@ export class Searcher {
     const picture = fingerprint && catalogue.pictures.find(fingerprint, catalogue.setting("model"));
     if (!picture && typeof like === "number")
       throw new FewtagsError("FILE_NOT_FOUND", `there is no picture for photo ${like}`);
-    const sight = picture
+    const media = picture
       ? catalogue.pictures.get(picture)
       : await encodePhoto(await this.context.fittingEngine(), like as string);
-    if (!sight?.bag) throw new FewtagsError("INVALID_QUERY", "the example is one flat colour, so nothing is like it");
-    return { vector: normalise(Float32Array.from(wholeOf(sight.bag))), id };
+    if (!media?.bag) throw new FewtagsError("INVALID_QUERY", "the example is one flat colour, so nothing is like it");
+    return { vector: normalise(Float32Array.from(wholeOf(media.bag))), id };
   }
 }

@@ -40,13 +40,13 @@ export function studyHandlers(context: Context, words: WordList) {
   const alikeBySettings = new RecentMap<Set<number>>(8);
   const photoOf = (fingerprint: string) => readablePhoto(catalogue, catalogue.photos.showing(fingerprint) ?? 0);
 
-  async function listOf(sight: EncodedMedia, method: Method): Promise<Pick<Word, "id" | "name">[]> {
+  async function listOf(media: EncodedMedia, method: Method): Promise<Pick<Word, "id" | "name">[]> {
     const settings = context.settings();
     const engine = await context.fittingEngine(settings);
     const ready = await engine.vocabulary(settings);
     const request = { ...requestOf(settings, ready), limit: LONGEST_LIST };
-    if (method !== "whole-photo") return (await tagMedia(engine, sight, ready, { ...request, select: method })).tags;
-    const { wholePhoto } = await tagMedia(engine, sight, ready, { ...request, baseline: true });
+    if (method !== "whole-photo") return (await tagMedia(engine, media, ready, { ...request, select: method })).tags;
+    const { wholePhoto } = await tagMedia(engine, media, ready, { ...request, baseline: true });
     if (!wholePhoto) return [];
     const { entries } = ready.vocabulary;
     const sayable = [...entries.keys()].filter((index) => entries[index].sayable);
@@ -62,9 +62,9 @@ export function studyHandlers(context: Context, words: WordList) {
     const alike = alikeBySettings.get(key) ?? new Set();
     alikeBySettings.set(key, alike);
     for (const [picture, fingerprint] of study.unpaired(methods, model, alike.size + MAX_TRIED)) {
-      const sight = alike.has(picture) ? undefined : catalogue.pictures.get(picture);
-      if (!sight) continue;
-      const lists = await Promise.all(methods.map((method) => listOf(sight, method)));
+      const media = alike.has(picture) ? undefined : catalogue.pictures.get(picture);
+      if (!media) continue;
+      const lists = await Promise.all(methods.map((method) => listOf(media, method)));
       const [a, b] = lists.map((list) =>
         list
           .slice(0, Math.min(...lists.map(({ length }) => length)))

@@ -11,7 +11,7 @@ import { headIn } from "../../tagger/model/folder-model.js";
 import { resultOf } from "../../tagger/tag-media.js";
 import type { ExplainQuery, Explanation, TaggedUpload, TagQuery } from "../schemas/uploads.js";
 
-const KEPT_SIGHTS = 32;
+const KEPT_MEDIA = 32;
 
 /** The settings that put none of the owner's words into a reply. A language may be a file of their own. */
 const GUESTS_SETTINGS = new Set([
@@ -33,14 +33,14 @@ function forGuests(settings: Settings, { tags, add }: Settings) {
 
 /** Uploads are tagged by the catalogue's settings, under the server's own, under those of the request. */
 export function uploadHandlers(context: Context, own: Settings) {
-  const sights = new RecentMap<EncodedMedia>(KEPT_SIGHTS);
+  const encoded = new RecentMap<EncodedMedia>(KEPT_MEDIA);
 
-  async function sightOf(engine: Engine, bytes: Uint8Array): Promise<EncodedMedia> {
+  async function mediaOf(engine: Engine, bytes: Uint8Array): Promise<EncodedMedia> {
     const digest = await subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>);
     const key = `${engine.id} ${Buffer.from(digest).toString("hex")}`;
-    const sight = sights.get(key) ?? (await encodePhoto(engine, bytes));
-    sights.set(key, sight);
-    return sight;
+    const media = encoded.get(key) ?? (await encodePhoto(engine, bytes));
+    encoded.set(key, media);
+    return media;
   }
 
   const owners = () => inForce(context.settings(), own);
@@ -49,7 +49,7 @@ export function uploadHandlers(context: Context, own: Settings) {
     const { settings, warnings } = isOwner ? { settings: owners(), warnings: [] } : forGuests(owners(), own);
     const options = inForce(settings, asked);
     const engine = await context.engine(options);
-    return { engine, options, warnings, words: await engine.vocabulary(options), sight: await sightOf(engine, bytes) };
+    return { engine, options, warnings, words: await engine.vocabulary(options), media: await mediaOf(engine, bytes) };
   }
 
   return {
@@ -60,20 +60,20 @@ export function uploadHandlers(context: Context, own: Settings) {
     },
 
     async tag(bytes: Uint8Array, { scores, ...asked }: TagQuery, isOwner: boolean): Promise<TaggedUpload> {
-      const { engine, options, warnings, words, sight } = await prepare(bytes, asked, isOwner);
-      const tagged = await resultOf(engine, sight, words, { ...options, scores });
+      const { engine, options, warnings, words, media } = await prepare(bytes, asked, isOwner);
+      const tagged = await resultOf(engine, media, words, { ...options, scores });
       return { path: null, ...tagged, warnings: [...tagged.warnings, ...warnings] };
     },
 
     async explain(bytes: Uint8Array, { word = [], ...asked }: ExplainQuery, isOwner: boolean): Promise<Explanation> {
-      const { engine, options, warnings, sight } = await prepare(bytes, asked, isOwner);
-      const { words, ...explained } = await explainPhoto(engine, bytes, word, options, sight);
+      const { engine, options, warnings, media } = await prepare(bytes, asked, isOwner);
+      const { words, ...explained } = await explainPhoto(engine, bytes, word, options, media);
       const heatMaps = words.map(({ patches, ...found }) => ({
         ...found,
         grid: Math.sqrt(patches.length),
         heat: Array.from(patches, (score) => Math.round(1000 * heatOf(score)) / 1000),
       }));
-      const { width, height } = sight;
+      const { width, height } = media;
       return { width, height, ...explained, warnings: [...explained.warnings, ...warnings], words: heatMaps };
     },
   };

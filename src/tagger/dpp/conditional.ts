@@ -12,7 +12,7 @@ export interface Examples {
   labels: readonly ReadonlySet<number>[];
 }
 
-export interface ConditionalProblem {
+interface ConditionalProblem {
   train: Examples;
   /** Chooses the epoch. When it is empty, the last one is kept. */
   validation: Examples;

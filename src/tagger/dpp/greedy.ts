@@ -1,4 +1,4 @@
-export interface GreedyProblem {
+interface GreedyProblem {
   /** q², the diagonal of L = diag(q) S diag(q). */
   quality: ArrayLike<number>;
   /** S, positive semi-definite with a unit diagonal. Only the rows of picked items are asked for. */
@@ -10,7 +10,7 @@ export interface GreedyProblem {
   minGain: number;
 }
 
-export interface GreedyResult {
+interface GreedyResult {
   picked: number[];
   /** For each item, the factor by which it multiplied det(L_Y), or would have when it was last considered. */
   gains: Float64Array;

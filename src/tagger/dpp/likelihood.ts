@@ -10,7 +10,7 @@ export interface Kernel {
   diagonal: Float32Array;
 }
 
-export interface Likelihood {
+interface Likelihood {
   /** −log P(Y). */
   loss: number;
   logitGradient: Float64Array;

@@ -1,7 +1,7 @@
 import type { Random } from "../../base/math/random.js";
 import { dot, normalise, range, rankDescending } from "../../base/math/vectors.js";
 
-export interface SamplingProblem {
+interface SamplingProblem {
   /** q², in L = diag(q) S diag(q). An item of quality 0 is never drawn. */
   quality: ArrayLike<number>;
   /** S, positive semi-definite. */
@@ -15,7 +15,7 @@ export interface SamplingProblem {
 }
 
 /** An eigenvalue of L above zero, and its unit-length eigenvector. */
-export interface Eigenpair {
+interface Eigenpair {
   value: number;
   vector: Float64Array;
 }

@@ -5,7 +5,7 @@ import { stretchOf } from "./background.js";
 import type { InstanceScorer } from "./instance-scorer.js";
 
 /** Text vectors as their file holds them: a word's is `centre + scale × codes`, made of unit length. */
-export interface CodedWords {
+interface CodedWords {
   centre: Float32Array;
   scales: Float32Array;
   /** Whole numbers within ±127. */

@@ -54,7 +54,7 @@ const settingsSchema = z.object({
 });
 
 export type Probe = z.infer<typeof probeSchema>;
-export type HeadSettings = z.infer<typeof settingsSchema>;
+type HeadSettings = z.infer<typeof settingsSchema>;
 
 /** Plain data, so it can be sent to a worker. */
 export interface Head extends HeadSettings {

@@ -50,13 +50,7 @@ export function selectDiverse(
   const similarity = similarityOf(representatives);
   const isSame = (a: number, b: number) => nameOneThing(survivors[a], survivors[b], hierarchy);
   const excludes = (a: number, b: number) => isSame(a, b) || (!isLong && echoes(survivors[a], survivors[b]));
-  const { picked, gains, excludedBy } = selectGreedily({
-    quality,
-    similarity,
-    excludes,
-    limit,
-    minGain,
-  });
+  const { picked, gains, excludedBy } = selectGreedily({ quality, similarity, excludes, limit, minGain });
 
   const verdictOf = (item: number): Verdict => {
     if (picked.includes(item)) return { outcome: "kept" };

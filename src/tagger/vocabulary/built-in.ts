@@ -7,7 +7,7 @@ import { keywordAt, vocabularyError } from "./keyword.js";
 import { cleanName, contentLines, keyOf, splitList } from "./words.js";
 
 /** One line of a topic file; vocabulary/README.md describes the columns. */
-export interface Concept {
+interface Concept {
   id: string;
   /** An id, or empty for a root. */
   parent: string;

@@ -17,13 +17,13 @@ function rolesOf(header: string[]): (Role | undefined)[] {
   return header.map((title) => (title ? ROLES.find((role) => COLUMNS[role].test(title)) : undefined));
 }
 
-/** The table in a text, if it has a header that names the keywords' column and at least `leastColumns` that we know. */
-export function findKeywordTable(text: string, leastColumns: number): Table | undefined {
+/** The table in a text, if it has a header that names the keywords' column and at least `minColumns` that we know. */
+export function findKeywordTable(text: string, minColumns: number): Table | undefined {
   return parseTable(text, (header) => {
     const known = rolesOf(header).filter(Boolean);
     const named = known.includes("name") || known.includes("level");
     // Of two rows that name as many columns, the wider is the header and the narrower a title.
-    return named && known.length >= leastColumns ? known.length + Math.min(header.filter(Boolean).length, 99) / 100 : 0;
+    return named && known.length >= minColumns ? known.length + Math.min(header.filter(Boolean).length, 99) / 100 : 0;
   });
 }
 

@@ -32,9 +32,9 @@ export async function findNames(
   const habits = habitsOf(nodes, lists);
   const overruled = overrulesOf(nodes, options);
 
-  /** One pass down the list, with the model's `odds` for the doubtful words. */
+  /** One pass down the list, with the model's `odds` for the ambiguous words. */
   const decide = (odds: ReadonlyMap<string, number>) => {
-    const [waiting, doubtful] = [new Map<string, Waiting>(), new Set<string>()];
+    const [waiting, ambiguous] = [new Map<string, Waiting>(), new Set<string>()];
     // What is below these waits with them: a beach under California would be written as in California.
     const naming = new Set<Node | undefined>();
     for (const node of nodes) {
@@ -44,19 +44,19 @@ export async function findNames(
         naming.add(node);
         if (isOpen && typeof verdict !== "string") verdict = "below-name";
       } else if (typeof verdict === "number") {
-        doubtful.add(node.name);
+        ambiguous.add(node.name);
         const own = odds.get(node.name) ?? 0;
         if (own > SURE && own + verdict > 0 && (node.within || node.holdsName)) naming.add(node);
         verdict = own + verdict > 0 ? "likely-name" : undefined;
       } else if (verdict && verdict !== "group" && (verdict !== "namesake" || node.within)) naming.add(node);
       if (typeof verdict === "string" && !node.isHeading) waiting.set(node.path.join("|"), verdict);
     }
-    return { waiting, doubtful: [...doubtful] };
+    return { waiting, ambiguous: [...ambiguous] };
   };
-  const { waiting, doubtful } = decide(new Map());
-  if (!oddsOf || doubtful.length === 0) return waiting;
-  const odds = await oddsOf(doubtful);
-  return decide(new Map(doubtful.map((name, at) => [name, odds[at]]))).waiting;
+  const { waiting, ambiguous } = decide(new Map());
+  if (!oddsOf || ambiguous.length === 0) return waiting;
+  const odds = await oddsOf(ambiguous);
+  return decide(new Map(ambiguous.map((name, at) => [name, odds[at]]))).waiting;
 }
 
 /** Each level once, parents first. */

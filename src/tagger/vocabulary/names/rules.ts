@@ -84,7 +84,7 @@ export function habitsOf(nodes: readonly Node[], { common }: NameLists): Habits 
   };
 }
 
-/** Why a keyword waits; or nothing for an ordinary word; or for a doubtful one, the log-odds to add to the model's. */
+/** Why a keyword waits; or nothing for an ordinary word; or for an ambiguous one, the log-odds to add to the model's. */
 export function verdictOn(node: Node, habits: Habits, lists: NameLists): Waiting | number | undefined {
   const { common, cues, names } = lists;
   const { key, kind, concept, within, parent } = node;
