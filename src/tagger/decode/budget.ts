@@ -16,25 +16,25 @@ const POLL_MS = 5;
  */
 const KEY = "fewtags.decodeBudget";
 const counts = (getEnvironmentData(KEY) as Int32Array | undefined) ?? new Int32Array(new SharedArrayBuffer(8));
-const [ASKED, RETURNED] = [0, 1];
+const [REQUESTED, RELEASED] = [0, 1];
 setEnvironmentData(KEY, counts);
 
-let owed = 0;
+let heldByThread = 0;
 // A thread that dies of an error must not leave the others waiting.
-process.once("exit", () => Atomics.add(counts, RETURNED, owed));
+process.once("exit", () => Atomics.add(counts, RELEASED, heldByThread));
 
 /** Runs decodes in the order they came, as many at once as fit the budget. One that is over it runs alone. */
 export async function withinBudget<T>(megabytes: number, work: () => Promise<T>): Promise<T> {
   if (megabytes < NEGLIGIBLE_MB) return work();
   const share = Math.min(SHARED_MB, Math.ceil(megabytes));
-  const ticket = Atomics.add(counts, ASKED, share) + share;
-  owed += share;
+  const ticket = Atomics.add(counts, REQUESTED, share) + share;
+  heldByThread += share;
   try {
-    while (((ticket - Atomics.load(counts, RETURNED)) | 0) > SHARED_MB) await setTimeout(POLL_MS);
+    while (((ticket - Atomics.load(counts, RELEASED)) | 0) > SHARED_MB) await setTimeout(POLL_MS);
     return await work();
   } finally {
-    owed -= share;
-    Atomics.add(counts, RETURNED, share);
+    heldByThread -= share;
+    Atomics.add(counts, RELEASED, share);
   }
 }
 

@@ -1,11 +1,12 @@
 import { FewtagsError } from "../../base/errors.js";
 import type { Pixels } from "../../base/records.js";
 import { decodeInChild } from "./child/process.js";
+import { withReader } from "./containers/reader.js";
 import { signatureOf } from "./containers/signature.js";
 import { renderBitmap } from "./formats/render.js";
 import { renderFile } from "./formats/still.js";
 import { isBlank, type Picture, type Rendering, type Target } from "./picture.js";
-import { type PhotoSource, withReader } from "./source.js";
+import type { PhotoSource } from "./source.js";
 
 export type { PhotoSource };
 
@@ -26,7 +27,11 @@ export async function decodePhoto(source: PhotoSource, size: number): Promise<De
 
 /** As `decodePhoto`, but a video gives up to `count` frames. One is blank only if it is the only one. */
 export async function decodeFrames(source: PhotoSource, size: number, count: number) {
-  const { video, renderings } = await read(source, { width: size, height: size, fit: "fill", kernel: "linear" }, count);
+  const { video, renderings } = await renderAny(
+    source,
+    { width: size, height: size, fit: "fill", kernel: "linear" },
+    count,
+  );
   const frames = renderings.map(({ original: { width, height }, picture, warnings }): DecodedPhoto => {
     return { width, height, pixels: { size, data: picture.data }, blank: isBlank(picture), warnings };
   });
@@ -35,14 +40,18 @@ export async function decodeFrames(source: PhotoSource, size: number, count: num
 
 /** Reads a photo upright and in sRGB, in its own proportions, with no side over `longestSide`. */
 export async function renderPhoto(source: PhotoSource, longestSide: number): Promise<Picture> {
-  const { renderings } = await read(source, { width: longestSide, height: longestSide, fit: "inside" }, 1);
+  const { renderings } = await renderAny(source, { width: longestSide, height: longestSide, fit: "inside" }, 1);
   return renderings[0].picture;
 }
 
-async function read(source: PhotoSource, target: Target, count: number) {
-  const signature = await withReader(source, (reader, size) => {
-    if (size === 0) throw new FewtagsError("EMPTY_FILE", "the file is empty");
-    return signatureOf(reader);
+/**
+ * To add a format, give it a signature in containers/signature.ts, a case here and in stated-size.ts, its extensions
+ * in find.ts and its name in limits.ts. Its decoder goes in formats/, or in child/ if it blocks the thread.
+ */
+async function renderAny(source: PhotoSource, target: Target, count: number) {
+  const signature = await withReader(source, (file) => {
+    if (file.size === 0) throw new FewtagsError("EMPTY_FILE", "the file is empty");
+    return signatureOf(file);
   });
   const still = (rendering: Rendering) => ({ video: false, renderings: [rendering] });
   switch (signature.format) {

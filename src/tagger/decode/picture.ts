@@ -22,6 +22,12 @@ export interface Rendering {
   warnings: string[];
 }
 
+/** A colour space as HEIC, AVIF and videos name it, by the numbers of ITU-T H.273. */
+export interface ColourCodes {
+  primaries: number;
+  transfer: number;
+}
+
 export function sizeFor({ width, height }: Size, target: Target): Size {
   if (target.fit === "fill") return { width: target.width, height: target.height };
   const scale = Math.min(target.width / width, target.height / height);
@@ -73,11 +79,11 @@ export function flatten(rgba: Uint8Array): Uint8Array {
     light += (rgba[i] + rgba[i + 1] + rgba[i + 2]) * rgba[i + 3];
     coverage += 3 * rgba[i + 3];
   }
-  const ground = light > 215 * coverage ? 32 : 255;
+  const background = light > 215 * coverage ? 32 : 255;
   const rgb = new Uint8Array((rgba.length / 4) * 3);
   for (let from = 0, to = 0; from < rgba.length; from += 4) {
     const alpha = rgba[from + 3] / 255;
-    for (let c = 0; c < 3; c++) rgb[to++] = ground + (rgba[from + c] - ground) * alpha + 0.5;
+    for (let c = 0; c < 3; c++) rgb[to++] = background + (rgba[from + c] - background) * alpha + 0.5;
   }
   return rgb;
 }

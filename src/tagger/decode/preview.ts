@@ -1,7 +1,7 @@
 import sharp from "sharp";
 import { type PhotoSource, renderPhoto } from "./decode.js";
 
-export { statedSize } from "./containers/stated-size.js";
+export { statedSize } from "./stated-size.js";
 
 /** Any photo as an upright sRGB JPEG with no metadata, and no side over `longestSide`. */
 export async function renderJpeg(source: PhotoSource, longestSide: number): Promise<Uint8Array> {

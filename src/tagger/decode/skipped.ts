@@ -31,26 +31,26 @@ const holdsOnly = (folder: string, pattern: RegExp) => {
   const names = namesIn(folder).filter((name) => !JUNK_NAME.test(name));
   return names.length > 0 && names.every((name) => pattern.test(name));
 };
-const hasBeside = (folder: string, ...names: string[]) => names.every((name) => existsSync(join(folder, "..", name)));
+const hasSiblings = (folder: string, ...names: string[]) => names.every((name) => existsSync(join(folder, "..", name)));
 
 /** Immich puts a `.immich` in each of its folders, and under it a folder for each user. Its originals are elsewhere. */
-const isImmichs = (folder: string) =>
-  existsSync(join(folder, ".immich")) || holdsOnly(folder, UUID) || hasBeside(folder, "thumbs", "encoded-video");
+const isImmichCache = (folder: string) =>
+  existsSync(join(folder, ".immich")) || holdsOnly(folder, UUID) || hasSiblings(folder, "thumbs", "encoded-video");
 /** PhotoPrism's storage folder: thumbnails, and the JPEGs that it makes of RAW files. */
-const isPhotoPrisms = (folder: string) => hasBeside(folder, "cache/thumbnails", "sidecar", "config");
+const isPhotoPrismCache = (folder: string) => hasSiblings(folder, "cache/thumbnails", "sidecar", "config");
 
 /** Names that an owner might give a folder too, each with what shows that a program made it. */
 const GENERATED: [RegExp, (folder: string) => boolean][] = [
-  [/^(thumbs|encoded-video|profile)$/, isImmichs],
+  [/^(thumbs|encoded-video|profile)$/, isImmichCache],
   [/^cache$/i, (folder) => /^CaptureOne$/i.test(basename(dirname(folder)))],
-  [/^(cache|sidecar)$/, isPhotoPrisms],
+  [/^(cache|sidecar)$/, isPhotoPrismCache],
   // Windows' bins before Vista. Spelled otherwise, they have a folder for each user's security id, or an index.
   [
     /^recycle[rd]$/i,
     (folder) => /RECYCLE[RD]$/.test(folder) || namesIn(folder).some((name) => /^(S-1-[\d-]+|INFO2)$/.test(name)),
   ],
   // The stills that Sony's cameras keep for their videos.
-  [/^THMBNL$/, (folder) => hasBeside(folder, "CLIP")],
+  [/^THMBNL$/, (folder) => hasSiblings(folder, "CLIP")],
   // Nextcloud's previews.
   [/^appdata_[a-z\d]{10,14}$/, (folder) => existsSync(join(folder, "preview"))],
 ];
@@ -58,5 +58,5 @@ const GENERATED: [RegExp, (folder: string) => boolean][] = [
 /** Whether a search passes over a folder, by its name or its surroundings. Few names need a look at the disk. */
 export function isSkippedFolder(path: string): boolean {
   const name = basename(path);
-  return JUNK_NAME.test(name) || GENERATED.some(([pattern, isMade]) => pattern.test(name) && isMade(path));
+  return JUNK_NAME.test(name) || GENERATED.some(([pattern, isGenerated]) => pattern.test(name) && isGenerated(path));
 }

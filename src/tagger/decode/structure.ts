@@ -1,18 +1,18 @@
 import type { Pixels } from "../../base/records.js";
 
-/** Pixels are averaged over squares, which evens out noise: this many across at the coarsest, of at least this side. */
+/** Pixels are averaged over squares, which evens out noise: this many across at the coarsest, of at threshold this side. */
 const [SQUARES, MIN_SIDE] = [28, 8];
 /** In levels of 255, above the noise: how far an edge or a spot stands out, and how far a shape rises or falls. */
 const [MIN_EDGE, MIN_SWING] = [8, 5];
 /** The furthest that noise alone goes in a picture, in standard deviations. */
-const NOISE_REACH = 7;
+const MAX_NOISE_SIGMAS = 7;
 /**
  * The edges that must be found at each scale, from the coarsest, each with squares of half the side. A speck is met
  * up to 6 times, and specks count only when there are several, as stars are and a hot pixel is not.
  */
 const EDGES_NEEDED = [1, 1, 14, 24];
 /** An edge is this many times steeper than the shading beside it. */
-const STEEPER = 5;
+const MIN_STEEPNESS = 5;
 
 /**
  * Whether a picture shows anything but noise and smooth shading. A glow, a vignette or a gradient may span any range,
@@ -25,7 +25,7 @@ export function hasStructure(pixels: Pixels): boolean {
     const side = coarsest >> halvings;
     if (side === 0) break;
     for (const { channel, noise } of channels) {
-      const margin = (NOISE_REACH * noise) / side;
+      const margin = (MAX_NOISE_SIGMAS * noise) / side;
       let edges = 0;
       for (const line of linesOf(pixels, channel, side)) {
         if (side === coarsest && turnsIn(line, MIN_SWING + margin) > 1) return true;
@@ -60,23 +60,24 @@ function* linesOf({ size, data }: Pixels, channel: number, side: number): Genera
   for (let at = 0; at < rows.length; at += count) yield* [rows, columns].map((each) => each.subarray(at, at + count));
 }
 
-/** The places where three neighbours differ by `least` more than the shading on either side of them explains. */
-function edgesIn(line: Float32Array, least: number): number {
+/** The places where three neighbours differ by `threshold` more than the shading on either side of them explains. */
+function edgesIn(line: Float32Array, threshold: number): number {
   let count = 0;
   for (let at = 1; at + 1 < line.length; at++) {
     const [before, own, after] = [line[at - 1], line[at], line[at + 1]];
     const slope = Math.max(Math.abs((line[at - 2] ?? before) - before), Math.abs((line[at + 2] ?? after) - after));
-    if (Math.max(before, own, after) - Math.min(before, own, after) - STEEPER * slope >= least) count++;
+    if (Math.max(before, own, after) - Math.min(before, own, after) - MIN_STEEPNESS * slope >= threshold) count++;
   }
   return count;
 }
 
-/** How often a line goes from rising to falling or back, by at least `least` each way. */
-function turnsIn(line: Float32Array, least: number): number {
+/** How often a line goes from rising to falling or back, by at threshold `threshold` each way. */
+function turnsIn(line: Float32Array, threshold: number): number {
   let [lowest, highest, direction, turns] = [line[0], line[0], 0, 0];
   for (const level of line) {
     [lowest, highest] = [Math.min(lowest, level), Math.max(highest, level)];
-    const now = direction <= 0 && level - lowest >= least ? 1 : direction >= 0 && highest - level >= least ? -1 : 0;
+    const now =
+      direction <= 0 && level - lowest >= threshold ? 1 : direction >= 0 && highest - level >= threshold ? -1 : 0;
     if (now === 0) continue;
     if (direction !== 0) turns++;
     [lowest, highest, direction] = [level, level, now];

@@ -19,9 +19,9 @@ export function linearAxis(values: readonly number[], wholeSteps = false): Axis 
     [low, high] = [low - reach, high + reach];
   }
   [low, high] = widen(low, high);
-  const least = Math.max((high - low) / MAX_TICKS, Number(isWhole));
-  const power = 10 ** Math.floor(Math.log10(least));
-  const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+  const minStep = Math.max((high - low) / MAX_TICKS, Number(isWhole));
+  const power = 10 ** Math.floor(Math.log10(minStep));
+  const step = power * ([1, 2, 5].find((factor) => factor * power >= minStep) ?? 10);
   const decimals = Math.min(20, Math.max(0, Math.ceil(-Math.log10(step) - 1e-9)));
   const first = Math.ceil(low / step);
   const ticks = range(Math.floor(high / step) - first + 1).map((i) => (first + i) * step);
@@ -33,8 +33,8 @@ export function linearAxis(values: readonly number[], wholeSteps = false): Axis 
 
 /** For positive values. The ticks are the values themselves if they are few and apart, or else round numbers. */
 export function logAxis(values: readonly number[]): Axis {
-  const [least, most] = extent(values, 1).map(Math.log10);
-  const [low, high] = most - least > 1e-9 ? widen(least, most) : [least - 0.5, most + 0.5];
+  const [minLog, maxLog] = extent(values, 1).map(Math.log10);
+  const [low, high] = maxLog - minLog > 1e-9 ? widen(minLog, maxLog) : [minLog - 0.5, maxLog + 0.5];
   const shareOf = (value: number) => (Math.log10(value) - low) / (high - low);
   const own = [...new Set(values)].sort((a, b) => a - b);
   const isSparse = own.every((value, i) => i === 0 || shareOf(value) - shareOf(own[i - 1]) > 0.08);
@@ -43,7 +43,7 @@ export function logAxis(values: readonly number[]): Axis {
     .filter((_, i) => i % Math.ceil(powers.length / MAX_TICKS) === 0)
     .flatMap((power) => (high - low > 3 ? [power] : [power, 2 * power, 5 * power]))
     .filter((value) => shareOf(value) >= 0 && shareOf(value) <= 1);
-  const ticks = isSparse ? own : round.length > 1 ? round : [10 ** least, 10 ** most];
+  const ticks = isSparse ? own : round.length > 1 ? round : [10 ** minLog, 10 ** maxLog];
   return { ticks: ticks.map((value) => ({ value, label: String(Number(value.toPrecision(6))) })), shareOf };
 }
 

@@ -23,7 +23,7 @@ export async function drawTags(
 ): Promise<Buffer> {
   const photo = await renderPhoto(source, LONGEST_SIDE);
   const [width, height] = [Math.max(photo.width, SHORTEST_SIDE), Math.max(photo.height, SHORTEST_SIDE)];
-  const [outlines, plates]: string[][] = [[], []];
+  const [outlines, labelBackgrounds]: string[][] = [[], []];
   const labels: Layer[] = [];
   const taken: Rectangle[] = [];
   for (const [index, { name, confidence, box }] of tags.entries()) {
@@ -36,12 +36,12 @@ export async function drawTags(
       outlines.push(rect(outline, `fill="none" stroke="${colour}" stroke-width="3"`));
       Object.assign(wanted, { x, y });
     }
-    const plate = freePlace(wanted, taken, width, height);
-    taken.push(plate);
-    plates.push(rect(plate, `fill="${colour}"`));
-    labels.push({ content: text, left: plate.x + PADDING, top: plate.y + (LABEL_HEIGHT - text.height) / 2 });
+    const place = freePlace(wanted, taken, width, height);
+    taken.push(place);
+    labelBackgrounds.push(rect(place, `fill="${colour}"`));
+    labels.push({ content: text, left: place.x + PADDING, top: place.y + (LABEL_HEIGHT - text.height) / 2 });
   }
-  const shapes = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">${[...outlines, ...plates].join("")}</svg>`;
+  const shapes = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">${[...outlines, ...labelBackgrounds].join("")}</svg>`;
   const layers = [photo, shapes].map((content) => ({ content, left: 0, top: 0 }));
   return compose({ width, height, colour: "#222222" }, [...layers, ...labels], "jpeg");
 }

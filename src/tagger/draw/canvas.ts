@@ -4,7 +4,7 @@ export const INK = "#1f2933";
 export const MUTED = "#616e7c";
 export const RULE = "#e1e5ea";
 
-/** Shapes on a white ground, under pictures. Text is only ever a picture, so none of it reaches the SVG. */
+/** Shapes on a white background, under pictures. Text is only ever a picture, so none of it reaches the SVG. */
 export class Canvas {
   readonly #shapes: string[] = [];
   readonly #pictures: Layer[] = [];
@@ -39,11 +39,11 @@ export class Canvas {
   }
 }
 
-/** Lays items in lines no longer than `room`: where each starts, and on which line. */
-export function flow(widths: readonly number[], room: number, gap: number) {
+/** Lays items in lines no longer than `maxWidth`: where each starts, and on which line. */
+export function flow(widths: readonly number[], maxWidth: number, gap: number) {
   let [x, line] = [0, 0];
   const places = widths.map((width) => {
-    if (x > 0 && x + width > room) [x, line] = [0, line + 1];
+    if (x > 0 && x + width > maxWidth) [x, line] = [0, line + 1];
     const place = { x, line };
     x += width + gap;
     return place;

@@ -1,6 +1,6 @@
 import { linearAxis, logAxis } from "./axis.js";
 import { Canvas, flow, INK, MUTED, RULE } from "./canvas.js";
-import { turn } from "./compose.js";
+import { rotateLeft } from "./compose.js";
 
 export interface Point {
   x: number;
@@ -62,30 +62,30 @@ async function drawPlot(canvas: Canvas, chart: Chart, origin: number) {
   );
   const markers = chart.marker && hasPlace(chart.marker.x) ? [chart.marker] : [];
   const xs = [...series.flat(), ...markers].map(({ x }) => x);
-  const across = chart.logX ? logAxis(xs) : linearAxis(xs, true);
-  const up = linearAxis(series.flat().flatMap((point) => [point.y, ...intervalOf(point)]));
-  const yTicks = await Promise.all(up.ticks.map(({ label }) => canvas.text(label, 13, MUTED, 120)));
+  const xAxis = chart.logX ? logAxis(xs) : linearAxis(xs, true);
+  const yAxis = linearAxis(series.flat().flatMap((point) => [point.y, ...intervalOf(point)]));
+  const yTicks = await Promise.all(yAxis.ticks.map(({ label }) => canvas.text(label, 13, MUTED, 120)));
   const left = origin + MARGIN + 34 + Math.max(...yTicks.map(({ width }) => width));
   const right = origin + WIDTH - MARGIN;
-  const xOf = (x: number) => left + across.shareOf(x) * (right - left);
-  const yOf = (y: number) => PLOT_BOTTOM - up.shareOf(y) * (PLOT_BOTTOM - PLOT_TOP);
-  const crisp = (position: number) => Math.floor(position) + 0.5;
+  const xOf = (x: number) => left + xAxis.shareOf(x) * (right - left);
+  const yOf = (y: number) => PLOT_BOTTOM - yAxis.shareOf(y) * (PLOT_BOTTOM - PLOT_TOP);
+  const snapToPixel = (position: number) => Math.floor(position) + 0.5;
 
   canvas.place(await canvas.text(chart.title, 18, INK, right - left), left, 30);
   canvas.place(await canvas.text(chart.xLabel, 14, INK, right - left), (left + right) / 2, PLOT_BOTTOM + 44, 0.5);
-  const yLabel = await turn(await canvas.text(chart.yLabel, 14, INK, PLOT_BOTTOM - PLOT_TOP));
+  const yLabel = await rotateLeft(await canvas.text(chart.yLabel, 14, INK, PLOT_BOTTOM - PLOT_TOP));
   canvas.place(yLabel, origin + MARGIN, (PLOT_TOP + PLOT_BOTTOM) / 2);
-  for (const [i, { value }] of up.ticks.entries()) {
-    canvas.stroke(`M${left} ${crisp(yOf(value))}H${right}`, RULE, 1);
+  for (const [i, { value }] of yAxis.ticks.entries()) {
+    canvas.stroke(`M${left} ${snapToPixel(yOf(value))}H${right}`, RULE, 1);
     canvas.place(yTicks[i], left - 6, yOf(value), 1);
   }
-  canvas.stroke(`M${left} ${crisp(PLOT_BOTTOM)}H${right}`, MUTED, 1);
-  for (const { value, label } of across.ticks) {
-    canvas.stroke(`M${crisp(xOf(value))} ${PLOT_BOTTOM}v6`, MUTED, 1);
+  canvas.stroke(`M${left} ${snapToPixel(PLOT_BOTTOM)}H${right}`, MUTED, 1);
+  for (const { value, label } of xAxis.ticks) {
+    canvas.stroke(`M${snapToPixel(xOf(value))} ${PLOT_BOTTOM}v6`, MUTED, 1);
     canvas.place(await canvas.text(label, 13, MUTED, 90), xOf(value) + 2, PLOT_BOTTOM + 19, 0.5);
   }
   for (const { x, label } of markers) {
-    canvas.stroke(`M${crisp(xOf(x))} ${PLOT_TOP}V${PLOT_BOTTOM}`, MUTED, 1, "5 4");
+    canvas.stroke(`M${snapToPixel(xOf(x))} ${PLOT_TOP}V${PLOT_BOTTOM}`, MUTED, 1, "5 4");
     const text = await canvas.text(label, 13, MUTED, right - left);
     canvas.place(text, Math.max(left, Math.min(xOf(x) - text.width / 2, right - text.width)), PLOT_TOP - 11);
   }

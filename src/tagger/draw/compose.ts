@@ -14,7 +14,7 @@ export interface Layer {
 
 /** In the Exif of every picture that we make. */
 const SIGNATURE = "Drawn by fewtags";
-const LONGEST_LINE = 300;
+const MAX_LINE_CHARACTERS = 300;
 
 function rawOf({ width, height, data }: Picture) {
   return { width, height, channels: (data.length / (width * height)) as 3 | 4 };
@@ -37,7 +37,7 @@ export async function renderText(text: string, sizePx: number, colour: string, m
 /** The same, but of one height whatever its letters, so that lines share a baseline. Shortened with an ellipsis. */
 export async function renderLine(text: string, sizePx: number, colour: string, maxWidth: number): Promise<Picture> {
   const characters = [...text.replace(/\s+/g, " ")];
-  for (let kept = Math.min(characters.length, LONGEST_LINE); ; ) {
+  for (let kept = Math.min(characters.length, MAX_LINE_CHARACTERS); ; ) {
     const shown = kept < characters.length ? `${characters.slice(0, kept).join("").trimEnd()}…` : characters.join("");
     // Text is cropped to its ink, and an invisible bar counts as ink.
     const image = typeset(shown, sizePx, colour, '<span alpha="1">|</span>');
@@ -48,14 +48,14 @@ export async function renderLine(text: string, sizePx: number, colour: string, m
 }
 
 /** A quarter turn anticlockwise. */
-export async function turn(picture: Picture): Promise<Picture> {
+export async function rotateLeft(picture: Picture): Promise<Picture> {
   const image = sharp(picture.data, { raw: rawOf(picture) }).rotate(-90);
   return { width: picture.height, height: picture.width, data: await image.raw().toBuffer() };
 }
 
-/** Lays pictures over a plain ground, and returns the file's bytes. */
+/** Lays pictures over a plain background, and returns the file's bytes. */
 export function compose(
-  ground: { width: number; height: number; colour: string },
+  background: { width: number; height: number; colour: string },
   layers: Layer[],
   format: "jpeg" | "png",
 ): Promise<Buffer> {
@@ -67,19 +67,16 @@ export function compose(
       : { input: Buffer.from(content.data), raw: rawOf(content) }),
   }));
   const image = sharp({
-    create: { width: ground.width, height: ground.height, channels: 3, background: ground.colour },
+    create: { width: background.width, height: background.height, channels: 3, background: background.colour },
   })
     .composite(overlays)
     .withExif({ IFD0: { Software: SIGNATURE } });
   return (format === "jpeg" ? image.jpeg({ quality: 88, chromaSubsampling: "4:4:4" }) : image.png()).toBuffer();
 }
 
-export function stretch(picture: Picture, width: number, height: number): Promise<Picture> {
+export async function stretch(picture: Picture, width: number, height: number): Promise<Picture> {
   const image = sharp(picture.data, { raw: rawOf(picture) }).resize(width, height, { fit: "fill" });
-  return image
-    .raw()
-    .toBuffer()
-    .then((data) => ({ width, height, data }));
+  return { width, height, data: await image.raw().toBuffer() };
 }
 
 /** Whether a path is free, or holds a picture that `compose` made. Anything else may be someone's photo. */

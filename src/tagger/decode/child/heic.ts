@@ -1,9 +1,9 @@
+import { type Reader, withReader } from "../containers/reader.js";
 import { FIELD, readDirectories } from "../containers/tiff.js";
-import type { ColourCodes } from "../formats/colour.js";
 import type { Bitmap } from "../formats/render.js";
 import { checkSize } from "../limits.js";
-import { canStandFor, type Size, type Target, uprightSize, validOrientation } from "../picture.js";
-import { asBuffer, type Reader, withReader } from "../source.js";
+import { type ColourCodes, canStandFor, type Size, type Target, uprightSize, validOrientation } from "../picture.js";
+import { asBuffer } from "../source.js";
 import { bytesFrom, call, heif, OUT, stringOf, wordsAt } from "./libheif.js";
 import { Shrinker } from "./shrinker.js";
 
@@ -19,15 +19,15 @@ const AS_STORED = heif._heif_decoding_options_alloc();
 heif.HEAPU8[AS_STORED + 1] = 1;
 
 /** Gives a thumbnail where one will do, and otherwise the main picture. */
-export async function decode(read: Reader, size: number, target: Target): Promise<Bitmap> {
-  const file = await read(0, size);
-  const [context, copy] = [heif._heif_context_alloc(), heif._malloc(file.length)];
+export async function decode(file: Reader, target: Target): Promise<Bitmap> {
+  const bytes = await file.read(0, file.size);
+  const [context, copy] = [heif._heif_context_alloc(), heif._malloc(bytes.length)];
   const handles: number[] = [];
   try {
-    heif.HEAPU8.set(file, copy);
+    heif.HEAPU8.set(bytes, copy);
     // heif_security_limits.max_items
     heif.HEAPU32[heif._heif_context_get_security_limits(context) / 4 + 7] = MAX_ITEMS;
-    call("context_read_from_memory_without_copy", context, copy, file.length, 0);
+    call("context_read_from_memory_without_copy", context, copy, bytes.length, 0);
     const main = call("context_get_primary_image_handle", context, OUT);
     handles.push(main);
     const original = sizeOf(main);
@@ -123,7 +123,7 @@ function shrink(context: number, handle: number, target: Target) {
   if (columns * rows <= 1 || isCropped || heif._heif_image_handle_has_alpha_channel(handle)) {
     checkSize({ width, height }, "untiled");
     const shrinker = new Shrinker(sizeOf(handle), target);
-    consume(call("decode_image", handle, OUT, RGB, RGBA, 0), shrinker, 0, 0);
+    addAndRelease(call("decode_image", handle, OUT, RGB, RGBA, 0), shrinker, 0, 0);
     return { picture: shrinker.result(), pending: 1 };
   }
   checkSize({ width: tileWidth, height: tileHeight }, "untiled");
@@ -131,13 +131,13 @@ function shrink(context: number, handle: number, target: Target) {
   for (let row = 0; row < rows; row++) {
     for (let column = 0; column < columns; column++) {
       const tile = call("image_handle_decode_image_tile", handle, OUT, RGB, RGBA, AS_STORED, column, row);
-      consume(tile, shrinker, column * tileWidth, row * tileHeight);
+      addAndRelease(tile, shrinker, column * tileWidth, row * tileHeight);
     }
   }
   return { picture: shrinker.result(), pending: orientation };
 }
 
-function consume(image: number, shrinker: Shrinker, left: number, top: number): void {
+function addAndRelease(image: number, shrinker: Shrinker, left: number, top: number): void {
   const data = heif.HEAPU8.subarray(heif._heif_image_get_plane_readonly2(image, INTERLEAVED, OUT));
   const [stride] = wordsAt(OUT, 1);
   const width = heif._heif_image_get_width(image, INTERLEAVED);

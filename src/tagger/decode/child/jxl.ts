@@ -1,15 +1,15 @@
 import Vips from "wasm-vips";
-import { jxlSizeOf, jxlSpansOf } from "../containers/headers.js";
+import { jxlCodestreamOf, jxlSizeOf } from "../containers/jxl.js";
+import type { Reader } from "../containers/reader.js";
 import { contrastOf, mayFadeIn, showsMore } from "../formats/contrast.js";
 import type { Bitmap } from "../formats/render.js";
 import { checkSize, damaged } from "../limits.js";
 import { flatten, sizeFor, type Target } from "../picture.js";
-import type { Reader } from "../source.js";
 
 /** Leaves the last resize at least this much to do. */
 const MARGIN = 1.5;
 /** Of an animation that starts with little to see, the frames at these shares of its length are tried. */
-const MOMENTS = [1 / 2, 1];
+const FRAME_SHARES = [1 / 2, 1];
 const PROFILE = "icc-profile-data";
 
 // sharp's libvips is built without JPEG XL.
@@ -18,14 +18,14 @@ vips.concurrency(1);
 vips.Cache.max(0);
 
 /** The decoder turns the picture upright. */
-export async function decode(read: Reader, size: number, target: Target): Promise<Bitmap> {
-  checkSize(await jxlSizeOf(read, size), "jxl");
-  const file = Buffer.concat(await Promise.all((await jxlSpansOf(read, size)).map((span) => read(...span))));
+export async function decode(file: Reader, target: Target): Promise<Bitmap> {
+  checkSize(await jxlSizeOf(file), "jxl");
+  const codestream = Buffer.concat(await Promise.all((await jxlCodestreamOf(file)).map((span) => file.readSpan(span))));
   try {
-    const first = frameOf(file, 0, target);
+    const first = frameOf(codestream, 0, target);
     if (first.pages === 1 || !mayFadeIn({ ...first.picture, data: flatten(first.picture.data) })) return first;
     const contrast = ({ picture }: typeof first) => contrastOf(flatten(picture.data));
-    const frames = MOMENTS.map((moment) => frameOf(file, Math.round(moment * (first.pages - 1)), target));
+    const frames = FRAME_SHARES.map((share) => frameOf(codestream, Math.round(share * (first.pages - 1)), target));
     const [best] = frames.sort((a, b) => contrast(b) - contrast(a));
     return showsMore(contrast(best), contrast(first)) ? best : first;
   } catch (cause) {
@@ -33,8 +33,8 @@ export async function decode(read: Reader, size: number, target: Target): Promis
   }
 }
 
-function frameOf(file: Uint8Array, page: number, target: Target) {
-  const stored = vips.Image.jxlloadBuffer(file, { page, access: "sequential", fail_on: "error" });
+function frameOf(codestream: Uint8Array, page: number, target: Target) {
+  const stored = vips.Image.jxlloadBuffer(codestream, { page, access: "sequential", fail_on: "error" });
   const steps = [stored];
   const last = () => steps[steps.length - 1];
   try {

@@ -1,8 +1,8 @@
 import { Worker } from "node:worker_threads";
 import { FewtagsError, messageOf, toErrorRecord } from "../../../base/errors.js";
 import { MAX_DECODE_MB } from "../budget.js";
+import { withReader } from "../containers/reader.js";
 import { checkFileSize, damaged } from "../limits.js";
-import { withReader } from "../source.js";
 import { type Job, OVER_BUDGET, type Reply } from "./process.js";
 
 const DECODERS = {
@@ -30,9 +30,9 @@ async function decode({ format, target, ...input }: Job) {
     return renderHere(input, await readHeader(input), target);
   }
   const decoder = await DECODERS[format]();
-  return withReader(input.source, (read, size) => {
-    checkFileSize(size);
-    return decoder.decode(read, size, target);
+  return withReader(input.source, (file) => {
+    checkFileSize(file.size);
+    return decoder.decode(file, target);
   });
 }
 

@@ -1,8 +1,8 @@
-import type { Reader } from "../source.js";
+import type { Reader } from "./reader.js";
 import { type Directory, FIELD, readDirectories } from "./tiff.js";
 
 /** `other` is left to libvips, and a video's `container` is the name of ffmpeg's reader for it. */
-export type Signature =
+type Signature =
   | { format: "raw" | "heic" | "avif" | "jxl" | "bmp" | "other" }
   | { format: "tiff"; directory: Directory }
   | { format: "video"; container: string };
@@ -13,17 +13,34 @@ export const RAW_NAME =
 const hex = (...words: string[]) => `(${words.map((word) => Buffer.from(word, "latin1").toString("hex")).join("|")})`;
 const FILE_TYPE = `.{8}${hex("ftyp")}`;
 
-/** How files start, in hexadecimal. The first match counts. */
+/** How each container starts, in hexadecimal. Here and below, the first match counts. */
+const MAGIC = {
+  jpeg: hex("\xff\xd8\xff"),
+  png: hex("\x89PNG\r\n\x1a\n"),
+  webp: `${hex("RIFF")}.{8}${hex("WEBP")}`,
+  gif: hex("GIF8"),
+  tiff: hex("II*\0", "MM\0*", "II+\0", "MM\0+"),
+  // ORF and RW2: TIFF with numbers of their own.
+  rawTiff: hex("IIRO", "IIRS", "MMOR", "IIU\0"),
+  raf: hex("FUJIFILM"),
+  jxl: hex("\xff\x0a", "\0\0\0\x0cJXL "),
+  // Old QuickTime files have no ftyp.
+  iso: `.{8}${hex("ftyp", "moov", "mdat", "wide", "free", "skip")}`,
+};
+export type Container = keyof typeof MAGIC;
+
+/** Which decoder takes a file. decode.ts says what else a new format needs. */
 const PICTURES = [
-  ["other", hex("\xff\xd8\xff", "\x89PNG", "GIF8")],
-  // RAF, ORF, RW2, MRW, X3F and CRW; CR2 and IIQ; CR3.
-  ["raw", hex("FUJIFILM", "IIRO", "IIRS", "MMOR", "IIU\0", "\0MRM", "FOVb", "II\x1a\0\0\0HEAPCCDR")],
+  ["other", `${MAGIC.jpeg}|${MAGIC.png}|${MAGIC.gif}`],
+  ["raw", `${MAGIC.raf}|${MAGIC.rawTiff}`],
+  // MRW, X3F and CRW; CR2 and IIQ; CR3.
+  ["raw", hex("\0MRM", "FOVb", "II\x1a\0\0\0HEAPCCDR")],
   ["raw", `${hex("II*\0", "MM\0*")}.{8}${hex("CR\x02", "IIII", "MMMM")}`],
   ["raw", FILE_TYPE + hex("crx ")],
-  ["tiff", hex("II*\0", "MM\0*", "II+\0", "MM\0+")],
+  ["tiff", MAGIC.tiff],
   ["avif", `${FILE_TYPE}(${hex("mif1", "msf1", "miaf")}(.{8}){1,6})?${hex("avif", "avis")}`],
   ["heic", FILE_TYPE + hex("hei", "hev", "mif", "msf1", "miaf")],
-  ["jxl", hex("\xff\x0a", "\0\0\0\x0cJXL ")],
+  ["jxl", MAGIC.jxl],
   ["bmp", `${hex("BM")}.{26}000000`],
 ] as const;
 const VIDEOS = [
@@ -40,20 +57,34 @@ const VIDEOS = [
   ["dv", "1f0700[3b]f"],
 ] as const;
 
+/** Four packets of an MPEG transport stream, the longest pattern. */
+const HEAD_BYTES = 768;
 /** Colour filter array, and linear raw. */
 const SENSOR_DATA = [32803, 34892];
 /** Sony's, Epson's, Samsung's, Kodak's, Nikon's and Pentax's own. */
 const CAMERA_COMPRESSIONS = [32767, 32769, 32770, 32772, 32867, 65000, 34713, 65535];
 
+/** The first row whose pattern matches the first `length` bytes. */
+async function match<Name>(file: Reader, length: number, table: readonly (readonly [Name, string])[]) {
+  const head = (await file.read(0, length)).toString("hex");
+  return table.find(([, pattern]) => new RegExp(`^(${pattern})`).test(head))?.[0];
+}
+
+export function containerOf(file: Reader): Promise<Container | undefined> {
+  return match(file, 12, Object.entries(MAGIC) as [Container, string][]);
+}
+
 /** Names a file's format by its content. */
-export async function signatureOf(read: Reader): Promise<Signature> {
-  const head = (await read(0, 768)).toString("hex");
-  const match = <Name>(table: readonly (readonly [Name, string])[]) =>
-    table.find(([, pattern]) => new RegExp(`^${pattern}`).test(head))?.[0];
-  const format = match(PICTURES);
-  if (format) return format === "tiff" ? kindOfTiff(await readDirectories(read)) : { format };
-  const container = match(VIDEOS);
+export async function signatureOf(file: Reader): Promise<Signature> {
+  const format = await match(file, HEAD_BYTES, PICTURES);
+  if (format) return format === "tiff" ? kindOfTiff(await readDirectories(file)) : { format };
+  const container = await match(file, HEAD_BYTES, VIDEOS);
   return container ? { format: "video", container } : { format: "other" };
+}
+
+/** Whether libvips maps or reads the whole file, even for its header: GIF, WebP and AVIF. */
+export async function isLoadedWhole(file: Reader): Promise<boolean> {
+  return (await match(file, 8, [[true, `${MAGIC.gif}|${hex("RIFF")}|${FILE_TYPE}`]])) ?? false;
 }
 
 /** Most RAW files are TIFFs to libvips, whose first picture is a thumbnail or undeveloped sensor data. */

@@ -1,6 +1,7 @@
+import { PNG_SIGNATURE_BYTES, pngChunkAt } from "../containers/png.js";
+import type { Reader, Span } from "../containers/reader.js";
+import { exifOrientation } from "../containers/tiff.js";
 import type { Outline } from "./outline.js";
-import type { Reader, Span } from "./reader.js";
-import { exifOrientation } from "./tiff.js";
 
 /** GIF cannot be walked by seeking, so only this much of its picture data is. */
 const GIF_BYTES_WALKED = 128 << 10;
@@ -11,17 +12,18 @@ export async function outlinePng(file: Reader): Promise<Outline> {
   let orientation: number | undefined;
   let data: Span | undefined;
   let previous: Buffer | undefined;
-  for (let at = 8; at + 12 <= file.size; ) {
-    const head = await file.read(at, 8, data ? 64 : undefined);
-    const [length, type] = [head.readUInt32BE(0), head.toString("latin1", 4)];
+  for (let at = PNG_SIGNATURE_BYTES; at + 12 <= file.size; ) {
+    const chunk = await pngChunkAt(file, at, data ? 64 : undefined);
+    if (!chunk) throw new RangeError("the file has been cut short");
+    const { head, type, span } = chunk;
     if (type === "IEND") break;
-    const stride = 12 + length;
+    const stride = chunk.next - at;
     let count = 1;
     if (type === "IDAT" || type === "fdAT") {
       if (previous?.equals(head)) count = await countRepeats(file, at, stride, head);
       data = [data?.[0] ?? at, at + count * stride];
-    } else if (type === "eXIf") orientation ??= await exifOrientation(file, at + 8);
-    else if (["IHDR", "PLTE", "tRNS", "acTL"].includes(type)) headers.push(await file.read(at + 4, 4 + length));
+    } else if (type === "eXIf") orientation ??= await exifOrientation(file, span[0]);
+    else if (["IHDR", "PLTE", "tRNS", "acTL"].includes(type)) headers.push(await file.readSpan([at + 4, span[1]]));
     previous = head;
     at += count * stride;
   }

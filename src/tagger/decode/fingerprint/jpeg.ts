@@ -1,8 +1,8 @@
+import { jpegSegmentsIn, MARKER } from "../containers/jpeg.js";
+import { type Reader, type Span, uintAt } from "../containers/reader.js";
+import { exifOrientation, FIELD, openTiff } from "../containers/tiff.js";
 import { type Outline, windowsIn } from "./outline.js";
-import type { Reader, Span } from "./reader.js";
-import { exifOrientation, mpfPictures } from "./tiff.js";
 
-const [SOS, APP0, APP1, APP2, APP15, COMMENT] = [0xda, 0xe0, 0xe1, 0xe2, 0xef, 0xfe];
 const START_OF_IMAGE = Buffer.from([0xff, 0xd8, 0xff]);
 const END_OF_IMAGE = Buffer.from([0xff, 0xd9]);
 /** What may follow 0xFF in and between scans: stuffing, restarts, tables, the next scan and fill. */
@@ -14,26 +14,19 @@ export async function outlineJpeg(file: Reader, [first, last]: Span = [0, file.s
   const headers: Buffer[] = [];
   let orientation: number | undefined;
   let mpf: number | undefined;
-  let at = first + 2;
-  for (let marker = 0; marker !== SOS; ) {
-    const head = await file.read(at, 10);
-    const length = head.readUInt16BE(2);
-    // Decoders pass over fill and stray bytes between segments.
-    if (head[0] !== 0xff || head[1] === 0xff || head[1] === 0) {
-      at++;
-      continue;
-    }
-    marker = head[1];
-    const name = head.toString("latin1", 4, 8);
-    if (marker === APP1 && name === "Exif") orientation ??= await exifOrientation(file, at + 4);
-    else if (marker === APP2 && name === "MPF\0") mpf ??= at + 8;
-    else if (marker !== COMMENT && (marker < APP0 || marker > APP15)) headers.push(await file.read(at, 2 + length));
-    at += 2 + length;
+  let scans: number | undefined;
+  for await (const { marker, name, start, end } of jpegSegmentsIn(file, first)) {
+    const isMetadata = marker === MARKER.comment || (marker >= MARKER.app0 && marker <= MARKER.app15);
+    if (!isMetadata) headers.push(await file.readSpan([start, end]));
+    if (marker === MARKER.app1 && name.startsWith("Exif")) orientation ??= await exifOrientation(file, start + 4);
+    if (marker === MARKER.app2 && name.startsWith("MPF\0")) mpf ??= start + 8;
+    if (marker === MARKER.startOfScan) scans = end;
   }
-  let end = await endOfScans(file, at, Math.min(last, file.size));
-  const second = mpf === undefined ? undefined : await secondPicture(file, mpf, [at, end]);
-  if (second) end = await endOfScans(file, at, second);
-  return { format: "jpeg", headers, orientation, payload: [[at, end]] };
+  if (scans === undefined) throw new RangeError("the JPEG has no scan");
+  let end = await endOfScans(file, scans, Math.min(last, file.size));
+  const second = mpf === undefined ? undefined : await secondPicture(file, mpf, [scans, end]);
+  if (second) end = await endOfScans(file, scans, second);
+  return { format: "jpeg", headers, orientation, payload: [[scans, end]] };
 }
 
 /** Fujifilm's RAW: a JPEG, which holds all the metadata, and the sensor's data. */
@@ -45,7 +38,7 @@ export async function outlineRaf(file: Reader): Promise<Outline> {
 }
 
 /**
- * A JPEG does not say where it ends, and anything may follow it: a film, padding, an editor's notes. So find the first
+ * A JPEG does not say where it ends, and anything may follow it: a video, padding, an editor's notes. So find the first
  * probe that is not scan data, and bisect back to the end marker. Without a trailer, the probes are the later samples.
  */
 async function endOfScans(file: Reader, start: number, limit: number): Promise<number> {
@@ -75,7 +68,7 @@ async function endOfScans(file: Reader, start: number, limit: number): Promise<n
  * has the scan of a flat area, which is told from them by bytes that differ and are not ASCII.
  */
 function isScanData(bytes: Buffer, endsAtMarker = false): boolean {
-  // A few bytes before an end marker prove nothing: a film has one in every 64 KB by chance.
+  // A few bytes before an end marker prove nothing: a video has one in every 64 KB by chance.
   if (endsAtMarker && bytes.length < PROBE / 2) return false;
   let isStuffed = false;
   for (let at = bytes.indexOf(0xff); at >= 0 && at + 1 < bytes.length; at = bytes.indexOf(0xff, at + 1)) {
@@ -93,4 +86,13 @@ async function secondPicture(file: Reader, mpf: number, [scans, end]: Span): Pro
   for (const start of listed ? [listed.start, end + END_OF_IMAGE.length - listed.length] : []) {
     if (start > scans && start < end && START_OF_IMAGE.equals(await file.read(start, 3))) return start;
   }
+}
+
+/** From an MPF block (CIPA DC-007): where its second picture was said to start, and the length of all but the first. */
+async function mpfPictures(file: Reader, base: number): Promise<{ start: number; length: number }> {
+  const tiff = await openTiff(file, base);
+  const table = Buffer.from(await (await tiff.directoryAt(tiff.first)).values(FIELD.mpfEntries));
+  let length = 0;
+  for (let at = 16; at + 16 <= table.length; at += 16) length += uintAt(table, at + 4, 4, tiff.littleEndian);
+  return { start: base + uintAt(table, 24, 4, tiff.littleEndian), length };
 }

@@ -1,4 +1,4 @@
-import type { Reader, Span } from "./reader.js";
+import type { Reader, Span } from "../containers/reader.js";
 
 /** What defines a file's picture. Nothing in it may depend on where in the file a thing lies, except `payload`. */
 export interface Outline {
@@ -18,6 +18,18 @@ const COMPRESSED = { count: 14, length: 4096 };
 const UNCOMPRESSED = { count: 512, length: 512 };
 const GOLDEN_RATIO = 0.6180339887498949;
 
+/** The parts of `spans` that a file of this size holds, with neighbours joined. */
+export function clip(spans: readonly Span[], size: number): Span[] {
+  const held: Span[] = [];
+  for (const [start, claimedEnd] of spans) {
+    const [end, last] = [Math.min(claimedEnd, size), held.at(-1)];
+    if (!(start < end)) continue;
+    if (last?.[1] === start) last[1] = end;
+    else held.push([start, end]);
+  }
+  return held;
+}
+
 export function lengthOf(spans: readonly Span[]): number {
   return spans.reduce((sum, [start, end]) => sum + end - start, 0);
 }
@@ -35,6 +47,7 @@ export function windowsIn(total: number, uncompressed = false): Span[] {
   return [[0, EDGE], ...inner, [total - EDGE, total]];
 }
 
+/** The bytes in those windows, where `payload` is taken as one run. */
 export function samplesOf(file: Reader, payload: readonly Span[], uncompressed?: boolean): Promise<Buffer[]> {
   const pieces: Span[] = [];
   let [index, passed] = [0, 0];

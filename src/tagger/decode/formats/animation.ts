@@ -7,17 +7,17 @@ import { type Input, load } from "./vips.js";
 /** Each frame is drawn on those before it, so only the first are looked at: this many, with this many pixels. */
 const [MAX_FRAMES, MAX_PIXELS] = [1000, 400e6];
 /** The side at which frames are compared. */
-export const GLANCE = 48;
+export const COMPARED_SIDE = 48;
 
-export function framesWithinReach({ width, height }: Metadata): number {
+export function maxFramesOf({ width, height }: Metadata): number {
   return Math.min(MAX_FRAMES, Math.max(2, Math.floor(MAX_PIXELS / (width * height))));
 }
 
 /** The frame of a GIF or WebP with the most contrast, if it shows far more than the first. */
 export async function clearerPage(input: Input, header: Metadata, target: Target): Promise<Picture | undefined> {
-  const pages = Math.min(header.pages ?? 1, framesWithinReach(header));
+  const pages = Math.min(header.pages ?? 1, maxFramesOf(header));
   const strip = await load(input, "none", { pages })
-    .resize(GLANCE, GLANCE, { fit: "fill", kernel: "nearest" })
+    .resize(COMPARED_SIDE, COMPARED_SIDE, { fit: "fill", kernel: "nearest" })
     .ensureAlpha()
     .raw()
     .toBuffer();

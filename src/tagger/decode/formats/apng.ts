@@ -1,8 +1,8 @@
-import { crc32 } from "node:zlib";
 import sharp, { type Metadata } from "sharp";
+import { encodePngChunk, PNG_SIGNATURE_BYTES, pngChunksIn } from "../containers/png.js";
+import type { Reader } from "../containers/reader.js";
 import { flatten, type Picture, type Size, type Target, validOrientation } from "../picture.js";
-import type { Reader } from "../source.js";
-import { framesWithinReach, GLANCE } from "./animation.js";
+import { COMPARED_SIDE, maxFramesOf } from "./animation.js";
 import { contrastOf, showsMore } from "./contrast.js";
 import { renderBitmap } from "./render.js";
 
@@ -15,32 +15,21 @@ interface Frame extends Size {
   parts: Buffer[];
 }
 
-const SIGNATURE_BYTES = 8;
 const [CLEAR, RESTORE] = [1, 2];
-/** Frames are drawn at full size, so these bound the memory, and the work that a damaged file can ask for. */
-const [MAX_PIXELS, MAX_BYTES, MAX_CHUNKS] = [16e6, 100e6, 100_000];
-
-async function* chunksIn(read: Reader) {
-  for (let at = SIGNATURE_BYTES, count = 0; count < MAX_CHUNKS; count++) {
-    const head = await read(at, 8);
-    if (head.length < 8) return;
-    const [start, length] = [at + 8, head.readUInt32BE()];
-    yield { type: head.toString("latin1", 4), end: start + length, content: () => read(start, length) };
-    at += 12 + length;
-  }
-}
+/** Frames are drawn at full size, so these bound the memory. */
+const [MAX_PIXELS, MAX_BYTES] = [16e6, 100e6];
 
 /** An animated PNG says so before its first picture. libvips reads only that picture. */
-export async function isAnimatedPng(read: Reader): Promise<boolean> {
-  for await (const { type } of chunksIn(read)) if (type === "acTL" || type === "IDAT") return type === "acTL";
+export async function isAnimatedPng(file: Reader): Promise<boolean> {
+  for await (const { type } of pngChunksIn(file)) if (type === "acTL" || type === "IDAT") return type === "acTL";
   return false;
 }
 
-/** The frame with the most contrast, if it shows far more than the first picture. */
-export async function clearerFrame(read: Reader, header: Metadata, first: Picture, target: Target) {
+/** The frame with the maxFrames contrast, if it shows far more than the first picture. */
+export async function clearerFrame(file: Reader, header: Metadata, first: Picture, target: Target) {
   const { width, height } = header;
   if (width * height > MAX_PIXELS) return undefined;
-  const { frames, pngOf } = await framesIn(read, framesWithinReach(header));
+  const { frames, pngOf } = await framesIn(file, maxFramesOf(header));
   let canvas = new Uint8Array(4 * width * height);
   let best = { contrast: 0, data: canvas };
   for (const frame of frames) {
@@ -53,7 +42,7 @@ export async function clearerFrame(read: Reader, header: Metadata, first: Pictur
     if (!rgba) break;
     const before = frame.dispose === RESTORE ? canvas.slice() : canvas;
     draw(canvas, width, frame, rgba);
-    const contrast = contrastOf(flatten(glanceAt(canvas, header)));
+    const contrast = contrastOf(flatten(thumbnailOf(canvas, header)));
     if (contrast > best.contrast) best = { contrast, data: canvas.slice() };
     canvas = before;
     if (frame.dispose === CLEAR) draw(canvas, width, { ...frame, isBlended: false }, rgba.fill(0));
@@ -64,35 +53,32 @@ export async function clearerFrame(read: Reader, header: Metadata, first: Pictur
 }
 
 /** `pngOf` makes a PNG of one frame, from the file's own header and palette. */
-async function framesIn(read: Reader, most: number) {
+async function framesIn(file: Reader, maxFrames: number) {
   const frames: Frame[] = [];
-  const [start, palette] = [await read(0, SIGNATURE_BYTES + 21), [] as Buffer[]];
-  for await (const { type, end, content } of chunksIn(read)) {
-    if (end > MAX_BYTES || (type === "fcTL" && frames.length === most)) break;
-    if (type === "PLTE" || type === "tRNS") palette.push(chunkOf(type, await content()));
+  const [start, palette] = [await file.read(0, PNG_SIGNATURE_BYTES + 21), [] as Buffer[]];
+  for await (const { type, span } of pngChunksIn(file)) {
+    if (span[1] > MAX_BYTES || (type === "fcTL" && frames.length === maxFrames)) break;
+    if (type === "PLTE" || type === "tRNS") palette.push(encodePngChunk(type, await file.readSpan(span)));
     // A first picture with no frame control before it is not part of the animation.
-    else if (type === "IDAT") frames.at(-1)?.parts.push(await content());
-    else if (type === "fdAT") frames.at(-1)?.parts.push((await content()).subarray(4));
+    else if (type === "IDAT") frames.at(-1)?.parts.push(await file.readSpan(span));
+    else if (type === "fdAT") frames.at(-1)?.parts.push((await file.readSpan(span)).subarray(4));
     else if (type === "fcTL") {
-      const control = Buffer.concat([await content()], 26);
+      const control = Buffer.concat([await file.readSpan(span)], 26);
       const [width, height, left, top] = [4, 8, 12, 16].map((at) => control.readUInt32BE(at));
       frames.push({ width, height, left, top, dispose: control[24], isBlended: control[25] === 1, parts: [] });
     }
   }
   const pngOf = ({ width, height, parts }: Frame) => {
-    const head = Buffer.from(start.subarray(SIGNATURE_BYTES + 8));
+    const head = Buffer.from(start.subarray(PNG_SIGNATURE_BYTES + 8));
     head.writeUInt32BE(height, head.writeUInt32BE(width));
-    const rest = [...palette, ...parts.map((part) => chunkOf("IDAT", part)), chunkOf("IEND", Buffer.alloc(0))];
-    return Buffer.concat([start.subarray(0, SIGNATURE_BYTES), chunkOf("IHDR", head), ...rest]);
+    const rest = [
+      ...palette,
+      ...parts.map((part) => encodePngChunk("IDAT", part)),
+      encodePngChunk("IEND", Buffer.alloc(0)),
+    ];
+    return Buffer.concat([start.subarray(0, PNG_SIGNATURE_BYTES), encodePngChunk("IHDR", head), ...rest]);
   };
   return { frames, pngOf };
-}
-
-function chunkOf(type: string, content: Buffer): Buffer {
-  const chunk = Buffer.concat([Buffer.alloc(4), Buffer.from(type), content], 12 + content.length);
-  chunk.writeUInt32BE(content.length);
-  chunk.writeUInt32BE(crc32(chunk.subarray(4, -4)), chunk.length - 4);
-  return chunk;
 }
 
 function draw(canvas: Uint8Array, canvasWidth: number, frame: Frame, rgba: Uint8Array): void {
@@ -108,10 +94,10 @@ function draw(canvas: Uint8Array, canvasWidth: number, frame: Frame, rgba: Uint8
   }
 }
 
-function glanceAt(rgba: Uint8Array, { width, height }: Size): Uint8Array {
-  const place = (step: number, side: number) => Math.floor(((step + 0.5) * side) / GLANCE);
-  return new Uint8Array(4 * GLANCE ** 2).map((_, i) => {
-    const [x, y] = [(i >> 2) % GLANCE, Math.floor((i >> 2) / GLANCE)];
+function thumbnailOf(rgba: Uint8Array, { width, height }: Size): Uint8Array {
+  const place = (step: number, side: number) => Math.floor(((step + 0.5) * side) / COMPARED_SIDE);
+  return new Uint8Array(4 * COMPARED_SIDE ** 2).map((_, i) => {
+    const [x, y] = [(i >> 2) % COMPARED_SIDE, Math.floor((i >> 2) / COMPARED_SIDE)];
     return rgba[4 * (place(y, height) * width + place(x, width)) + (i & 3)];
   });
 }

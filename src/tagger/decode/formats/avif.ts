@@ -1,6 +1,8 @@
-import { boxesIn, colourCodesOf } from "../containers/iso-boxes.js";
+import { colourCodesOf } from "../containers/heif.js";
+import { listBoxes } from "../containers/iso-boxes.js";
+import { withReader } from "../containers/reader.js";
 import type { Rendering, Target } from "../picture.js";
-import { type PhotoSource, withReader } from "../source.js";
+import type { PhotoSource } from "../source.js";
 import { contrastOf, mayFadeIn, showsMore } from "./contrast.js";
 import { renderFile } from "./still.js";
 import { hasFfmpeg } from "./video.js";
@@ -12,12 +14,12 @@ const FRAMES = 3;
 
 /** An animated AVIF holds its first frame as a still, which libvips reads, and all of them as a video's track. */
 export async function renderAvif(source: PhotoSource, target: Target): Promise<Rendering> {
-  const { input, isAnimated } = await withReader(source, async (read, size) => {
-    const codes = await colourCodesOf(read, size);
-    const isAnimated = (await boxesIn(read, 0, size)).some(({ type }) => type === "moov");
-    if ((await read(BRAND_AT, 4)).toString("latin1") !== "avis") return { input: { source, codes }, isAnimated };
+  const { input, isAnimated } = await withReader(source, async (file) => {
+    const codes = await colourCodesOf(file);
+    const isAnimated = (await listBoxes(file)).some(({ type }) => type === "moov");
+    if ((await file.read(BRAND_AT, 4)).toString("latin1") !== "avis") return { input: { source, codes }, isAnimated };
     // libvips goes by the first brand, and does not know that of an animation.
-    const copy = Buffer.from(await read(0, MAX_COPIED_BYTES));
+    const copy = Buffer.from(await file.read(0, MAX_COPIED_BYTES));
     copy.write("avif", BRAND_AT);
     return { input: { source: copy, codes }, isAnimated };
   });

@@ -1,27 +1,23 @@
 import type { Metadata } from "sharp";
 import { FewtagsError } from "../../../base/errors.js";
+import { jpegSegmentsIn, MARKER } from "../containers/jpeg.js";
+import type { Reader } from "../containers/reader.js";
 import { type Picture, type Size, type Target, validOrientation } from "../picture.js";
-import type { Reader } from "../source.js";
 import { renderBitmap } from "./render.js";
 import { type FailOn, type Input, load } from "./vips.js";
 
-const [START_OF_SCAN, APP14] = [0xda, 0xee];
 const MAX_SEGMENTS = 10_000;
 /** Inks are judged at this size at least, since shrinking blends bare paper with its neighbours. */
 const MIN_SIDE = 448;
-/** As a share of the picture's colours. With a smaller lead, neither way round is believed. */
-const MIN_LEAD = 0.1;
+/** As a share of the picture's colours. With a smaller margin, neither way round is believed. */
+const MIN_MARGIN = 0.1;
 /** Of 255: no ink, but for the noise of compression. */
-const BARE = 8;
+const NO_INK = 8;
 
 /** Whether a JPEG has Adobe's segment, the only thing that says how four channels are coded. */
-export async function hasAdobeMarker(read: Reader): Promise<boolean> {
-  for (let at = 2, count = 0; count < MAX_SEGMENTS; count++) {
-    const head = await read(at, 9);
-    if (head.length < 9 || (head[0] === 0xff && head[1] === START_OF_SCAN)) break;
-    if (head[0] === 0xff && head[1] === APP14 && head.toString("latin1", 4) === "Adobe") return true;
-    // Decoders pass over fill and stray bytes between segments.
-    at += head[0] !== 0xff || head[1] === 0xff || head[1] === 0 ? 1 : 2 + head.readUInt16BE(2);
+export async function hasAdobeMarker(file: Reader): Promise<boolean> {
+  for await (const { marker, name } of jpegSegmentsIn(file, 0, MAX_SEGMENTS)) {
+    if (marker === MARKER.app14 && name.startsWith("Adobe")) return true;
   }
   return false;
 }
@@ -30,7 +26,7 @@ export async function hasAdobeMarker(read: Reader): Promise<boolean> {
  * A four-channel JPEG without Adobe's segment holds CMYK or YCCK, with 0 for no ink or, if the segment was only
  * stripped, for full ink. libvips always takes it for the last kind of CMYK, so the samples must say which it is.
  */
-export async function renderUnmarkedInks(
+export async function renderUnmarkedCmyk(
   input: Input,
   header: Metadata,
   target: Target,
@@ -43,7 +39,7 @@ export async function renderUnmarkedInks(
     .resize({ ...size, fit: "fill", kernel: "linear" })
     .raw()
     .toBuffer();
-  const inks = inksOf(data.map((level) => 255 - level));
+  const inks = inferCmyk(data.map((level) => 255 - level));
   if (!inks) {
     throw new FewtagsError(
       "UNSUPPORTED_FORMAT",
@@ -56,29 +52,29 @@ export async function renderUnmarkedInks(
 }
 
 /** The stored samples as CMYK with 0 for no ink, or undefined if both ways round are as likely. */
-export function inksOf(stored: Uint8Array): Uint8Array | undefined {
+function inferCmyk(stored: Uint8Array): Uint8Array | undefined {
   const cmyk = asYcck(stored) ?? stored;
-  const lead = bareLead(cmyk);
-  return Math.abs(lead) < MIN_LEAD ? undefined : lead > 0 ? cmyk : cmyk.map((level) => 255 - level);
+  const margin = polarityMargin(cmyk);
+  return Math.abs(margin) < MIN_MARGIN ? undefined : margin > 0 ? cmyk : cmyk.map((level) => 255 - level);
 }
 
 /**
  * A separation leaves black out of all but the shadows, or else one of the three colours, and seldom lays an ink solid.
  * Inverted, it does the opposite. This is the share of colours with an ink left out, less that with a solid one.
  */
-function bareLead(cmyk: Uint8Array): number {
-  const vote = (least: number, most: number) => Number(least <= BARE) - Number(most >= 255 - BARE);
+function polarityMargin(cmyk: Uint8Array): number {
+  const vote = (min: number, max: number) => Number(min <= NO_INK) - Number(max >= 255 - NO_INK);
   // Each colour counts once, or a black sky would outvote all the rest.
   const seen = new Set<number>();
-  let lead = 0;
+  let margin = 0;
   for (let i = 0; i < cmyk.length; i += 4) {
     const [c, m, y, k] = [cmyk[i], cmyk[i + 1], cmyk[i + 2], cmyk[i + 3]];
     const colour = (c >> 4) * 4096 + (m >> 4) * 256 + (y >> 4) * 16 + (k >> 4);
     if (seen.has(colour)) continue;
     seen.add(colour);
-    lead += vote(k, k) + vote(Math.min(c, m, y), Math.max(c, m, y));
+    margin += vote(k, k) + vote(Math.min(c, m, y), Math.max(c, m, y));
   }
-  return lead / seen.size;
+  return margin / seen.size;
 }
 
 /**

@@ -1,8 +1,4 @@
-/** A colour space as HEIC, AVIF and videos name it, by the numbers of ITU-T H.273. */
-export interface ColourCodes {
-  primaries: number;
-  transfer: number;
-}
+import type { ColourCodes } from "../picture.js";
 
 export const [BT_2020, DISPLAY_P3] = [9, 12];
 export const [PQ, HLG] = [16, 18];

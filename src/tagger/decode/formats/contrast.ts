@@ -1,7 +1,7 @@
 import type { Picture } from "../picture.js";
 
 /** A first frame with this contrast shows something, whatever follows. Most photos have from 40 to 80. */
-const AMPLE_CONTRAST = 24;
+const MIN_FIRST_CONTRAST = 24;
 
 /** The standard deviation of an RGB picture's levels about each channel's mean. */
 export function contrastOf(rgb: Uint8Array): number {
@@ -15,7 +15,7 @@ export function contrastOf(rgb: Uint8Array): number {
   return Math.sqrt(Math.max(0, squares - ofMeans) / rgb.length);
 }
 
-export const mayFadeIn = (first: Picture) => contrastOf(first.data) < AMPLE_CONTRAST;
+export const mayFadeIn = (first: Picture) => contrastOf(first.data) < MIN_FIRST_CONTRAST;
 
 /** The first frame stands for an animation, unless another shows far more. */
 export const showsMore = (contrast: number, firstContrast: number) => contrast > 2 * firstContrast + 1;

@@ -8,14 +8,14 @@ const CLIPPED_SHARE = 0.002;
 /** A picture whose median is darker than this is taken for linear light, and brightened to at least the second. */
 const [DARKEST_ENCODED, DARKEST_LINEAR] = [0.33, 0.1];
 /** Beyond this, a sample stands for "no data". */
-const LARGEST = 1e30;
+const MAX_SAMPLE = 1e30;
 
 /**
  * Float, signed and 32-bit samples have no agreed black and white, so these are found from the samples themselves.
  * `white` is what their type suggests. `isAsStored` says that they fit it, so that a colour profile describes them.
  */
 export function curveFor(samples: Float32Array, white: number): { curve: Curve; isAsStored: boolean } {
-  const all = samples.filter((sample) => Math.abs(sample) < LARGEST).sort();
+  const all = samples.filter((sample) => Math.abs(sample) < MAX_SAMPLE).sort();
   // The very lowest and highest values are often a fill, such as -9999, or a burnt-out sky.
   const inner = all.subarray(all.lastIndexOf(all[0]) + 1, all.indexOf(all[all.length - 1]));
   const sorted = inner[0] < inner[inner.length - 1] ? inner : all;

@@ -24,7 +24,7 @@ const PREVIEWS = [
   ["PreviewImage", "ThumbnailImage", "ThumbnailTIFF"],
   ["JpgFromRaw", "JpgFromRaw2", "OtherImage", "PreviewTIFF", "PreviewPNG", "PreviewJXL"],
 ];
-const FACTS = ["Orientation", "Rotation", "FileType", "ImageSize", "DefaultCropSize", "Error", "Warning"];
+const CAMERA_TAGS = ["Orientation", "Rotation", "FileType", "ImageSize", "DefaultCropSize", "Error", "Warning"];
 /** By their longest side: a stub shows nothing, and a thumbnail little. */
 const [STUB_SIDE, THUMBNAIL_SIDE] = [32, 200];
 
@@ -54,28 +54,30 @@ export function renderRaw(source: PhotoSource, target: Target): Promise<Renderin
 
 /** The size that a RAW file gives for its photo. */
 export function rawSizeOf(source: PhotoSource): Promise<Size | undefined> {
-  return withCopy(source, (path) => withPlainName(path, async (name) => cameraSizeIn(await extract(name, FACTS))));
+  return withCopy(source, (path) =>
+    withPlainName(path, async (name) => cameraSizeIn(await extract(name, CAMERA_TAGS))),
+  );
 }
 
 async function renderBest(name: string, target: Target): Promise<Rendering> {
   const oversized = await oversizedIn(name);
   const wanted = (names: string[]) => names.filter((each) => !oversized.includes(each));
-  let tags = await extract(name, [...FACTS, ...wanted(PREVIEWS[0])]);
+  let tags = await extract(name, [...CAMERA_TAGS, ...wanted(PREVIEWS[0])]);
   const camera = {
     size: cameraSizeIn(tags),
     orientation: orientationIn(tags),
   };
   const warnings = Object.keys(tags).flatMap((key) => (key.endsWith(":Warning") ? String(tags[key]) : []));
   const error = tags[":Error"] ?? warnings.find((warning) => /Truncated|Error reading|Bad \w+ directory/.test(warning));
-  const faults: string[] = [];
+  const problems: string[] = [];
   const firstUsable = async (previews: Preview[]) => {
     for (const preview of previews) {
       const { width, height } = preview.size;
       const rendering = await preview
         .render()
-        .catch((cause) => void faults.push(`cannot be read (${messageOf(cause)})`));
+        .catch((cause) => void problems.push(`cannot be read (${messageOf(cause)})`));
       if (rendering && !isBlank(rendering.picture)) return turnUpright(rendering, preview, camera);
-      if (rendering) faults.push(`is a blank ${width} × ${height}`);
+      if (rendering) problems.push(`is a blank ${width} × ${height}`);
     }
     return undefined;
   };
@@ -86,15 +88,15 @@ async function renderBest(name: string, target: Target): Promise<Rendering> {
     const fitting: Preview[] = [];
     for (const [key, value] of Object.entries(tags)) {
       if (typeof value !== "string" || !value.startsWith("base64:")) continue;
-      const preview = await open(key, Buffer.from(value.slice(7), "base64"), target).catch(
-        (cause) => void faults.push(`cannot be read (${messageOf(cause)})`),
+      const preview = await openPreview(key, Buffer.from(value.slice(7), "base64"), target).catch(
+        (cause) => void problems.push(`cannot be read (${messageOf(cause)})`),
       );
       if (!preview) continue;
       const { size } = preview;
       const original = camera.size
         ? uprightSize(camera.size, isPortrait(size) === isPortrait(camera.size) ? 1 : 6)
         : size;
-      if (longest(size) <= STUB_SIDE) faults.push(`is a stub of ${size.width} × ${size.height}`);
+      if (longest(size) <= STUB_SIDE) problems.push(`is a stub of ${size.width} × ${size.height}`);
       else (longest(size) > THUMBNAIL_SIDE && canStandFor(size, original, target) ? fitting : others).push(preview);
     }
     const found = await firstUsable(fitting.sort((a, b) => area(a.size) - area(b.size)));
@@ -105,9 +107,10 @@ async function renderBest(name: string, target: Target): Promise<Rendering> {
   const found = await firstUsable(others.filter(({ size }) => longest(size) > THUMBNAIL_SIDE));
   if (found) return found;
   // Where the preview was wiped or lost, a thumbnail would only hide that the file is not whole.
-  const thumbnail = faults.length === 0 && (await firstUsable(others));
+  const thumbnail = problems.length === 0 && (await firstUsable(others));
   if (thumbnail) return thumbnail;
-  if (faults.length > 0) throw new FewtagsError("DAMAGED_IMAGE", `the RAW file is unusable: its preview ${faults[0]}`);
+  if (problems.length > 0)
+    throw new FewtagsError("DAMAGED_IMAGE", `the RAW file is unusable: its preview ${problems[0]}`);
   if (oversized.length > 0)
     throw new FewtagsError("IMAGE_TOO_LARGE", `the RAW file's preview is over the limit of ${MAX_PREVIEW_MB} MB`);
   if (error) throw damaged(String(error));
@@ -157,7 +160,7 @@ function orientationIn(tags: Record<string, unknown>): number {
   return validOrientation(tags[":Orientation"] ?? [1, 6, 3, 8][((degrees + 360) % 360) / 90]);
 }
 
-async function open(key: string, source: Buffer, target: Target): Promise<Preview> {
+async function openPreview(key: string, source: Buffer, target: Target): Promise<Preview> {
   if (key.endsWith("JXL")) {
     const bitmap = await decodeInChild({ format: "jxl", source, target });
     return { size: bitmap.original, orientation: 1, render: () => renderBitmap(bitmap, target) };

@@ -1,5 +1,6 @@
-import { type Quads, wrapInTiff } from "../containers/tiff.js";
+import { type FourChannels, wrapInTiff } from "../containers/tiff.js";
 import {
+  type ColourCodes,
   flatten,
   orient,
   type Picture,
@@ -9,7 +10,7 @@ import {
   type Target,
   uprightSize,
 } from "../picture.js";
-import { type ColourCodes, convertToSrgb, isHdr } from "./colour.js";
+import { convertToSrgb, isHdr } from "./colour.js";
 import { type FailOn, type Input, load } from "./vips.js";
 
 /** What another decoder made of a file. */
@@ -17,7 +18,7 @@ export interface Bitmap {
   /** Before `orientation`. */
   original: Size;
   /** It shows the whole original, but may be shrunk by more one way than the other. */
-  picture: Quads;
+  picture: FourChannels;
   orientation?: number;
   icc?: Uint8Array;
   codes?: ColourCodes;

@@ -24,7 +24,7 @@ const WHITE_IS_ZERO = 0;
 /** Pixels are picked, not averaged, so that one that is not a number spoils no other. The last resize averages them. */
 const PICKED_SIDE = 1344;
 /** An odd step, which meets every channel, between the samples that the range is found from. */
-const SURVEY_STEP = 17;
+const SUBSAMPLE_STEP = 17;
 
 const isPlain = ({ depth }: Metadata) => depth === "uchar" || depth === "ushort";
 
@@ -39,13 +39,13 @@ export function hasExtraChannels(header: Metadata): boolean {
   return header.channels > COLOURS_IN[header.space];
 }
 
-/** Reads a picture's samples as numbers, and chooses their channels and, if `isRanged`, their range. */
+/** Reads a picture's samples as numbers, and chooses their channels and, if `findsRange`, their range. */
 export async function renderSamples(
   input: Input,
   header: Metadata,
   target: Target,
   failOn: FailOn,
-  isRanged = !isPlain(header),
+  findsRange = !isPlain(header),
 ): Promise<Picture> {
   const [depth, colours] = [header.depth as Depth, COLOURS_IN[header.space]];
   if (!(depth in DEPTHS)) throw unsupported(`TIFF with ${depth} samples`);
@@ -57,21 +57,21 @@ export async function renderSamples(
   if (!hasExtraChannels(header)) image.resize({ ...size, fit: "fill", kernel: "nearest" });
   const { data, info } = await image.raw({ depth }).toBuffer({ resolveWithObject: true });
   const samples = new ArrayOf(data.buffer as ArrayBuffer, data.byteOffset, data.length / ArrayOf.BYTES_PER_ELEMENT);
-  const places = Uint32Array.from({ length: size.width * size.height }, (_, i) => {
+  const offsets = Uint32Array.from({ length: size.width * size.height }, (_, i) => {
     const row = Math.floor(((Math.floor(i / size.width) + 0.5) * info.height) / size.height);
     return info.channels * (row * info.width + Math.floor((((i % size.width) + 0.5) * info.width) / size.width));
   });
-  const survey = (first: number, count: number) => {
-    const step = places.length > 1e5 ? SURVEY_STEP : 1;
-    const length = Math.ceil((places.length * count) / step);
+  const subsample = (first: number, count: number) => {
+    const step = offsets.length > 1e5 ? SUBSAMPLE_STEP : 1;
+    const length = Math.ceil((offsets.length * count) / step);
     return Float32Array.from(
       { length },
-      (_, i) => samples[places[Math.floor((i * step) / count)] + first + ((i * step) % count)],
+      (_, i) => samples[offsets[Math.floor((i * step) / count)] + first + ((i * step) % count)],
     );
   };
 
   const plain: Curve = (sample) => Math.min(1, Math.max(0, sample / white)) || 0;
-  const found = isRanged ? curveFor(survey(0, colours), white) : { curve: plain, isAsStored: true };
+  const found = findsRange ? curveFor(subsample(0, colours), white) : { curve: plain, isAsStored: true };
   // Ink has no brightness to adjust, and a profile for grey does not fit the RGB that is made of it.
   const icc = found.isAsStored && colours > 1 ? header.icc : undefined;
   const curve = icc || (colours === 4 && found.isAsStored) ? plain : found.curve;
@@ -79,18 +79,19 @@ export async function renderSamples(
   const isNegative = input.directory?.fields.get(FIELD.photometric) === WHITE_IS_ZERO && !depth.startsWith("u");
   const extras = input.directory?.extraSamples ?? [];
   const alpha = extras.length > 0 ? extras.findIndex((kind) => kind > 0) : header.channels === colours + 1 ? 0 : -1;
-  const opaque = alpha >= 0 && isRanged ? survey(colours + alpha, 1).reduce((a, b) => Math.max(a, b || 0), 0) : white;
+  const opaque =
+    alpha >= 0 && findsRange ? subsample(colours + alpha, 1).reduce((a, b) => Math.max(a, b || 0), 0) : white;
 
-  const quads = new Uint16Array(4 * places.length);
-  for (let i = 0; i < places.length; i++) {
-    const cover = alpha < 0 ? 1 : Math.min(1, Math.max(0, samples[places[i] + colours + alpha] / opaque)) || 0;
+  const pixels = new Uint16Array(4 * offsets.length);
+  for (let i = 0; i < offsets.length; i++) {
+    const cover = alpha < 0 ? 1 : Math.min(1, Math.max(0, samples[offsets[i] + colours + alpha] / opaque)) || 0;
     for (let c = 0; c < 4; c++) {
-      const level = c === 3 && colours < 4 ? cover : curve(samples[places[i] + (c % colours)]);
+      const level = c === 3 && colours < 4 ? cover : curve(samples[offsets[i] + (c % colours)]);
       // Where inks are transparent, the paper shows.
-      quads[4 * i + c] = 65_535 * (colours === 4 ? level * cover : isNegative && c < 3 ? 1 - level : level) + 0.5;
+      pixels[4 * i + c] = 65_535 * (colours === 4 ? level * cover : isNegative && c < 3 ? 1 - level : level) + 0.5;
     }
   }
-  const picture = { ...size, data: quads, isCmyk: colours === 4 };
+  const picture = { ...size, data: pixels, isCmyk: colours === 4 };
   const orientation = input.options?.autoOrient === false ? 1 : validOrientation(header.orientation);
   return (await renderBitmap({ original: header, picture, orientation, icc }, target)).picture;
 }

@@ -2,16 +2,17 @@ import type { Metadata } from "sharp";
 import { FewtagsError } from "../../../base/errors.js";
 import { MAX_DECODE_MB, overBudget, withinBudget } from "../budget.js";
 import { decodeInChild } from "../child/process.js";
-import { describeDamage } from "../damage.js";
+import { withReader } from "../containers/reader.js";
+import { containerOf, isLoadedWhole } from "../containers/signature.js";
 import { checkFileSize, damaged } from "../limits.js";
 import type { Picture, Rendering, Target } from "../picture.js";
-import { withReader } from "../source.js";
 import { clearerPage } from "./animation.js";
 import { clearerFrame, isAnimatedPng } from "./apng.js";
-import { hasAdobeMarker, renderUnmarkedInks } from "./cmyk.js";
+import { hasAdobeMarker, renderUnmarkedCmyk } from "./cmyk.js";
 import { isHdr } from "./colour.js";
 import { mayFadeIn } from "./contrast.js";
-import { costOf } from "./cost.js";
+import { describeDamage } from "./damage.js";
+import { memoryCostOf } from "./memory-cost.js";
 import { render } from "./render.js";
 import { hasOddSamples, renderSamples } from "./samples.js";
 import { type FailOn, type Input, readHeader, reasonOf } from "./vips.js";
@@ -22,23 +23,21 @@ const MAX_IN_PROCESS_MB = 200;
 const CHILD_MB = 90;
 /** Of 255. A 16-bit picture that is darker throughout holds the 12 bits or fewer of a scanner or a microscope. */
 const TWELVE_BITS = 16;
-/** How the files start that libvips maps or reads whole, even for their header: GIF, WebP and AVIF. */
-const LOADED_WHOLE = /^(GIF8|RIFF|....ftyp)/s;
 /** libtiff refuses a strip of over 50 MB, in these words, unless it is told not to. */
 const LIBTIFF_LIMIT = /allocation of .* is beyond/;
 
 /** Reads a file with libvips, in its turn, or refuses it if that would take too much memory. */
 export async function renderFile(given: Input, target: Target): Promise<Rendering> {
-  const { input, fileBytes, loadedMb } = await withReader(given.source, async (read, size) => {
-    const head = (await read(0, 8)).toString("latin1");
-    const input = head.startsWith("\x89PNG") ? { ...given, isAnimatedPng: await isAnimatedPng(read) } : given;
-    return { input, fileBytes: size, loadedMb: LOADED_WHOLE.test(head) ? size / 1e6 : 0 };
-  });
+  const { input, fileBytes, loadedMb } = await withReader(given.source, async (file) => ({
+    input: (await containerOf(file)) === "png" ? { ...given, isAnimatedPng: await isAnimatedPng(file) } : given,
+    fileBytes: file.size,
+    loadedMb: (await isLoadedWhole(file)) ? file.size / 1e6 : 0,
+  }));
   checkFileSize(1e6 * loadedMb);
   const header = await withinBudget(loadedMb, () => readHeader(input));
-  const { megabytes, leastMegabytes, cause } = costOf(input, header, fileBytes);
+  const { megabytes, minMegabytes, cause } = memoryCostOf(input, header, fileBytes);
   const what = `${header.width} × ${header.height} ${cause}`;
-  if (CHILD_MB + leastMegabytes > MAX_DECODE_MB) throw overBudget(what);
+  if (CHILD_MB + minMegabytes > MAX_DECODE_MB) throw overBudget(what);
   const options = { ...input.options, unlimited: header.format === "tiff" };
   const inChild = () => decodeInChild({ ...input, options, format: "vips", target, what });
   if (megabytes > MAX_IN_PROCESS_MB) return inChild();
@@ -69,7 +68,7 @@ async function firstPicture(input: Input, header: Metadata, target: Target, fail
   const { format, channels, depth, hasAlpha, space } = header;
   if (hasOddSamples(input, header)) return renderSamples(input, header, target, failOn);
   if (format === "jpeg" && channels === 4 && !(await withReader(input.source, hasAdobeMarker)))
-    return renderUnmarkedInks(input, header, target, failOn);
+    return renderUnmarkedCmyk(input, header, target, failOn);
   const picture = await render(input, target, failOn);
   const mayBeShallow = depth === "ushort" && format !== "heif" && space.endsWith("16") && !hasAlpha;
   const isShallow = mayBeShallow && picture.data.every((level) => level <= TWELVE_BITS);
@@ -82,5 +81,5 @@ async function laterFrame(input: Input, header: Metadata, first: Picture, target
   const isPaged = (format === "gif" || format === "webp") && pages > 1;
   if ((!isPaged && !input.isAnimatedPng) || !mayFadeIn(first)) return undefined;
   if (isPaged) return clearerPage(input, header, target).catch(() => undefined);
-  return withReader(input.source, (read) => clearerFrame(read, header, first, target));
+  return withReader(input.source, (file) => clearerFrame(file, header, first, target));
 }

@@ -11,7 +11,7 @@ import { hasFfmpeg } from "./video.js";
 /** For each run of ffmpeg. */
 const TIMEOUT_MS = 120_000;
 /** Shares of the duration: the middles of its thirds, then others to try when those are blank or missing. */
-const MOMENTS = [1 / 2, 1 / 6, 5 / 6, 1 / 3, 2 / 3, 1 / 20, 19 / 20, 0];
+const SEEK_SHARES = [1 / 2, 1 / 6, 5 / 6, 1 / 3, 2 / 3, 1 / 20, 19 / 20, 0];
 /** For a recording that does not say how long it is. */
 const GUESSED_SECONDS = 6;
 const PRIMARIES: Record<string, number> = { bt2020: BT_2020, smpte432: DISPLAY_P3 };
@@ -20,7 +20,7 @@ const TRANSFERS: Record<string, number> = { smpte2084: PQ, "arib-std-b67": HLG }
 /** A decoder keeps up to 16 frames to refer to. Of frames larger than this, only key frames are read, which need none. */
 const MAX_FRAME_BYTES = 30e6;
 
-type Run = (
+type RunFfmpeg = (
   seconds: number,
   output: string[],
   keyFramesOnly: boolean,
@@ -36,13 +36,13 @@ export async function renderVideo(
 ): Promise<Rendering[]> {
   if (!(await hasFfmpeg())) throw new FewtagsError("MISSING_PROGRAM", "a video needs ffmpeg, which is not on the PATH");
   return withFile(source, async (path) => {
-    const run = runner(path, container, timeoutMs);
-    const { duration, frameSeconds, isLarge } = await timingOf(run);
+    const run = ffmpegRunner(path, container, timeoutMs);
+    const { duration, frameSeconds, isLarge } = await probe(run);
     const [frames, blanks]: Rendering[][] = [[], []];
     let fault: string | undefined;
-    for (const moment of MOMENTS) {
+    for (const share of SEEK_SHARES) {
       if (frames.length === count) break;
-      const seconds = moment * (duration || GUESSED_SECONDS);
+      const seconds = share * (duration || GUESSED_SECONDS);
       const { bitmap, error } = await frameAt(run, seconds, target, isLarge);
       if (!bitmap) {
         // Seeking past a cut is no error to ffmpeg. In an MPEG stream, a seek past the last key frame finds nothing too.
@@ -65,18 +65,20 @@ export async function renderVideo(
 /** The size of a video's frames, as stored. */
 export async function videoSizeOf(source: PhotoSource, container: string): Promise<Size | undefined> {
   if (!(await hasFfmpeg())) return undefined;
-  return withFile(source, async (path) => frameIn((await runner(path, container, TIMEOUT_MS)(0, [], true)).log));
+  return withFile(source, async (path) =>
+    frameSizeIn((await ffmpegRunner(path, container, TIMEOUT_MS)(0, [], true)).log),
+  );
 }
 
 /** From ffmpeg's description of its input. */
-function frameIn(log: string): (Size & { bytes: number }) | undefined {
+function frameSizeIn(log: string): (Size & { bytes: number }) | undefined {
   const [line, width, height] = /\] +Stream #0:.*: Video: (?!.*attached pic).*?, (\d+)x(\d+)/.exec(log) ?? [];
   if (!line) return undefined;
   const pixelBytes = (/yuvj?420p/.test(line) ? 1.5 : /yuvj?422p/.test(line) ? 2 : 4) * (/\d[lb]e\b/.test(line) ? 2 : 1);
   return { width: Number(width), height: Number(height), bytes: Number(width) * Number(height) * pixelBytes };
 }
 
-function runner(path: string, container: string, timeoutMs: number): Run {
+function ffmpegRunner(path: string, container: string, timeoutMs: number): RunFfmpeg {
   const quiet = ["-nostdin", "-hide_banner", "-nostats", "-loglevel", "level+info", "-filter_threads", "1"];
   // With its reader named, ffmpeg never takes a file for a playlist; with `file:`, never a name for an address.
   const input = [
@@ -121,7 +123,7 @@ function runner(path: string, container: string, timeoutMs: number): Run {
 }
 
 /** Given no output, ffmpeg describes its input and stops. A duration that it does not know is 0. */
-async function timingOf(run: Run): Promise<{ duration: number; frameSeconds: number; isLarge: boolean }> {
+async function probe(run: RunFfmpeg): Promise<{ duration: number; frameSeconds: number; isLarge: boolean }> {
   const { log, error } = await run(0, [], true);
   const [, width, height] = /\[error\] Picture size (\d+)x(\d+) exceeds/.exec(log) ?? [];
   if (width) checkSize({ width: Number(width), height: Number(height) }, "video");
@@ -134,18 +136,18 @@ async function timingOf(run: Run): Promise<{ duration: number; frameSeconds: num
   return {
     duration,
     frameSeconds: 1 / Number(/, ([\d.]+) fps/.exec(log)?.[1] ?? 1),
-    isLarge: (frameIn(log)?.bytes ?? 0) > MAX_FRAME_BYTES,
+    isLarge: (frameSizeIn(log)?.bytes ?? 0) > MAX_FRAME_BYTES,
   };
 }
 
 /** ffmpeg turns the frame upright before showinfo describes it. */
 async function frameAt(
-  run: Run,
+  run: RunFfmpeg,
   seconds: number,
   { width, height }: Target,
   keyFramesOnly: boolean,
 ): Promise<{ bitmap?: Bitmap; error?: string }> {
-  // A key frame lies before the moment that was sought, and would be dropped for that.
+  // A key frame lies before the share that was sought, and would be dropped for that.
   const filters = `showinfo,setpts=0,scale=${width}:${height}:flags=bilinear+accurate_rnd+full_chroma_int`;
   // A capital V leaves out cover pictures.
   const output = ["-map", "0:V:0", "-frames:v", "1", "-vf", filters, "-pix_fmt", "rgba", "-f", "rawvideo", "pipe:1"];

@@ -2,8 +2,9 @@ import sharp, { type Metadata, type Sharp, type SharpOptions } from "sharp";
 import { FewtagsError, messageOf } from "../../../base/errors.js";
 import { type Directory, FIELD } from "../containers/tiff.js";
 import { checkSize, damaged, FORMATS, unsupported } from "../limits.js";
+import type { ColourCodes } from "../picture.js";
 import type { PhotoSource } from "../source.js";
-import { type ColourCodes, isHdr } from "./colour.js";
+import { isHdr } from "./colour.js";
 
 /** A file that libvips reads, with what libvips would not find out for itself. Plain data. */
 export interface Input {
@@ -29,7 +30,7 @@ export function load({ source, options, codes, directory }: Input, failOn: FailO
 }
 
 /** Whether a file must be held in memory whole, because it cannot be shrunk as it is read. */
-export function isHeld({ isProgressive, format }: Metadata): boolean {
+function isHeldWhole({ isProgressive, format }: Metadata): boolean {
   return isProgressive || format === "gif" || format === "heif";
 }
 
@@ -47,7 +48,7 @@ export async function readHeader(input: Input): Promise<Metadata> {
     });
   const format = header.compression === "av1" ? "avif" : header.format;
   if (!["jpeg", "png", "webp", "tiff", "gif", "avif"].includes(format)) throw unsupported(format.toUpperCase());
-  checkSize(header, isHeld(header) ? "held" : "any");
+  checkSize(header, isHeldWhole(header) ? "held" : "any");
   return header;
 }
 

@@ -1,6 +1,6 @@
 import type { Metadata } from "sharp";
-import { type Input, load, reasonOf } from "./formats/vips.js";
-import { damaged } from "./limits.js";
+import { damaged } from "../limits.js";
+import { type Input, load, reasonOf } from "./vips.js";
 
 /** A damaged file is still tagged if no more than this share of its rows is lost. */
 const MAX_MISSING_SHARE = 0.1;

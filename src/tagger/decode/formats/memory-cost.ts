@@ -4,10 +4,10 @@ import { DEPTHS, type Depth, hasExtraChannels, hasOddSamples } from "./samples.j
 import type { Input } from "./vips.js";
 
 /** The memory that a decode takes. */
-export interface Cost {
+export interface MemoryCost {
   megabytes: number;
   /** Without the parts that it may not need. */
-  leastMegabytes: number;
+  minMegabytes: number;
   /** What about the file takes the most, in words that follow its size. */
   cause: string;
 }
@@ -16,13 +16,13 @@ export interface Cost {
 const READ_BY_ROW = [1, 5, 8, 32946, 32773];
 
 /** Estimates from its header what libvips needs for a file. The factors were measured. */
-export function costOf(input: Input, header: Metadata, fileBytes: number): Cost {
+export function memoryCostOf(input: Input, header: Metadata, fileBytes: number): MemoryCost {
   const { width, height, channels, format, isProgressive, pages = 1 } = header;
   const pixels = width * height;
   const pixelBytes = channels * (DEPTHS[header.depth as Depth]?.[0].BYTES_PER_ELEMENT ?? 8);
   const field = (name: keyof typeof FIELD) => input.directory?.fields.get(FIELD[name]) ?? 0;
-  const parts: { bytes: number; cause: string; isSure: boolean }[] = [];
-  const add = (bytes: number, cause: string, isSure = true) => parts.push({ bytes, cause, isSure });
+  const parts: { bytes: number; cause: string; isCertain: boolean }[] = [];
+  const add = (bytes: number, cause: string, isCertain = true) => parts.push({ bytes, cause, isCertain });
 
   // Shrinking keeps up to 2,000 rows, which a JPEG or WebP decoder has shortened already.
   const shrink = format === "jpeg" || format === "webp" ? Math.min(8, Math.max(1, Math.min(width, height) / 1000)) : 1;
@@ -63,5 +63,5 @@ export function costOf(input: Input, header: Metadata, fileBytes: number): Cost 
 
   const sum = (some: typeof parts) => some.reduce((total, { bytes }) => total + bytes, 0) / 1e6;
   const { cause } = parts.reduce((largest, part) => (part.bytes > largest.bytes ? part : largest));
-  return { megabytes: sum(parts), leastMegabytes: sum(parts.filter(({ isSure }) => isSure)), cause };
+  return { megabytes: sum(parts), minMegabytes: sum(parts.filter(({ isCertain }) => isCertain)), cause };
 }

@@ -1,8 +1,8 @@
 import { open } from "node:fs/promises";
 import { expect, test, vi } from "vitest";
-import { failure, scratchFile } from "../../../test/support/files.js";
-import { damaged } from "./limits.js";
-import { withReader } from "./source.js";
+import { failure, scratchFile } from "../../../../test/support/files.js";
+import { damaged } from "../limits.js";
+import { withReader } from "./reader.js";
 
 vi.mock("node:fs/promises", { spy: true });
 
