@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { Gate } from "../base/concurrency.js";
 import { FewtagsError } from "../base/errors.js";
-import { statedSize } from "../tagger/decode/preview.js";
+import { statedSize } from "../tagger/decode/stated-size.js";
 import { HttpError } from "./errors.js";
 import type { Limits } from "./options.js";
 

@@ -7,7 +7,7 @@ import { packagePath } from "../../src/base/files.js";
 import { decodeFrames, decodePhoto, renderPhoto } from "../../src/tagger/decode/decode.js";
 import { VIDEO_NAME } from "../../src/tagger/decode/formats/video.js";
 import { renderVideo } from "../../src/tagger/decode/formats/video-frames.js";
-import { statedSize } from "../../src/tagger/decode/preview.js";
+import { statedSize } from "../../src/tagger/decode/stated-size.js";
 import { encodePhoto } from "../../src/tagger/encode/media.js";
 import { Engine } from "../../src/tagger/engine.js";
 import { explainPhoto } from "../../src/tagger/explain.js";

@@ -2,7 +2,8 @@ import { type FSWatcher, statSync, watch } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { messageOf } from "../../base/errors.js";
-import { isPhotoName, JUNK_NAME, MARKERS } from "../../tagger/decode/find.js";
+import { isPhotoName, MARKERS } from "../../tagger/decode/find.js";
+import { JUNK_NAME } from "../../tagger/decode/skipped.js";
 
 /** A run waits for this much quiet, so that a copy can finish, but no longer than the second. */
 const [QUIET_MS, MAX_DELAY_MS] = [1000, 30_000];

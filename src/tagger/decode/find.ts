@@ -6,8 +6,6 @@ import { RAW_NAME } from "./containers/signature.js";
 import { VIDEO_NAME } from "./formats/video.js";
 import { isSkippedFolder, JUNK_NAME } from "./skipped.js";
 
-export { JUNK_NAME };
-
 /** MPO, JPS and INSP are JPEGs from stereo and 360° cameras, and PNS is a stereo PNG. */
 const PHOTO_NAME = /\.(jpe?g|jpe|jf?if|jfi|mpo|jps|insp|a?png|pns|webp|tiff?|gif|avifs?|hei[cf]|hif|jxl|bmp|dib)$/i;
 

@@ -1,8 +1,6 @@
 import sharp from "sharp";
 import { type PhotoSource, renderPhoto } from "./decode.js";
 
-export { statedSize } from "./stated-size.js";
-
 /** Any photo as an upright sRGB JPEG with no metadata, and no side over `longestSide`. */
 export async function renderJpeg(source: PhotoSource, longestSide: number): Promise<Uint8Array> {
   const { width, height, data } = await renderPhoto(source, longestSide);

@@ -1,6 +1,6 @@
 import { range } from "../../base/math/vectors.js";
 
-export interface Axis {
+interface Axis {
   ticks: { value: number; label: string }[];
   /** How far along the axis a value lies, from 0 to 1. */
   shareOf(value: number): number;

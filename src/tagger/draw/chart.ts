@@ -10,7 +10,7 @@ export interface Point {
   high?: number;
 }
 
-export interface Chart {
+interface Chart {
   title: string;
   xLabel: string;
   yLabel: string;

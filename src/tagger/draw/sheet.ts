@@ -1,7 +1,7 @@
 import { renderPhoto } from "../decode/decode.js";
 import { Canvas, flow, INK, MUTED, RULE } from "./canvas.js";
 
-export interface SheetRow {
+interface SheetRow {
   path: string;
   truth: readonly string[];
   methods: readonly { name: string; tags: readonly { name: string; right: boolean }[] }[];

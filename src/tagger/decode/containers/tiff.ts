@@ -38,7 +38,11 @@ const BYTES_OF: Record<number, number> = { 1: 1, 3: 2, 4: 4, 7: 1, 8: 2, 9: 4, 1
 export async function openTiff(file: Reader, base = 0) {
   const head = await file.read(base, 16);
   const littleEndian = head[0] === 0x49;
-  const uint = (bytes: Buffer, at: number, length: number) => file.uint(bytes, at, length, littleEndian);
+  const uint = (bytes: Buffer, at: number, length: number) => {
+    // Six bytes hold any offset or count, so decoding passes over damage in the top two.
+    const kept = file.isStrict ? length : Math.min(length, 6);
+    return file.uint(bytes, littleEndian ? at : at + length - kept, kept, littleEndian);
+  };
   const magic = uint(head, 2, 2);
   const [word, countBytes] = magic === BIG_TIFF ? [8, 8] : [4, 2];
   // A field's number and type, a count of values, and a slot for the values or, if they do not fit, their offset.

@@ -4,7 +4,7 @@ import { DEPTHS, type Depth, hasExtraChannels, hasOddSamples } from "./samples.j
 import type { Input } from "./vips.js";
 
 /** The memory that a decode takes. */
-export interface MemoryCost {
+interface MemoryCost {
   megabytes: number;
   /** Without the parts that it may not need. */
   minMegabytes: number;
