@@ -1,6 +1,6 @@
 import { range } from "../../base/math/vectors.js";
 import type { Box, Pixels, Quality } from "../../base/records.js";
-import { partOf } from "../decode/part.js";
+import { cropSquare } from "../decode/crop.js";
 import type { Schedule } from "../model/backbone.js";
 import type { DeviceBackbone } from "../model/device/device-backbone.js";
 import type { MergeShares } from "../model/profile.js";
@@ -82,7 +82,7 @@ export class PhotoEncoder {
     const { graphs, mergeShares, device, run } = this.resources;
     const [cell, schedule] = [pixels.size / fineGrid(this.shape.grid), scheduleAt(pace, this.shape, mergeShares)];
     const parts = await Promise.all(
-      windows.map(({ left, top, side }) => partOf(pixels, cell * left, cell * top, cell * side, this.shape.size)),
+      windows.map(({ left, top, side }) => cropSquare(pixels, cell * left, cell * top, cell * side, this.shape.size)),
     );
     const views = parts.map(async (part, at) => {
       const features = device
