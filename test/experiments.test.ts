@@ -43,7 +43,7 @@ test("every method runs on every task that it can, and learning beats the untrai
   const all = methodsWith();
   for (const { task, methods } of tasks)
     expect(Object.keys(methods)).toEqual(
-      Object.keys(all).filter((name) => task === "conventional" || all[name].transfers),
+      Object.keys(all).filter((name) => task === "conventional" || all[name].isZeroShot),
     );
   const { untrained, ...learned } = tasks[0].methods;
   for (const [name, { mAP, selectors }] of Object.entries(learned)) {

@@ -15,7 +15,7 @@ import { splitName } from "../train/datasets/rows.js";
 import { statisticsOf } from "../train/datasets/statistics.js";
 import { evaluateBuiltInTags } from "../train/evaluate/built-in-tags.js";
 import { drawExamples } from "../train/evaluate/example-sheet.js";
-import { type Outcome, runExperiment, TASKS } from "../train/evaluate/experiment.js";
+import { runExperiment, TASKS, type TaskResult } from "../train/evaluate/experiment.js";
 import { listsBy, measureRun } from "../train/evaluate/measures.js";
 import { runOwnTags } from "../train/evaluate/own-tags.js";
 import { hierarchyPath, keywordsFor } from "../train/fit/tag-set.js";
@@ -168,7 +168,7 @@ async function ofExperiment(dataset: Dataset, flags: Flags, command: Command): P
   const all = methodsWith(flags);
   const tasks = among("--task", flags.task ?? ["conventional"], TASKS);
   const names = among("--methods", flags.methods ?? Object.keys(all), Object.keys(all) as (keyof typeof all)[]);
-  if (!tasks.includes("conventional") && !names.some((name) => all[name].transfers)) {
+  if (!tasks.includes("conventional") && !names.some((name) => all[name].isZeroShot)) {
     throw new FewtagsError(
       "INVALID_OPTION",
       `${names.join(" and ")} cannot score unseen tags; use --task conventional`,
@@ -203,7 +203,7 @@ async function ofExperiment(dataset: Dataset, flags: Flags, command: Command): P
       { ...given, ...photos, methods, recipe: recipeOf(flags, engine.threads) },
       (name) => warn(`Running ${name}`),
     );
-    const measured = outcomes.map(({ task, tags, seen, truth, paths, runs }: Outcome) => ({
+    const measured = outcomes.map(({ task, tags, seen, truth, paths, runs }: TaskResult) => ({
       ...{ task, photos: truth.length, rankedTags: tags.length, seenTags: seen },
       methods: mapValues(runs, (each) => measureRun(each, truth, paths, flags.intervals)),
     }));

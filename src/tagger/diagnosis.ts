@@ -34,7 +34,7 @@ export async function diagnose(options: MachineOptions): Promise<Diagnosis> {
   await engine?.close();
   const cacheDir = cacheFolder(options.cacheDir);
   const threads = engine?.threads ?? threadCount(precision, options.threads);
-  const contest = engine && {
+  const context = engine && {
     tower: engine.model.vision,
     setup: engine.setup,
     schedule: scheduleAt(engine.quality, visionShape(engine.model.vision), engine.profile.mergeShares),
@@ -42,7 +42,7 @@ export async function diagnose(options: MachineOptions): Promise<Diagnosis> {
     threads,
     onEvent,
   };
-  const devices = await surveyDevices(device, contest);
+  const devices = await surveyDevices(device, context);
   return {
     system: {
       platform: `${process.platform}/${process.arch}`,

@@ -99,10 +99,10 @@ export class Engine implements BagEncoder {
       signal?.throwIfAborted();
       const threads = threadCount(precisionOf(setup), options.threads);
       const schedule = scheduleAt(quality, visionShape(model.vision), tuning.mergeShares);
-      const contest = { ...access, tower: model.vision, setup, threads, schedule };
+      const context = { ...access, tower: model.vision, setup, threads, schedule };
       // Loaded late, so that the CPU's start pays nothing for devices.
       const backbone =
-        device === "cpu" ? undefined : await (await import("./model/device/choose.js")).openDevice(device, contest);
+        device === "cpu" ? undefined : await (await import("./model/device/choose.js")).openDevice(device, context);
       const profile = { ...lexicon, ...tuning };
       return new Engine(model, cacheDir, embedder, profile, setup, quality, threads, backbone, firstThread, onEvent);
     } finally {

@@ -6,9 +6,9 @@ import { drawCharts } from "../tagger/draw/chart.js";
 import { isReplaceable, savePicture } from "../tagger/draw/compose.js";
 import { HEAD_FILE } from "../tagger/model/folder-model.js";
 import { HEAD_FORMAT } from "../tagger/score/head-file.js";
-import type { Epoch } from "./fit/fit-head.js";
+import type { Epoch } from "./fit/early-stopping.js";
 
-export interface OutputPaths {
+interface OutputPaths {
   head: string;
   /** The learning-curve picture. */
   curve: string;

@@ -10,13 +10,13 @@ import { type Head, modelNamed, writeHead } from "../tagger/score/head-file.js";
 import type { InstanceScorer } from "../tagger/score/instance-scorer.js";
 import { encodePhotos } from "./bags/encode-photos.js";
 import { type Dataset, readDataset, splitOf } from "./datasets/dataset.js";
+import type { Epoch } from "./fit/early-stopping.js";
 import { examplesOf, hasTag, holdOut } from "./fit/examples.js";
 import { finetune } from "./fit/finetune.js";
-import type { Epoch } from "./fit/fit-head.js";
 import { confidencesOf, textMatrixOf, withScorer } from "./fit/scoring.js";
 import { fileMatrixOf, hierarchyPath, keywordsFor, renumbered } from "./fit/tag-set.js";
-import { calibrationOf, learnHead } from "./fit/train-head.js";
-import { type RankingMeasures, rankingMeasures } from "./metrics/ranking.js";
+import { calibrationOf, trainHead } from "./fit/train-head.js";
+import { type RankingMeasures, rankingMeasures, truthOf } from "./metrics/ranking.js";
 import {
   DEFAULT_FINETUNE_EPOCHS,
   recipeOf,
@@ -79,7 +79,7 @@ export async function train(path: string, given: TrainOptions): Promise<Training
     return await withScorer(engine, async (scorer: InstanceScorer) => {
       const { text, ...fromText } = await textMatrixOf(engine, scorer, tags);
       const { failures, ...parts } = await encodeParts(engine, dataset, trained, recipe.seed, progress("encoding"));
-      const truth = parts.validation.map((photo) => photo.tags);
+      const truth = truthOf(parts.validation);
       const before = rankingMeasures(
         await confidencesOf(
           engine,
@@ -93,7 +93,7 @@ export async function train(path: string, given: TrainOptions): Promise<Training
         await examplesOf(parts.validation, recipe.bagSize, scorer),
       ];
       const refit = blocks === 0 && options.refit !== false;
-      const learned = await learnHead(examples, held, fromFile ?? fromText, recipe, refit, progress);
+      const learned = await trainHead(examples, held, fromFile ?? fromText, recipe, refit, progress);
       let { model } = engine;
       if (textFiles) {
         const job = { ...parts, vision, blocks, head: learned.weights, scorer, cacheDir: engine.cacheDir };

@@ -22,8 +22,9 @@ export function rowOf<T extends Floats>(matrix: T, row: number, width: number): 
   return matrix.subarray(row * width, (row + 1) * width) as T;
 }
 
-export function addScaled(sum: Float32Array, vector: Float32Array, scale: number): void {
+export function addScaled(sum: Float32Array, vector: Float32Array, scale: number): Float32Array {
   for (let i = 0; i < sum.length; i++) sum[i] += scale * vector[i];
+  return sum;
 }
 
 export function concatenate(parts: readonly Float32Array[]): Float32Array {

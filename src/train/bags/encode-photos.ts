@@ -8,7 +8,7 @@ export interface EncodedPhoto extends LabelledPhoto {
   bag: Uint8Array;
 }
 
-export interface EncodedPhotos {
+interface EncodedPhotos {
   photos: EncodedPhoto[];
   /** Those that could not be read, and are left out. */
   failures: { path: string; error: ErrorRecord }[];

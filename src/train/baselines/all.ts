@@ -3,11 +3,11 @@ import { conse } from "./conse.js";
 import { dppIdentity, dppSimilarity } from "./dpp.js";
 import { leml } from "./leml.js";
 import type { Method } from "./method.js";
-import { type BagProblem, milMethod, untrained } from "./mil.js";
+import { type BagTrainingData, milMethod, untrained } from "./mil.js";
 import { mlMg } from "./ml-mg.js";
 
 /** The head of Rahman and Khan, as their paper trains it. */
-export const PAPER_HEAD: Partial<Recipe> = { loss: "ranking", ownWeights: false };
+const PAPER_HEAD: Partial<Recipe> = { loss: "ranking", ownWeights: false };
 
 /** Every scoring method, by its name on the command line. `chosen` holds the settings that were asked for. */
 export function methodsWith(chosen: Partial<Recipe> = {}) {
@@ -23,5 +23,5 @@ export function methodsWith(chosen: Partial<Recipe> = {}) {
     "ml-mg": mlMg,
     "dpp-i": dppIdentity,
     "dpp-s": dppSimilarity,
-  } satisfies Record<string, Method<BagProblem>>;
+  } satisfies Record<string, Method<BagTrainingData>>;
 }

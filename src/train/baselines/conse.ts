@@ -1,8 +1,8 @@
 import { type Matrix, rowsOf, zeros } from "../../base/math/matrix.js";
-import { normalise, rankDescending, rowOf } from "../../base/math/vectors.js";
+import { addScaled, normalise, rankDescending, rowOf } from "../../base/math/vectors.js";
 import { multiply } from "../../base/onnx/multiply.js";
-import type { Truth } from "../metrics/ranking.js";
-import { addScaled, bestOnValidation, centredFeatures } from "./fitting.js";
+import { type Truth, truthOf } from "../metrics/ranking.js";
+import { bestOnValidation, centredFeatures } from "./fitting.js";
 import { minimise, type Objective } from "./lbfgs.js";
 import type { Method } from "./method.js";
 
@@ -14,11 +14,11 @@ const CONSTANT = 0.3;
 
 /** ConSE (Norouzi et al., 2014): a softmax classifier of the seen tags places a photo among the tag vectors. */
 export const conse: Method = {
-  transfers: true,
+  isZeroShot: true,
   async fit(problem) {
     const { train, validation, seen, vectors } = problem;
     const features = centredFeatures(problem, [CONSTANT]);
-    const truth = train.map(({ tags }) => tags);
+    const truth = truthOf(train);
     const seenVectors = { ...vectors, rows: seen, data: vectors.data.subarray(0, seen * vectors.columns) };
     const score = async (weights: Matrix, photos: Matrix, ranked: Matrix) =>
       multiply(combineVectors(await multiply(photos, weights), vectors), ranked, "b");
@@ -49,7 +49,7 @@ export function softmaxLoss(photos: Matrix, truth: Truth, tags: number, ridge: n
       else row.fill(0);
       for (const tag of truth[photo]) row[tag] -= 1 / size;
     }
-    return { value, gradient: addScaled((await multiply(photos, table, "a")).data, ridge, weights) };
+    return { value, gradient: addScaled((await multiply(photos, table, "a")).data, weights, ridge) };
   };
 }
 
@@ -60,7 +60,7 @@ export function combineVectors(logits: Matrix, vectors: Matrix): Matrix {
     const probabilities = rowOf(logits.data, photo, logits.columns).slice();
     softmax(probabilities);
     for (const tag of rankDescending(probabilities).slice(0, TOP_TAGS)) {
-      addScaled(target, probabilities[tag], rowOf(vectors.data, tag, vectors.columns));
+      addScaled(target, rowOf(vectors.data, tag, vectors.columns), probabilities[tag]);
     }
     normalise(target);
   }

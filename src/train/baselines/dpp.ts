@@ -2,7 +2,8 @@ import type { Matrix } from "../../base/math/matrix.js";
 import { dot, rowOf } from "../../base/math/vectors.js";
 import { conditionalLogits, fitConditional, identityKernel, paperKernel } from "../../tagger/dpp/conditional.js";
 import type { Kernel } from "../../tagger/dpp/likelihood.js";
-import { type Method, type Problem, type Sample, wholePhotos } from "./method.js";
+import { truthOf } from "../metrics/ranking.js";
+import { type Method, type Sample, type TrainingData, wholePhotos } from "./method.js";
 
 /** DPP-I of Wu et al. (2017): the conditional DPP, learned with S = I. Scores are log q². */
 export const dppIdentity: Method = conditionalDpp(({ seen }) => identityKernel(seen));
@@ -16,9 +17,9 @@ export function paperSimilarity(vectors: Matrix): (a: number, b: number) => numb
   return (a, b) => (a === b ? 1 : dot(rowOf(factors, a, rank), rowOf(factors, b, rank)));
 }
 
-function conditionalDpp(kernelOf: (problem: Problem) => Kernel): Method {
+function conditionalDpp(kernelOf: (problem: TrainingData) => Kernel): Method {
   return {
-    transfers: false,
+    isZeroShot: false,
     givesQuality: true,
     async fit(problem) {
       const model = await fitConditional({
@@ -34,5 +35,5 @@ function conditionalDpp(kernelOf: (problem: Problem) => Kernel): Method {
 }
 
 function examplesOf(samples: readonly Sample[]) {
-  return { features: wholePhotos(samples.map(({ bag }) => bag)), labels: samples.map(({ tags }) => tags) };
+  return { features: wholePhotos(samples.map(({ bag }) => bag)), labels: truthOf(samples) };
 }

@@ -1,9 +1,9 @@
 import { type Matrix, rowsOf, stack } from "../../base/math/matrix.js";
 import { meanRow, normalise } from "../../base/math/vectors.js";
-import { meanImageAveragePrecision } from "../metrics/ranking.js";
+import { meanImageAveragePrecision, truthOf } from "../metrics/ranking.js";
 import { type Sample, wholePhotos } from "./method.js";
 
-export interface Features {
+interface Features {
   train: Matrix;
   validation: Matrix;
   of(bags: readonly Uint8Array[]): Matrix;
@@ -31,22 +31,16 @@ export async function bestOnValidation<Setting, Model>(
   learn: (setting: Setting) => Model | Promise<Model>,
   score: (model: Model) => Promise<Matrix>,
 ): Promise<Model> {
-  const truth = validation.map(({ tags }) => tags);
+  const truth = truthOf(validation);
   if (truth.every((tags) => tags.size === 0)) return learn(settings[0]);
-  const judge = async (setting: Setting) => {
+  const evaluate = async (setting: Setting) => {
     const model = await learn(setting);
-    return { model, quality: meanImageAveragePrecision(rowsOf(await score(model)), truth) };
+    return { model, MiAP: meanImageAveragePrecision(rowsOf(await score(model)), truth) };
   };
-  let best = await judge(settings[0]);
+  let best = await evaluate(settings[0]);
   for (const setting of settings.slice(1)) {
-    const next = await judge(setting);
-    if (next.quality > best.quality) best = next;
+    const next = await evaluate(setting);
+    if (next.MiAP > best.MiAP) best = next;
   }
   return best.model;
-}
-
-/** target += scale × values, in place. */
-export function addScaled(target: Float32Array, scale: number, values: Float32Array): Float32Array {
-  for (let i = 0; i < target.length; i++) target[i] += scale * values[i];
-  return target;
 }

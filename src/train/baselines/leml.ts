@@ -1,19 +1,19 @@
 import { type Matrix, zeros } from "../../base/math/matrix.js";
 import { gaussians, type Random, seededRandom } from "../../base/math/random.js";
-import { dot } from "../../base/math/vectors.js";
+import { addScaled, dot } from "../../base/math/vectors.js";
 import { multiply } from "../../base/onnx/multiply.js";
-import { addScaled, bestOnValidation, centredFeatures } from "./fitting.js";
+import { bestOnValidation, centredFeatures } from "./fitting.js";
 import { labelMatrix, type Method } from "./method.js";
 
 /** All that the fit needs of the features X and the labels Y. */
-export interface Moments {
+interface Moments {
   /** XᵀX, [features, features]. */
   gram: Matrix;
   /** XᵀY, [features, tags]. */
   cross: Matrix;
 }
 
-export interface Factors {
+interface Factors {
   /** [features, rank]. */
   w: Matrix;
   /** [tags, rank]. */
@@ -30,7 +30,7 @@ const CONSTANT = 0.3;
 
 /** LEML, in our own statement of it, with the squared loss: a linear map of low rank from features to labels. */
 export const leml: Method = {
-  transfers: false,
+  isZeroShot: false,
   async fit(problem) {
     const features = centredFeatures(problem, [CONSTANT]);
     const moments = await momentsOf(features.train, labelMatrix(problem.train, problem.seen));
@@ -76,19 +76,19 @@ export async function factorise(
 
 /** Moves `x` towards the solution of map(x) + λx = target by conjugate gradients. Every step lowers the objective. */
 async function solveRidge(x: Matrix, map: (v: Matrix) => Promise<Matrix>, lambda: number, target: Matrix) {
-  const apply = async (data: Float32Array) => addScaled((await map({ ...x, data })).data, lambda, data);
+  const apply = async (data: Float32Array) => addScaled((await map({ ...x, data })).data, data, lambda);
   const negligible = 1e-12 * dot(target.data, target.data);
-  const residual = addScaled(target.data.slice(), -1, await apply(x.data));
+  const residual = addScaled(target.data.slice(), await apply(x.data), -1);
   let direction: Float32Array = residual.slice();
   let size = dot(residual, residual);
   for (let step = 0; step < GRADIENT_STEPS && size > negligible; step++) {
     const image = await apply(direction);
     const length = size / dot(direction, image);
     if (!Number.isFinite(length)) return;
-    addScaled(x.data, length, direction);
-    addScaled(residual, -length, image);
+    addScaled(x.data, direction, length);
+    addScaled(residual, image, -length);
     const previous = size;
     size = dot(residual, residual);
-    direction = addScaled(residual.slice(), size / previous, direction);
+    direction = addScaled(residual.slice(), direction, size / previous);
   }
 }

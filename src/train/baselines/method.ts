@@ -11,7 +11,7 @@ export interface Sample {
 }
 
 /** What a method may learn from. Tags are numbered from 0, the seen ones first. */
-export interface Problem {
+export interface TrainingData {
   train: readonly Sample[];
   /** For choosing settings and for stopping. */
   validation: readonly Sample[];
@@ -24,23 +24,23 @@ export interface Problem {
 }
 
 /** [photos, tags]: higher is likelier. A method that does not transfer scores the seen tags alone. */
-export type Scoring = (bags: readonly Uint8Array[]) => Promise<Matrix>;
+export type ScoreFunction = (bags: readonly Uint8Array[]) => Promise<Matrix>;
 
 /** A way to score tags. Any of them combines with any selector. */
-export interface Method<Given extends Problem = Problem> {
+export interface Method<Given extends TrainingData = TrainingData> {
   /** Whether it can score tags that it was not trained on. */
-  transfers: boolean;
+  isZeroShot: boolean;
   /** Its scores are a DPP's log q². */
   givesQuality?: boolean;
-  fit(problem: Given): Promise<Scoring>;
+  fit(problem: Given): Promise<ScoreFunction>;
 }
 
 /** [photos, dim]: the unit-length embedding of each whole photo. */
 export function wholePhotos(bags: readonly Uint8Array[]): Matrix {
-  return stack(bags.map(parseBagWhole));
+  return stack(bags.map(wholePhotoOf));
 }
 
-function parseBagWhole(bag: Uint8Array): Float32Array {
+function wholePhotoOf(bag: Uint8Array): Float32Array {
   const { instances, dim } = parseBag(bag);
   return rowOf(instances, 0, dim).slice();
 }

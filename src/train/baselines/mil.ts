@@ -5,25 +5,25 @@ import type { InstanceScorer } from "../../tagger/score/instance-scorer.js";
 import { examplesOf } from "../fit/examples.js";
 import type { Recipe } from "../fit/fit-head.js";
 import { renumbered } from "../fit/tag-set.js";
-import { headScores, learnHead } from "../fit/train-head.js";
-import type { Method, Problem, Sample, Scoring } from "./method.js";
+import { headScores, trainHead } from "../fit/train-head.js";
+import type { Method, Sample, ScoreFunction, TrainingData } from "./method.js";
 
 /** A problem, with what the methods that read whole bags need too. */
-export interface BagProblem extends Problem {
+export interface BagTrainingData extends TrainingData {
   /** For every tag, seen or not. */
   tagMatrix: TagMatrix;
   recipe: Recipe;
   scorer: InstanceScorer;
   /** The log-odds of the tagger with no head. */
-  untrained: Scoring;
+  untrained: ScoreFunction;
 }
 
-export const untrained: Method<BagProblem> = { transfers: true, fit: async (problem) => problem.untrained };
+export const untrained: Method<BagTrainingData> = { isZeroShot: true, fit: async (problem) => problem.untrained };
 
 /** A head as `fewtags train` fits it, but with no refit, so that it has seen no more photos than the other methods. */
-export function milMethod(changes: Partial<Recipe>): Method<BagProblem> {
+export function milMethod(changes: Partial<Recipe>): Method<BagTrainingData> {
   return {
-    transfers: true,
+    isZeroShot: true,
     async fit(problem) {
       const { tagMatrix, scorer } = problem;
       const recipe = { ...problem.recipe, ...changes };
@@ -34,7 +34,7 @@ export function milMethod(changes: Partial<Recipe>): Method<BagProblem> {
         offsets: Float32Array.from(trained, (tag) => tagMatrix.offsets[tag]),
       };
       const prepare = (samples: readonly Sample[]) => examplesOf(renumbered(samples, trained), recipe.bagSize, scorer);
-      const { weights, calibration } = await learnHead(
+      const { weights, calibration } = await trainHead(
         await prepare(problem.train),
         await prepare(problem.validation),
         ofTrained,

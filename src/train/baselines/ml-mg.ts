@@ -1,12 +1,12 @@
 import { type Matrix, rowsOf, stack, zeros } from "../../base/math/matrix.js";
-import { normalise } from "../../base/math/vectors.js";
+import { addScaled, normalise } from "../../base/math/vectors.js";
 import { multiply } from "../../base/onnx/multiply.js";
 import type { Hierarchy } from "../../tagger/vocabulary/hierarchy.js";
-import { addScaled, bestOnValidation, centredFeatures } from "./fitting.js";
+import { bestOnValidation, centredFeatures } from "./fitting.js";
 import type { Method } from "./method.js";
 import { type Edge, neighbourGraph } from "./neighbours.js";
 
-export interface MixedGraph {
+interface MixedGraph {
   /** Y, [photos, tags]: +1, −1, or 0 for unknown. */
   labels: Matrix;
   /** Both are normalised, so that a Laplacian is the identity less its edges. */
@@ -15,7 +15,7 @@ export interface MixedGraph {
   hierarchy: Hierarchy;
 }
 
-export interface Smoothing {
+interface Smoothing {
   beta: number;
   gamma: number;
 }
@@ -30,7 +30,7 @@ const SWEEPS = 2;
 
 /** ML-MG, in our own statement of it. It is transductive: a photo's scores depend on the others scored with it. */
 export const mlMg: Method = {
-  transfers: false,
+  isZeroShot: false,
   async fit(problem) {
     const { train, validation, seen, hierarchy } = problem;
     const features = centredFeatures(problem);
@@ -74,18 +74,18 @@ export async function propagate(graph: MixedGraph, smoothing: Smoothing, steps =
   // A normalised Laplacian's eigenvalues are at most 2.
   const rate = 1 / (4 * (smoothing.beta + smoothing.gamma));
   const links = hierarchy.upwards.flatMap((child) => hierarchy.parents[child].flatMap((parent) => [child, parent]));
-  const pulls = new Float32Array((labels.rows * links.length) / 2);
+  const multipliers = new Float32Array((labels.rows * links.length) / 2);
   const z = labels.data.map((label) => Math.max(label, 0));
-  const ahead = z.slice();
+  const lookahead = z.slice();
   for (let step = 0; step < steps; step++) {
-    const gradient = await gradientAt({ ...labels, data: ahead }, graph, smoothing);
-    for (let i = 0; i < z.length; i++) ahead[i] -= rate * gradient[i];
-    order(ahead, labels.columns, links, pulls);
+    const gradient = await gradientAt({ ...labels, data: lookahead }, graph, smoothing);
+    for (let i = 0; i < z.length; i++) lookahead[i] -= rate * gradient[i];
+    projectOntoHierarchy(lookahead, labels.columns, links, multipliers);
     const momentum = step / (step + 3);
     for (let i = 0; i < z.length; i++) {
       // Clipping the nearest ordered point gives the nearest that is both ordered and in range.
-      const value = Math.max(0, Math.min(ahead[i], 1));
-      ahead[i] = value + momentum * (value - z[i]);
+      const value = Math.max(0, Math.min(lookahead[i], 1));
+      lookahead[i] = value + momentum * (value - z[i]);
       z[i] = value;
     }
   }
@@ -107,7 +107,7 @@ export async function gradientAt(z: Matrix, graph: MixedGraph, { beta, gamma }: 
     mixing.data[to * tags + from] -= 2 * gamma * weight;
   }
   const gradient = (await multiply(z, mixing)).data;
-  addScaled(gradient, -1, graph.labels.data);
+  addScaled(gradient, graph.labels.data, -1);
   for (const { from, to, weight } of graph.photoEdges)
     exchange(gradient, data, from * tags, to * tags, tags, -2 * beta * weight);
   return gradient;
@@ -123,19 +123,24 @@ function exchange(target: Float32Array, source: Float32Array, a: number, b: numb
 
 /**
  * Moves each row towards the nearest with parents at least their children, by dual coordinate ascent. `links`
- * holds (child, parent) pairs, and `pulls` their multipliers in each row, which carry over from call to call.
+ * holds (child, parent) pairs, and `multipliers` their multipliers in each row, which carry over from call to call.
  */
-function order(values: Float32Array, tags: number, links: readonly number[], pulls: Float32Array): void {
+function projectOntoHierarchy(
+  values: Float32Array,
+  tags: number,
+  links: readonly number[],
+  multipliers: Float32Array,
+): void {
   const count = links.length / 2;
   for (let row = 0; row * tags < values.length; row++) {
     for (let sweep = 0; sweep <= SWEEPS; sweep++) {
       for (let link = 0; link < count; link++) {
         const child = row * tags + links[2 * link];
         const parent = row * tags + links[2 * link + 1];
-        const pull = pulls[row * count + link];
+        const multiplier = multipliers[row * count + link];
         // The first sweep only applies what was carried over.
-        const change = sweep === 0 ? pull : Math.max(-pull, (values[child] - values[parent]) / 2);
-        if (sweep > 0) pulls[row * count + link] = pull + change;
+        const change = sweep === 0 ? multiplier : Math.max(-multiplier, (values[child] - values[parent]) / 2);
+        if (sweep > 0) multipliers[row * count + link] = multiplier + change;
         values[child] -= change;
         values[parent] += change;
       }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { messageOf } from "../../base/errors.js";
 import type { Box } from "../../base/records.js";
 import type { Labels } from "./collect.js";
-import { at, cleanPath, cleanTag, datasetError, numberOf } from "./rows.js";
+import { cleanPath, cleanTag, datasetError, numberOf, parseAt } from "./rows.js";
 
 // https://cocodataset.org/#format-data. Labelling tools also write numbers as strings, and an empty bbox for none.
 const id = z.union([z.number(), z.string()], "expected a number or a string").transform(String);
@@ -49,12 +49,12 @@ function boxOf(bbox: number[], width?: number | null, height?: number | null): B
 }
 
 export function parseCoco(text: string, file: string): Labels {
-  const coco = at(file, () => fileSchema.parse(parseObject(text, file)));
+  const coco = parseAt(file, () => fileSchema.parse(parseObject(text, file)));
   const byId = <T extends { id: string }>(name: keyof typeof coco, read: (entry: unknown, place: string) => T) => {
     const entries = new Map<string, T>();
     for (const [index, entry] of coco[name].entries()) {
       const place = `${file}, ${name}[${index}]`;
-      const value = at(place, () => read(entry, place));
+      const value = parseAt(place, () => read(entry, place));
       if (entries.has(value.id)) throw datasetError(place, `the id ${value.id} is used twice`);
       entries.set(value.id, value);
     }
@@ -70,7 +70,7 @@ export function parseCoco(text: string, file: string): Labels {
     return { ...rest, place, image: cleanPath(file_name), tags: [] as string[], boxes };
   });
   for (const [index, entry] of coco.annotations.entries()) {
-    at(`${file}, annotations[${index}]`, () => {
+    parseAt(`${file}, annotations[${index}]`, () => {
       const { image_id, category_id, bbox } = annotationSchema.parse(entry);
       const [image, tag] = [images.get(image_id), categories.get(category_id)?.tag];
       if (!image) throw new Error(`no image has the id ${image_id}`);

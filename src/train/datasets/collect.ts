@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { exists, readText } from "../../base/files.js";
 import type { Box } from "../../base/records.js";
-import { at, cleanTag, linesOf, MAX_MEGABYTES, quoted, splitName, tagKey } from "./rows.js";
+import { cleanTag, linesOf, MAX_MEGABYTES, parseAt, quoted, splitName, tagKey } from "./rows.js";
 
 export interface LabelledPhoto {
   /** As the labels give it, with forward slashes. */
@@ -40,7 +40,7 @@ export async function vocabularyIn(folder: string): Promise<string[] | undefined
   const path = join(folder, "vocabulary.txt");
   if (!(await exists(path))) return undefined;
   return linesOf(await readText(path, MAX_MEGABYTES), path).map(({ content, place }) =>
-    at(place, () => cleanTag(content)),
+    parseAt(place, () => cleanTag(content)),
   );
 }
 
@@ -67,7 +67,7 @@ export function collect({ rows, tags: listed = [] }: Labels, imagesFolder: strin
     };
     found.set(path, first);
     const photo: LabelledPhoto = first.photo;
-    at(place, () => {
+    parseAt(place, () => {
       if (split !== photo.split)
         throw new Error(`this photo is in the "${split}" split, but also in "${photo.split}" (${first.place})`);
       for (const tag of row.tags) photo.tags.add(indexOf(tag));

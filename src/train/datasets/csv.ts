@@ -1,6 +1,6 @@
 import { findHeader, parseTable, type TableRow } from "../../base/table.js";
 import type { LabelRow, Labels } from "./collect.js";
-import { at, cleanPath, cleanTag, datasetError, numberOf, quoted } from "./rows.js";
+import { cleanPath, cleanTag, datasetError, numberOf, parseAt, quoted } from "./rows.js";
 
 /** Each role's titles, the surest first. */
 const TITLES = {
@@ -16,7 +16,7 @@ const TITLES = {
 };
 const ROW_NUMBER = /^(id|index|row|no\.?|#|unnamed: \d+|)$/;
 
-export interface CsvLabels extends Labels {
+interface CsvLabels extends Labels {
   /** `score` is the score column's cell, unread. */
   rows: (LabelRow & { score?: string })[];
 }
@@ -61,7 +61,7 @@ export function scoresOf(cell: string, count: number): number[] {
 }
 
 /** The columns that hold a 0 or 1 anywhere, and those that hold anything else. */
-function surveyColumns(rows: TableRow[]): { marked: Set<number>; other: Set<number> } {
+function classifyColumns(rows: TableRow[]): { marked: Set<number>; other: Set<number> } {
   const [marked, other] = [new Set<number>(), new Set<number>()];
   for (const { cells } of rows) {
     for (const [column, cell] of cells.entries()) {
@@ -74,7 +74,7 @@ function surveyColumns(rows: TableRow[]): { marked: Set<number>; other: Set<numb
 }
 
 export function parseCsv(text: string, file: string): CsvLabels {
-  const table = at(file, () => parseTable(text, headerScore));
+  const table = parseAt(file, () => parseTable(text, headerScore));
   const head = table?.top.at(-1);
   if (!table || !head) {
     throw datasetError(
@@ -89,20 +89,23 @@ export function parseCsv(text: string, file: string): CsvLabels {
   if (body.length === 0) throw datasetError(headPlace, "there are no rows under the header");
 
   // A tag may itself be called "photo", "label" or "set": beside other 0/1 columns, its cells tell.
-  const { marked, other } = surveyColumns(body);
+  const { marked, other } = classifyColumns(body);
   const hasFlags = titles.filter((_, column) => marked.has(column) && !other.has(column)).length > 1;
   const isFree = (column: number) => !hasFlags || other.has(column) || !marked.has(column);
-  const [image, rival] = columnsOf(titles, "image", isFree);
+  const [image, otherImage] = columnsOf(titles, "image", isFree);
   if (image === undefined) throw datasetError(headPlace, 'no column names the photos; call it "image"');
-  if (rival !== undefined)
-    throw datasetError(headPlace, `both "${titles[image]}" and "${titles[rival]}" may name the photos; rename one`);
+  if (otherImage !== undefined)
+    throw datasetError(
+      headPlace,
+      `both "${titles[image]}" and "${titles[otherImage]}" may name the photos; rename one`,
+    );
   const lists = columnsOf(titles, "tags", isFree);
   const [split] = columnsOf(titles, "split", isFree);
   const [score] = columnsOf(titles, "score", (column) => lists.length > 0 || isFree(column));
   const flags = new Map<number, string>();
   for (const [column, title] of lists.length > 0 ? [] : titles.entries()) {
     const isTag = marked.has(column) && ![image, split, score].includes(column) && !ROW_NUMBER.test(title);
-    if (isTag) at(headPlace, () => flags.set(column, cleanTag(head.cells[column])));
+    if (isTag) parseAt(headPlace, () => flags.set(column, cleanTag(head.cells[column])));
   }
   if (lists.length === 0 && flags.size === 0)
     throw datasetError(headPlace, 'expected a "tags" column, or a column of 0 and 1 for each tag');
@@ -120,7 +123,7 @@ export function parseCsv(text: string, file: string): CsvLabels {
   };
   const rows = body.map(({ cells, line }) => {
     const place = `${file}, line ${line}`;
-    return at(place, () => {
+    return parseAt(place, () => {
       const name = cleanPath(cells[image] ?? "");
       if (!/\.\w+$/.test(name)) throw new Error(`expected a file name with its extension, but found ${quoted(name)}`);
       return { place, image: name, split: cells[split], tags: cells.flatMap(tagsOf), score: cells[score] };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Labels } from "./collect.js";
-import { at, cleanPath, linesOf, parseJsonLine } from "./rows.js";
+import { cleanPath, linesOf, parseAt, parseJsonLine } from "./rows.js";
 
 // Labelled boxes may stray a little past the edge.
 const fraction = z
@@ -16,7 +16,7 @@ const rowSchema = z.object({
 
 export function parseJsonLines(text: string, file: string): Labels {
   const rows = linesOf(text, file).map(({ content, place }) =>
-    at(place, () => {
+    parseAt(place, () => {
       const row = rowSchema.parse(parseJsonLine(content));
       return { ...row, image: cleanPath(row.image), place };
     }),

@@ -26,32 +26,37 @@ export function matchPhotos<Row extends { image: string; place: string }>(
 ): Row[][] {
   const isWanted = new Set(wanted);
   const known = new Set([...wanted, ...others]);
-  // Two owners are enough to show that a suffix is ambiguous, and the wanted ones come first.
-  const owners = new Map<string, string[]>();
+  // Two paths are enough to show that a suffix is ambiguous, and the wanted ones come first.
+  const pathsBySuffix = new Map<string, string[]>();
   for (const path of known) {
-    for (const suffix of suffixesOf(path)) owners.set(suffix, [...(owners.get(suffix) ?? []), path].slice(0, 2));
+    for (const suffix of suffixesOf(path))
+      pathsBySuffix.set(suffix, [...(pathsBySuffix.get(suffix) ?? []), path].slice(0, 2));
   }
   const candidatesOf = (image: string) => {
     const exact = [...new Set([resolve(folder, image), resolve(image)])].filter((path) => known.has(path));
-    if (exact.length > 0) return { paths: exact, fit: Number.POSITIVE_INFINITY };
-    const suffix = suffixesOf(image).find((each) => owners.has(each)) ?? "";
-    return { paths: owners.get(suffix) ?? [], fit: suffix.length };
+    if (exact.length > 0) return { paths: exact, matchLength: Number.POSITIVE_INFINITY };
+    const suffix = suffixesOf(image).find((each) => pathsBySuffix.has(each)) ?? "";
+    return { paths: pathsBySuffix.get(suffix) ?? [], matchLength: suffix.length };
   };
-  const claims = new Map<string, { fit: number; rows: Row[] }>();
+  const matches = new Map<string, { matchLength: number; rows: Row[] }>();
   for (const row of rows) {
-    const { paths, fit } = candidatesOf(row.image);
+    const { paths, matchLength } = candidatesOf(row.image);
     if (!paths.some((path) => isWanted.has(path))) continue;
     if (paths.length > 1)
       throw datasetError(row.place, `${quoted(row.image)} may be ${paths.join(" or ")}; give more of its path`);
-    const claim = claims.get(paths[0]);
-    if (!claim || fit > claim.fit) claims.set(paths[0], { fit, rows: [row] });
-    else if (fit === claim.fit) claim.rows.push(row);
+    const match = matches.get(paths[0]);
+    if (!match || matchLength > match.matchLength) matches.set(paths[0], { matchLength, rows: [row] });
+    else if (matchLength === match.matchLength) match.rows.push(row);
   }
   return wanted.map((path) => {
-    const { fit, rows = [] } = claims.get(path) ?? {};
-    const rival = Number.isFinite(fit) && rows.find(({ image }) => resolve(image) !== resolve(rows[0].image));
-    if (rival)
-      throw datasetError(rival.place, `both ${quoted(rows[0].image)} and ${quoted(rival.image)} may be ${path}`);
+    const { matchLength, rows = [] } = matches.get(path) ?? {};
+    const conflicting =
+      Number.isFinite(matchLength) && rows.find(({ image }) => resolve(image) !== resolve(rows[0].image));
+    if (conflicting)
+      throw datasetError(
+        conflicting.place,
+        `both ${quoted(rows[0].image)} and ${quoted(conflicting.image)} may be ${path}`,
+      );
     return rows;
   });
 }

@@ -5,18 +5,18 @@ import { parseCsv, scoresOf } from "./csv.js";
 import type { Dataset, LabelledPhoto } from "./dataset.js";
 import { matchPhotos } from "./match-photos.js";
 import {
-  at,
   cleanPath,
   cleanTag,
   datasetError,
   linesOf,
   MAX_MEGABYTES,
+  parseAt,
   parseJsonLine,
   quoted,
   tagKey,
 } from "./rows.js";
 
-export interface Predictions {
+interface Predictions {
   /** For each photo, the data set's tags that were given, best first. */
   lists: number[][];
   /** [photos][tags], finite. */
@@ -29,7 +29,7 @@ export interface Predictions {
   missingPhotos: number;
 }
 
-interface Guess {
+interface PredictedTag {
   name: string;
   /** Undefined when the data set has no such tag. */
   tag?: number;
@@ -40,7 +40,7 @@ interface Row {
   place: string;
   image: string;
   failed?: boolean;
-  guesses: Guess[];
+  predicted: PredictedTag[];
   /** [tags]: scores beyond the list, NaN where there is none. */
   scores?: Float32Array;
 }
@@ -66,44 +66,45 @@ const rowSchema = z.object({
 function parseJsonRow(content: string, place: string, indexOf: IndexOf, tagCount: number): Row {
   const { image: given, path, status, tags, scores } = rowSchema.parse(parseJsonLine(content));
   const image = cleanPath(given ?? path ?? "");
-  if (status === "failed") return { place, image, failed: true, guesses: [] };
+  if (status === "failed") return { place, image, failed: true, predicted: [] };
   if (!tags) throw new Error("tags: expected a list");
   const inOrder = Array.isArray(scores) ? scores : undefined;
   if (inOrder && inOrder.length !== tags.length)
     throw new Error(`scores: expected one for each of the ${tags.length} tags, but found ${inOrder.length}`);
   const byKey = new Map(Object.entries(inOrder || !scores ? {} : scores).map(([key, value]) => [tagKey(key), value]));
-  const guesses = tags.map((each, rank) => {
+  const predicted = tags.map((each, rank) => {
     const id = String(each.id ?? "");
     const name = cleanTag(each.name ?? id);
     const score = inOrder?.[rank] ?? byKey.get(tagKey(id)) ?? byKey.get(tagKey(name)) ?? each.confidence ?? each.score;
-    const [surer, other] = id.includes("|") ? [id, name] : [name, id];
-    return { name, tag: indexOf(surer) ?? indexOf(other), score: score ?? undefined };
+    const [preferred, other] = id.includes("|") ? [id, name] : [name, id];
+    return { name, tag: indexOf(preferred) ?? indexOf(other), score: score ?? undefined };
   });
-  if (byKey.size === 0) return { place, image, guesses };
+  if (byKey.size === 0) return { place, image, predicted };
   const all = new Float32Array(tagCount).fill(Number.NaN);
   for (const [key, value] of byKey) {
     const tag = indexOf(key);
     if (tag !== undefined) all[tag] = value;
   }
-  return { place, image, guesses, scores: all };
+  return { place, image, predicted, scores: all };
 }
 
 function parseCsvRows(text: string, path: string, indexOf: IndexOf): Row[] {
   return parseCsv(text, path).rows.map(({ place, image, tags, score: cell }) =>
-    at(place, () => {
+    parseAt(place, () => {
       const scores = cell && tags.length > 0 ? scoresOf(cell, tags.length).map((each) => score.parse(each)) : [];
-      const guesses = tags.map((name, rank) => ({ name: cleanTag(name), tag: indexOf(name), score: scores[rank] }));
-      return { place, image, guesses };
+      const predicted = tags.map((name, rank) => ({ name: cleanTag(name), tag: indexOf(name), score: scores[rank] }));
+      return { place, image, predicted };
     }),
   );
 }
 
 /** Ranks and scores are on different scales, so a file must keep to one. */
 function checkScored(rows: Row[]): void {
-  if (!rows.some((row) => row.scores || row.guesses.some(({ score }) => score !== undefined))) return;
-  for (const { place, guesses } of rows) {
-    const bare = guesses.find(({ score }) => score === undefined);
-    if (bare) throw datasetError(place, `the tag ${quoted(bare.name)} has no score, though others have`);
+  if (!rows.some((row) => row.scores || row.predicted.some(({ score }) => score !== undefined))) return;
+  for (const { place, predicted } of rows) {
+    const withoutScore = predicted.find(({ score }) => score === undefined);
+    if (withoutScore)
+      throw datasetError(place, `the tag ${quoted(withoutScore.name)} has no score, though others have`);
   }
 }
 
@@ -126,7 +127,7 @@ export async function readPredictions(
   const isJson = /\.(jsonl?|ndjson)$/i.test(path) || text.trimStart().startsWith("{");
   const rows = isJson
     ? linesOf(text, path).map(({ content, place }) =>
-        at(place, () => parseJsonRow(content, place, indexOf, dataset.tags.length)),
+        parseAt(place, () => parseJsonRow(content, place, indexOf, dataset.tags.length)),
       )
     : parseCsvRows(text, path, indexOf);
   checkScored(rows);
@@ -138,13 +139,13 @@ export async function readPredictions(
   const unknown = new Map<string, string>();
   let lowest = Number.POSITIVE_INFINITY;
   const results = matched.map((own) => {
-    const guesses = own.flatMap((row) => row.guesses);
+    const predicted = own.flatMap((row) => row.predicted);
     // A JSON list is the tool's own ranking, which need not follow its scores. A table's rows have no order.
-    if (!isJson) guesses.sort((a, b) => (b.score ?? 0) - (a.score ?? 0));
+    if (!isJson) predicted.sort((a, b) => (b.score ?? 0) - (a.score ?? 0));
     const scores =
       own.find((row) => row.scores)?.scores?.slice() ?? new Float32Array(dataset.tags.length).fill(Number.NaN);
     const list = new Set<number>();
-    for (const { name, tag, score } of guesses) {
+    for (const { name, tag, score } of predicted) {
       if (tag === undefined) unknown.set(tagKey(name), unknown.get(tagKey(name)) ?? name);
       else if (!list.has(tag)) scores[tag] = score ?? 1 / (list.size + 1);
       if (tag !== undefined) list.add(tag);

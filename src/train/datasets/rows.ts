@@ -11,7 +11,7 @@ export function datasetError(place: string, problem: string, cause?: unknown): F
 }
 
 /** Runs `read`, and blames any error on `place`. */
-export function at<T>(place: string, read: () => T): T {
+export function parseAt<T>(place: string, read: () => T): T {
   try {
     return read();
   } catch (cause) {

@@ -9,7 +9,7 @@ import type { EncodedPhoto } from "../bags/encode-photos.js";
 import { pointsAt, WHOLE_PHOTO } from "../metrics/boxes.js";
 import { type CaptionMeasures, captionMeasures } from "../metrics/captions.js";
 
-type Said = Pick<Tag, "name" | "aliases" | "parents" | "box">;
+type PredictedTag = Pick<Tag, "name" | "aliases" | "parents" | "box">;
 
 export interface BuiltInMeasures extends CaptionMeasures {
   tagsPerPhoto: number;
@@ -37,7 +37,7 @@ export async function evaluateBuiltInTags(engine: Engine, photos: readonly Encod
     };
   });
   const sayable = [...entries.keys()].filter((index) => entries[index].sayable);
-  const judged = await Promise.all(
+  const results = await Promise.all(
     photos.map(async ({ bag }) => {
       const { tags, wholePhoto = [] } = await engine.tag(bag, ready, { ...requestOf({}), baseline: true });
       return {
@@ -51,13 +51,13 @@ export async function evaluateBuiltInTags(engine: Engine, photos: readonly Encod
   const animals = new Set(named.filter((tag) => isA("animal", tag)).flatMap(({ name, aliases }) => [name, ...aliases]));
   return {
     fewtags: measure(
-      judged.map(({ tags }) => tags),
+      results.map(({ tags }) => tags),
       photos,
       labels,
       animals,
     ),
     wholePhoto: measure(
-      judged.map(({ baseline }) => baseline),
+      results.map(({ baseline }) => baseline),
       photos,
       labels,
       animals,
@@ -65,26 +65,26 @@ export async function evaluateBuiltInTags(engine: Engine, photos: readonly Encod
   };
 }
 
-function isA(kind: string, { name, parents }: Said): boolean {
+function isA(kind: string, { name, parents }: PredictedTag): boolean {
   return name === kind || parents.includes(kind);
 }
 
 function measure(
-  said: Said[][],
+  predictedTags: PredictedTag[][],
   photos: readonly EncodedPhoto[],
   labels: readonly string[],
   animals: Set<string>,
 ): BuiltInMeasures {
   const rows = photos.map((photo, index) => ({
-    tags: said[index],
+    tags: predictedTags[index],
     labels: [...photo.tags].map((tag) => labels[tag]),
     captions: photo.captions,
     people: photo.boxes.filter(({ tag }) => labels[tag] === "person").map(({ box }) => box),
   }));
   type Row = (typeof rows)[number];
-  const share = (among: Row[], test: (tag: Said, row: Row) => boolean) =>
+  const share = (among: Row[], test: (tag: PredictedTag, row: Row) => boolean) =>
     among.length > 0 ? mean(among.map((row) => Number(row.tags.some((tag) => test(tag, row))))) : null;
-  const isOnPerson = ({ box }: Said, { people }: Row) => {
+  const isOnPerson = ({ box }: PredictedTag, { people }: Row) => {
     const [x, y, width, height] = box ?? WHOLE_PHOTO;
     return pointsAt([x + width / 2, y + height / 2], people);
   };
@@ -99,7 +99,7 @@ function measure(
   const withoutAnimals = rows.filter((row) => row.people.length > 0 && !row.labels.some((label) => animals.has(label)));
   return {
     ...captionMeasures(captioned),
-    tagsPerPhoto: mean(said.map((tags) => tags.length)),
+    tagsPerPhoto: mean(predictedTags.map((tags) => tags.length)),
     samePath: share(rows, (tag, row) => row.tags.some((other) => other.parents.includes(tag.name))) ?? 0,
     falsePerson: share(withoutPeople, (tag) => isA("person", tag)),
     animalOnPerson: share(withoutAnimals, (tag, row) => isA("animal", tag) && isOnPerson(tag, row)),

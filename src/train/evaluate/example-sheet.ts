@@ -1,13 +1,13 @@
 import { seededRandom, shuffled } from "../../base/math/random.js";
 import { range } from "../../base/math/vectors.js";
 import { drawSheet } from "../../tagger/draw/sheet.js";
-import type { Outcome } from "./experiment.js";
+import type { TaskResult } from "./experiment.js";
 
 const PHOTOS = 6;
 
 /** A picture of a few photos drawn at random, with each method's five tags marked right or wrong. */
 export function drawExamples(
-  { tags, photos, truth, runs }: Pick<Outcome, "tags" | "truth" | "runs"> & { photos: readonly { path: string }[] },
+  { tags, photos, truth, runs }: Pick<TaskResult, "tags" | "truth" | "runs"> & { photos: readonly { path: string }[] },
   seed: number,
 ): Promise<Buffer> {
   const drawn = shuffled(

@@ -8,19 +8,19 @@ import { type SemanticPaths, semanticPathsOf } from "../../tagger/vocabulary/sem
 import { keyOf } from "../../tagger/vocabulary/words.js";
 import type { EncodedPhoto } from "../bags/encode-photos.js";
 import type { Method } from "../baselines/method.js";
-import type { BagProblem } from "../baselines/mil.js";
+import type { BagTrainingData } from "../baselines/mil.js";
 import { hasTag, holdOut } from "../fit/examples.js";
 import type { Recipe } from "../fit/fit-head.js";
 import { confidencesOf, textMatrixOf, withScorer } from "../fit/scoring.js";
 import { fileMatrixOf, renumbered } from "../fit/tag-set.js";
-import type { Truth } from "../metrics/ranking.js";
+import { type Truth, truthOf } from "../metrics/ranking.js";
 import { type Run, topLists } from "./measures.js";
 import { selectorsFor } from "./selectors.js";
 
 export const TASKS = ["conventional", "zero-shot", "generalised", "wild", "recognition"] as const;
-export type Task = (typeof TASKS)[number];
+type Task = (typeof TASKS)[number];
 
-export interface Experiment {
+interface Experiment {
   tags: readonly string[];
   keywords: readonly Keyword[];
   train: readonly EncodedPhoto[];
@@ -28,7 +28,7 @@ export interface Experiment {
   validation: readonly EncodedPhoto[];
   test: readonly EncodedPhoto[];
   tasks: readonly Task[];
-  methods: Record<string, Method<BagProblem>>;
+  methods: Record<string, Method<BagTrainingData>>;
   recipe: Recipe;
   /** The path of a file of word vectors. Tags that it lacks are left out. */
   wordVectors?: string;
@@ -37,7 +37,7 @@ export interface Experiment {
 }
 
 /** Every method's run on one task. Tags are numbered by their place in `tags`. */
-export interface Outcome {
+export interface TaskResult {
   task: Task;
   /** The tags that were ranked, and how many were trained on. */
   tags: string[];
@@ -57,14 +57,13 @@ export async function runExperiment(
   engine: Engine,
   experiment: Experiment,
   onMethod?: (name: string) => void,
-): Promise<Outcome[]> {
-  const outcomes: Outcome[] = [];
+): Promise<TaskResult[]> {
+  const results: TaskResult[] = [];
   for (const isConventional of [true, false]) {
     const tasks = experiment.tasks.filter((task) => (task === "conventional") === isConventional);
-    if (tasks.length > 0)
-      outcomes.push(...(await runTasks(engine, { ...experiment, tasks }, isConventional, onMethod)));
+    if (tasks.length > 0) results.push(...(await runTasks(engine, { ...experiment, tasks }, isConventional, onMethod)));
   }
-  return outcomes;
+  return results;
 }
 
 function runTasks(
@@ -72,7 +71,7 @@ function runTasks(
   experiment: Experiment,
   isConventional: boolean,
   onMethod?: (name: string) => void,
-): Promise<Outcome[]> {
+): Promise<TaskResult[]> {
   const { tasks, recipe, keywords, wordVectors } = experiment;
   return withScorer(engine, async (scorer) => {
     const isSeen = (tag: number) => isConventional || (tag + 1) % UNSEEN_EVERY > 0;
@@ -108,7 +107,7 @@ function runTasks(
           row.map((p) => Math.log(p) - Math.log(Math.max(1 - p, 1e-15))),
         ),
       );
-    const problem: BagProblem = {
+    const problem: BagTrainingData = {
       train,
       validation,
       seen,
@@ -131,29 +130,29 @@ function runTasks(
         throw new FewtagsError("INVALID_DATASET", `no measured photo has one of the tags that the task ${task} ranks`);
       const kept = range(all.length).filter((photo) => task !== "recognition" || all[photo].tags.size > 0);
       const [tags, photos] = [ranked.map((tag) => words[tag]), kept.map((photo) => all[photo])];
-      const outcome: Outcome = {
+      const result: TaskResult = {
         task,
         tags,
         seen,
         photos,
-        truth: photos.map((photo) => photo.tags),
+        truth: truthOf(photos),
         paths: semanticPathsOf(tags, keywords),
         runs: {},
       };
-      return { ranked, kept, outcome };
+      return { ranked, kept, result };
     });
     const select = isConventional ? selectorsFor(seenPaths, vectors, recipe.seed) : undefined;
     for (const [name, method] of Object.entries(experiment.methods)) {
-      if (!isConventional && !method.transfers) continue;
+      if (!isConventional && !method.isZeroShot) continue;
       onMethod?.(name);
       // In one call, because ML-MG solves for all its photos together.
       const rows = rowsOf(
         await (await method.fit(problem))([...test, ...(select ? validation : [])].map(({ bag }) => bag)),
       );
-      for (const { ranked, kept, outcome } of views) {
+      for (const { ranked, kept, result } of views) {
         const scores = kept.map((photo) => Float32Array.from(ranked, (tag) => rows[photo][tag]));
-        const held = { scores: rows.slice(test.length), truth: validation.map(({ tags }) => tags) };
-        outcome.runs[name] = {
+        const held = { scores: rows.slice(test.length), truth: truthOf(validation) };
+        result.runs[name] = {
           scores,
           lists: select?.({ scores, validation: held, areQualities: method.givesQuality === true }) ?? {
             top: topLists(scores),
@@ -161,6 +160,6 @@ function runTasks(
         };
       }
     }
-    return views.map(({ outcome }) => outcome);
+    return views.map(({ result }) => result);
   });
 }

@@ -15,10 +15,8 @@ import {
 } from "../metrics/ranking.js";
 import { ordinaryMeasures, semanticMeasures, type WeightedPaths } from "../metrics/semantic.js";
 
-export const LIMITS = [3, 5] as const;
-
 /** Each photo's tags, at a limit of 3 and of 5. */
-export type Lists = Record<`at${(typeof LIMITS)[number]}`, number[][]>;
+export type Lists = Record<"at3" | "at5", number[][]>;
 
 /** What one method made of the photos. */
 export interface Run {

@@ -9,7 +9,7 @@ import { entryNamed } from "../../tagger/vocabulary/vocabulary.js";
 import { keyOf } from "../../tagger/vocabulary/words.js";
 import type { EncodedPhoto } from "../bags/encode-photos.js";
 import { isLocated, pointsAt } from "../metrics/boxes.js";
-import { type PrecisionRecall, pooledPrecisionRecall, tagsAbove } from "../metrics/ranking.js";
+import { type PrecisionRecall, pooledPrecisionRecall, tagsAbove, truthOf } from "../metrics/ranking.js";
 import { type Lists, type Run, topLists } from "./measures.js";
 
 /** What only a tagger with boxes and confidences can be measured by. */
@@ -21,7 +21,7 @@ export interface TaggerMeasures {
   atHalf: PrecisionRecall | null;
 }
 
-export interface Asking extends Pick<ChoiceOptions, "head" | "seed"> {
+interface OwnTagOptions extends Pick<ChoiceOptions, "head" | "seed"> {
   /** The word to ask for each of the data set's tags. */
   words: readonly string[];
   /** The path of a keyword file over those words. */
@@ -34,20 +34,20 @@ const CENTRE: Location = { box: null, peak: [0.5, 0.5] };
 export async function runOwnTags(
   engine: Engine,
   photos: readonly EncodedPhoto[],
-  asking: Asking,
+  options: OwnTagOptions,
 ): Promise<Record<"fewtags" | "wholePhoto", Run & { own: TaggerMeasures }>> {
-  const { words, head } = asking;
+  const { words, head } = options;
   const ready = await engine.vocabulary({ tags: words, head });
   const entries = words.map(entryNamed(ready.vocabulary));
-  const judged = await Promise.all(
+  const results = await Promise.all(
     photos.map(async ({ bag, boxes }) => {
       const boxed = [...new Set(boxes.map(({ tag }) => tag))];
-      const judgement = await engine.score(bag, ready, {
+      const result = await engine.score(bag, ready, {
         scores: true,
         baseline: true,
         locate: boxed.map((tag) => entries[tag]),
       });
-      const { confidences = [], wholePhoto = [], locations } = judgement;
+      const { confidences = [], wholePhoto = [], locations } = result;
       return {
         confidences: entries.map((entry) => confidences[entry]),
         cosines: entries.map((entry) => wholePhoto[entry]),
@@ -58,19 +58,18 @@ export async function runOwnTags(
       };
     }),
   );
-  const pairs = judged.flatMap((photo) => photo.pairs);
-  const [confidences, cosines] = [judged.map((photo) => photo.confidences), judged.map((photo) => photo.cosines)];
-  const atHalf = pooledPrecisionRecall(
-    tagsAbove(confidences, 0.5),
-    photos.map(({ tags }) => tags),
-  );
+  const pairs = results.flatMap((photo) => photo.pairs);
+  const [confidences, cosines] = [results.map((photo) => photo.confidences), results.map((photo) => photo.cosines)];
+  const atHalf = pooledPrecisionRecall(tagsAbove(confidences, 0.5), truthOf(photos));
   const [diverse, sample] = [
-    await selectedLists(engine, photos, asking, "diverse"),
-    await selectedLists(engine, photos, asking, "sample"),
+    await selectedLists(engine, photos, options, "diverse"),
+    await selectedLists(engine, photos, options, "sample"),
   ];
   // With a hierarchy, evidence passes up it, so these top tags are not those of the flat scores.
   const passedUp: Run["lists"] =
-    asking.hierarchy === undefined ? {} : { "top with hierarchy": await selectedLists(engine, photos, asking, "top") };
+    options.hierarchy === undefined
+      ? {}
+      : { "top with hierarchy": await selectedLists(engine, photos, options, "top") };
   return {
     fewtags: {
       scores: confidences,
@@ -89,7 +88,7 @@ export async function runOwnTags(
 async function selectedLists(
   engine: Engine,
   photos: readonly EncodedPhoto[],
-  { words, hierarchy, head, seed }: Asking,
+  { words, hierarchy, head, seed }: OwnTagOptions,
   select: TagRequest["select"],
 ): Promise<Lists> {
   const ready = await engine.vocabulary(
@@ -99,7 +98,7 @@ async function selectedLists(
   // Two paths may end in one name, so a tag's own entry comes first.
   const tagAt = new Map(words.map(entryNamed(ready.vocabulary)).map((entry, tag) => [entry, tag]));
   const listAt = async (limit: number) => {
-    const judged = await Promise.all(
+    const results = await Promise.all(
       photos.map(({ bag }) =>
         engine.tag(
           bag,
@@ -108,7 +107,7 @@ async function selectedLists(
         ),
       ),
     );
-    return judged.map(({ tags, chosen }) =>
+    return results.map(({ tags, chosen }) =>
       tags.flatMap(
         ({ name, aliases }, at) =>
           tagAt.get(chosen[at]) ?? [name, ...aliases].flatMap((word) => tagOf.get(keyOf(word)) ?? []).slice(0, 1),

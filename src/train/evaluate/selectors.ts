@@ -11,7 +11,7 @@ import type { ScoreTable, Truth } from "../metrics/ranking.js";
 import { type Lists, listsBy, topLists } from "./measures.js";
 
 /** One method's scores, with held-out ones to calibrate them by. */
-export interface Scored {
+interface MethodScores {
   scores: ScoreTable;
   validation: { scores: ScoreTable; truth: Truth };
   /** The scores are a DPP's log q², which the sampler takes as they are. */
@@ -35,12 +35,12 @@ export function selectorsFor(
   paths: SemanticPaths,
   vectors: Matrix,
   seed: number,
-): (scored: Scored) => Record<string, Lists> {
+): (scored: MethodScores) => Record<string, Lists> {
   const similarity = paperSimilarity(vectors);
   const tags = range(vectors.rows);
   const { hierarchy } = paths;
   const isSynonym = (a: number, b: number) => paths.sharePath(a, b) && (a === b || !hierarchy.sharePath(a, b));
-  const blanks = rowsOf(vectors).map((direction, index): Candidate => {
+  const candidates = rowsOf(vectors).map((direction, index): Candidate => {
     const entry = {
       id: String(index),
       name: "",
@@ -60,7 +60,7 @@ export function selectorsFor(
         row,
         tags.filter((tag) => sigmoid(row[tag]) >= minConfidence),
       );
-      const shortlist = likely.slice(0, SHORTLIST).map((tag) => ({ ...blanks[tag], logit: row[tag] }));
+      const shortlist = likely.slice(0, SHORTLIST).map((tag) => ({ ...candidates[tag], logit: row[tag] }));
       return selectDiverse(shortlist, () => [], hierarchy, { limit, minConfidence }).chosen.map(({ index }) => index);
     };
     const random = seededRandom(seed);

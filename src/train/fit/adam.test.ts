@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Adam, blendInto, copyOf } from "./adam.js";
+import { Adam, copyOf, updateMovingAverage } from "./adam.js";
 
 const tensor = (...values) => ({ data: Float32Array.from(values), shape: [values.length] });
 
@@ -24,8 +24,8 @@ test("two steps are those worked by hand, up to the warm-up that all weights sha
   expect(before - weights.steady.data[0]).toBeCloseTo(0.1, 3);
 });
 
-test("blendInto moves only the named averages", () => {
+test("updateMovingAverage moves only the named averages", () => {
   const averages = { a: tensor(0, 4), b: tensor(1) };
-  blendInto(averages, { a: tensor(4, 0), b: tensor(9) }, ["a"], 0.25);
+  updateMovingAverage(averages, { a: tensor(4, 0), b: tensor(9) }, ["a"], 0.25);
   expect(averages).toEqual({ a: tensor(1, 3), b: tensor(1) });
 });

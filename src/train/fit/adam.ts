@@ -1,6 +1,6 @@
 import type { Tensors } from "../../base/onnx/tape.js";
 
-const [FIRST_DECAY, SECOND_DECAY, EPSILON] = [0.9, 0.999, 1e-8];
+const [BETA1, BETA2, EPSILON] = [0.9, 0.999, 1e-8];
 /** The rate rises from 0 over this many steps, while the moments are still rough. */
 const WARM_UP_STEPS = 10;
 
@@ -22,16 +22,15 @@ export class Adam {
 
   step(gradients: Tensors): void {
     const steps = ++this.#steps;
-    const correction =
-      (Math.min(1, steps / WARM_UP_STEPS) * Math.sqrt(1 - SECOND_DECAY ** steps)) / (1 - FIRST_DECAY ** steps);
+    const correction = (Math.min(1, steps / WARM_UP_STEPS) * Math.sqrt(1 - BETA2 ** steps)) / (1 - BETA1 ** steps);
     for (const [name, { data: gradient }] of Object.entries(gradients)) {
       const { data } = this.weights[name];
       const [first, second] = this.#moments.get(name) ?? [0, 1].map(() => new Float32Array(data.length));
       this.#moments.set(name, [first, second]);
       const rate = this.rateOf(name) * correction;
       for (let i = 0; i < data.length; i++) {
-        first[i] = FIRST_DECAY * first[i] + (1 - FIRST_DECAY) * gradient[i];
-        second[i] = SECOND_DECAY * second[i] + (1 - SECOND_DECAY) * gradient[i] * gradient[i];
+        first[i] = BETA1 * first[i] + (1 - BETA1) * gradient[i];
+        second[i] = BETA2 * second[i] + (1 - BETA2) * gradient[i] * gradient[i];
         data[i] -= (rate * first[i]) / (Math.sqrt(second[i]) + EPSILON);
       }
     }
@@ -39,7 +38,7 @@ export class Adam {
 }
 
 /** Moves each of the `named` averages that `share` of the way to its weight. */
-export function blendInto(averages: Tensors, weights: Tensors, named: Iterable<string>, share: number): void {
+export function updateMovingAverage(averages: Tensors, weights: Tensors, named: Iterable<string>, share: number): void {
   for (const name of named) {
     const [average, { data }] = [averages[name].data, weights[name]];
     for (let i = 0; i < data.length; i++) average[i] += share * (data[i] - average[i]);

@@ -38,6 +38,10 @@ function unpacking(bag: Uint8Array, { scales, bonuses }: HeadInput): () => HeadI
   return () => ({ instances: parseBag(bag).instances, scales, bonuses });
 }
 
+export function inputsOf(examples: readonly Example[]): HeadInput[] {
+  return examples.map((example) => example.input());
+}
+
 export function hasTag(photos: readonly { tags: ReadonlySet<number> }[]): boolean {
   return photos.some(({ tags }) => tags.size > 0);
 }

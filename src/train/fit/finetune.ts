@@ -18,17 +18,19 @@ import { MASK_PENALTY, stemGraph, visionShape } from "../../tagger/model/vision-
 import { areaBonuses } from "../../tagger/score/confidence.js";
 import type { InstanceScorer } from "../../tagger/score/instance-scorer.js";
 import type { EncodedPhoto } from "../bags/encode-photos.js";
+import { truthOf } from "../metrics/ranking.js";
 import { Adam, copyOf } from "./adam.js";
+import { type Fit, runWithEarlyStopping } from "./early-stopping.js";
 import { batchesOf } from "./examples.js";
-import { type Fit, RATES, type Recipe, type StepListener, stopEarly } from "./fit-head.js";
-import { gradientsOf, standingOf } from "./objective.js";
+import { LEARNING_RATES, type Recipe, type StepListener } from "./fit-head.js";
+import { gradientsOf, validationMeasures } from "./objective.js";
 
 /** Rahman and Khan's rate for the backbone. The head is already fitted, so it goes on at a share of its own rates. */
-const [BACKBONE_RATE, HEAD_SHARE] = [1e-5, 0.03];
+const [BACKBONE_LEARNING_RATE, HEAD_RATE_FACTOR] = [1e-5, 0.03];
 /** A photo's activations take about 20 MB a block. */
 const BATCH = 4;
 
-export interface Finetuning {
+interface FinetuningJob {
   vision: Tower;
   blocks: number;
   train: readonly EncodedPhoto[];
@@ -44,23 +46,21 @@ export interface Finetuning {
  * Trains the tower's last blocks together with the head. Each photo keeps the regions of its stored bag, and what the
  * earlier blocks make of it is computed once and kept on disk. It blocks its thread between steps.
  */
-export async function finetune(job: Finetuning, onStep?: StepListener): Promise<Fit & { backbone: Tensors }> {
+export async function finetune(job: FinetuningJob, onStep?: StepListener): Promise<Fit & { backbone: Tensors }> {
   const { vision, blocks, recipe, scorer } = job;
   await mkdir(job.cacheDir, { recursive: true });
   const folder = await mkdtemp(join(job.cacheDir, "finetuning-"));
   const { grid, width } = visionShape(vision);
   const size = Math.min(recipe.bagSize, 1 + parseBag(job.train[0].bag).regions, 1 + grid * grid);
   const { tape, trained, frozen } = trainableVision(vision, blocks, size);
-  const [backbone, net] = [
-    await tape.open(recipe.threads),
-    await HeadNet.open(recipe, width, "backbone", recipe.threads),
-  ];
+  const backbone = await tape.open(recipe.threads);
+  const net = await HeadNet.open(recipe, width, "backbone", recipe.threads);
   try {
-    const photos = await savedStems(job, folder, (done, total) => onStep?.(0, done, total));
+    const photos = await saveStemOutputs(job, folder, (done, total) => onStep?.(0, done, total));
     const [train, validation] = [photos.slice(0, job.train.length), photos.slice(job.train.length)];
     const head = copyOf(job.head);
     const adam = new Adam({ ...trained, ...head }, (name) =>
-      name in trained ? BACKBONE_RATE : HEAD_SHARE * RATES[name],
+      name in trained ? BACKBONE_LEARNING_RATE : HEAD_RATE_FACTOR * LEARNING_RATES[name],
     );
 
     const forward = async (batch: typeof photos) => {
@@ -92,12 +92,7 @@ export async function finetune(job: Finetuning, onStep?: StepListener): Promise<
       const losses: number[] = [];
       for (const batch of batchesOf(shuffled(train, random), BATCH)) {
         const { backbonePass, headPass } = await forward(batch);
-        const { loss, gradients } = await gradientsOf(
-          recipe.loss,
-          head,
-          headPass,
-          batch.map(({ tags }) => tags),
-        );
+        const { loss, gradients } = await gradientsOf(recipe.loss, head, headPass, truthOf(batch));
         const { instances, ...ofHead } = gradients;
         adam.step({ ...ofHead, ...(await backbonePass.backward({ instances })) });
         losses.push(loss);
@@ -108,16 +103,16 @@ export async function finetune(job: Finetuning, onStep?: StepListener): Promise<
     const measure = async () => {
       const rows: Float32Array[] = [];
       for (const batch of batchesOf(validation, BATCH)) rows.push(...rowsOf((await forward(batch)).headPass.logits));
-      return standingOf(
-        recipe.loss,
-        head,
-        stack(rows),
-        validation.map(({ tags }) => tags),
-      );
+      return validationMeasures(recipe.loss, head, stack(rows), truthOf(validation));
     };
-    const fit = await stopEarly(recipe.epochs, runEpoch, measure, () => copyOf({ ...trained, ...head }), {
+    const snapshot = () => copyOf({ ...trained, ...head });
+    const fit = await runWithEarlyStopping({
+      epochs: recipe.epochs,
       patience: 1,
       mayKeepStart: true,
+      runEpoch,
+      measure,
+      snapshot,
     });
     const part = (of: Tensors) => Object.fromEntries(Object.keys(of).map((name) => [name, fit.weights[name]]));
     return { ...fit, weights: part(head), backbone: part(trained) };
@@ -128,8 +123,8 @@ export async function finetune(job: Finetuning, onStep?: StepListener): Promise<
   }
 }
 
-async function savedStems(
-  { vision, blocks, train, validation, recipe }: Finetuning,
+async function saveStemOutputs(
+  { vision, blocks, train, validation, recipe }: FinetuningJob,
   folder: string,
   onPhoto: (done: number, total: number) => void,
 ) {

@@ -4,10 +4,12 @@ import { mean } from "../../base/math/vectors.js";
 import type { Tensors } from "../../base/onnx/tape.js";
 import { type Architecture, HeadNet } from "../../tagger/mil/head-net.js";
 import type { TagMatrix } from "../../tagger/score/head-scorer.js";
-import { Adam, blendInto, copyOf } from "./adam.js";
-import { batchesOf, type Example } from "./examples.js";
-import { startingWeights } from "./initial-weights.js";
-import { gradientsOf, type Loss, meritOf, type Standing, standingOf } from "./objective.js";
+import { truthOf } from "../metrics/ranking.js";
+import { Adam, copyOf, updateMovingAverage } from "./adam.js";
+import { type Fit, runWithEarlyStopping } from "./early-stopping.js";
+import { batchesOf, type Example, inputsOf } from "./examples.js";
+import { initialWeights } from "./initial-weights.js";
+import { gradientsOf, type Loss, validationMeasures } from "./objective.js";
 
 export interface Recipe extends Architecture {
   loss: Loss;
@@ -33,24 +35,11 @@ export const DEFAULT_RECIPE: Recipe = {
   threads: 1,
 };
 
-/** Measured on the validation part. Epoch 0 is the start, and has no training loss. */
-export interface Epoch extends Standing {
-  epoch: number;
-  trainingLoss: number | null;
-}
-
-export interface Fit {
-  weights: Tensors;
-  curve: Epoch[];
-  /** The epoch that `weights` are from. */
-  bestEpoch: number;
-}
-
 /** Told after each step how many photos of an epoch are done. */
 export type StepListener = (epoch: number, done: number, total: number) => void;
 
 /** Adam's rate for each weight. They differ because the weights' scales do. */
-export const RATES: Record<string, number> = {
+export const LEARNING_RATES: Record<string, number> = {
   "fc1.weight": 0.02,
   "fc1.bias": 0.002,
   "fc2.weight": 0.0005,
@@ -82,14 +71,9 @@ export async function fitHead(
   const random = seededRandom(recipe.seed);
   const net = await HeadNet.open(recipe, dim, "head", recipe.threads);
   try {
-    const weights = await startingWeights(
-      net,
-      { ...recipe, hasKernel: recipe.loss === "joint" },
-      tagMatrix,
-      train,
-      random,
-    );
-    const adam = new Adam(weights, (name) => RATES[name]);
+    const architecture = { ...recipe, hasKernel: recipe.loss === "joint" };
+    const weights = await initialWeights(net, architecture, tagMatrix, train, random);
+    const adam = new Adam(weights, (name) => LEARNING_RATES[name]);
     // What is measured and kept is a running average of the weights, which does the work of a falling rate.
     const averages = copyOf(weights);
     const batchSize = Math.min(MAX_BATCH, Math.ceil(train.length / MIN_STEPS));
@@ -97,78 +81,39 @@ export async function fitHead(
     const runEpoch = async (epoch: number) => {
       const losses: number[] = [];
       for (const batch of batchesOf(shuffled(train, random), batchSize)) {
-        const kept = new Float32Array(batch.length * dim).map(() => Number(random() >= DROPOUT) / (1 - DROPOUT));
-        const pass = await net.run(
-          weights,
-          batch.map((example) => example.input()),
-          kept,
-        );
-        const { loss, gradients } = await gradientsOf(
-          recipe.loss,
-          weights,
-          pass,
-          batch.map(({ tags }) => tags),
-        );
+        const dropout = new Float32Array(batch.length * dim).map(() => Number(random() >= DROPOUT) / (1 - DROPOUT));
+        const pass = await net.run(weights, inputsOf(batch), dropout);
+        const { loss, gradients } = await gradientsOf(recipe.loss, weights, pass, truthOf(batch));
         adam.step(gradients);
-        blendInto(
-          averages,
-          weights,
-          Object.keys(gradients),
-          Math.max(batchSize / (AVERAGED_EPOCHS * train.length), 2 / (1 + ++steps)),
-        );
+        // The first steps weigh more, so that the average soon forgets the initial weights.
+        const share = Math.max(batchSize / (AVERAGED_EPOCHS * train.length), 2 / (1 + ++steps));
+        updateMovingAverage(averages, weights, Object.keys(gradients), share);
         losses.push(loss);
         onStep?.(epoch, Math.min(losses.length * batchSize, train.length), train.length);
       }
       return mean(losses);
     };
-    const truth = validation.map(({ tags }) => tags);
-    const measure = async () => standingOf(recipe.loss, averages, await logitsOf(net, averages, validation), truth);
-    return await stopEarly(
-      recipe.epochs,
+    const truth = truthOf(validation);
+    const measure = async () =>
+      validationMeasures(recipe.loss, averages, await logitsOf(net, averages, validation), truth);
+    return await runWithEarlyStopping({
+      epochs: recipe.epochs,
+      patience: patienceFor(train.length),
       runEpoch,
-      validation.length > 0 ? measure : undefined,
-      () => copyOf(averages),
-      { patience: patienceFor(train.length) },
-    );
+      measure: validation.length > 0 ? measure : undefined,
+      snapshot: () => copyOf(averages),
+    });
   } finally {
     await net.release();
   }
-}
-
-/** Runs epochs until `measure` stops improving, and returns the `snapshot` of the best. */
-export async function stopEarly(
-  epochs: number,
-  runEpoch: (epoch: number) => Promise<number>,
-  measure: (() => Promise<Standing>) | undefined,
-  snapshot: () => Tensors,
-  { patience, mayKeepStart = false }: { patience: number; mayKeepStart?: boolean },
-): Promise<Fit> {
-  const curve: Epoch[] = measure ? [{ epoch: 0, trainingLoss: null, ...(await measure()) }] : [];
-  let best = mayKeepStart ? { weights: snapshot(), bestEpoch: 0 } : undefined;
-  for (let epoch = 1; epoch <= epochs && epoch <= (best?.bestEpoch ?? epoch) + patience; epoch++) {
-    const trainingLoss = await runEpoch(epoch);
-    if (!measure) continue;
-    curve.push({ epoch, trainingLoss, ...(await measure()) });
-    if (!best || meritOf(curve[epoch]) > meritOf(curve[best.bestEpoch]))
-      best = { weights: snapshot(), bestEpoch: epoch };
-  }
-  return { curve, ...(best ?? { weights: snapshot(), bestEpoch: epochs }) };
 }
 
 /** [photos, tags]: the head's own output, log q². */
 export async function logitsOf(net: HeadNet, weights: Tensors, examples: readonly Example[]): Promise<Matrix> {
   const rows: Float32Array[] = [];
   for (const batch of batchesOf(examples, MAX_BATCH)) {
-    rows.push(
-      ...rowsOf(
-        (
-          await net.run(
-            weights,
-            batch.map((example) => example.input()),
-          )
-        ).logits,
-      ),
-    );
+    const { logits } = await net.run(weights, inputsOf(batch));
+    rows.push(...rowsOf(logits));
   }
   return stack(rows);
 }

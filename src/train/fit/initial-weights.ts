@@ -5,7 +5,7 @@ import { dot, mean, meanRow, rowOf, sigmoid } from "../../base/math/vectors.js";
 import type { Tensors } from "../../base/onnx/tape.js";
 import type { Architecture, HeadNet } from "../../tagger/mil/head-net.js";
 import { type TagMatrix, withTags } from "../../tagger/score/head-scorer.js";
-import type { Example } from "./examples.js";
+import { type Example, inputsOf } from "./examples.js";
 
 const SAMPLED_PHOTOS = 300;
 const KERNEL_RANK = 16;
@@ -16,7 +16,7 @@ const PRIOR_COUNT = 2;
 const CONSTANT = 10;
 
 /** Weights with which the head scores as the untrained tagger does, its gains and biases fitted to the photos. */
-export async function startingWeights(
+export async function initialWeights(
   net: HeadNet,
   { ownWeights, residual, hidden, hasKernel }: Architecture & { hidden: number; hasKernel: boolean },
   tagMatrix: TagMatrix,
@@ -24,17 +24,13 @@ export async function startingWeights(
   random: Random,
 ): Promise<Tensors> {
   const sample = shuffled(examples, random).slice(0, SAMPLED_PHOTOS);
-  const inputs = sample.map((example) => example.input());
+  const inputs = inputsOf(sample);
   const dim = inputs[0].instances.length / inputs[0].scales.length;
   const { rows: tags, columns } = tagMatrix.matrix;
-  const filled = (deviation: number, ...shape: number[]) => ({
-    shape,
-    data: gaussians(
-      random,
-      shape.reduce((a, b) => a * b),
-      deviation,
-    ),
-  });
+  const filled = (deviation: number, ...shape: number[]) => {
+    const size = shape.reduce((a, b) => a * b);
+    return { shape, data: gaussians(random, size, deviation) };
+  };
   const wholes = inputs.map(({ instances }) => rowOf(instances, 0, dim));
   const regions = inputs.map(({ instances }) =>
     instances.length > dim ? meanRow(instances.subarray(dim), dim) : instances,

@@ -45,22 +45,17 @@ export async function gradientsOf(
   return { loss, gradients: { ...(await pass.backward(gradient)), ...(kernel && { kernel }) } };
 }
 
-export interface Standing {
+export interface ValidationMeasures {
   loss: number;
   MiAP: number;
   mAP: number;
 }
 
-export function standingOf(kind: Loss, weights: Tensors, logits: Matrix, truth: Truth): Standing {
+export function validationMeasures(kind: Loss, weights: Tensors, logits: Matrix, truth: Truth): ValidationMeasures {
   const scores = rowsOf(logits).map((row) => marginalLogits(weights, row));
   return {
     loss: lossOf(kind, weights, logits, truth).loss,
     MiAP: meanImageAveragePrecision(scores, truth),
     mAP: meanAveragePrecision(scores, truth),
   };
-}
-
-/** What early stopping maximises. The loss decides when a small validation part is already ranked perfectly. */
-export function meritOf({ loss, MiAP, mAP }: Standing): number {
-  return (MiAP + mAP) / 2 - 0.02 * Math.log(loss + 1e-6);
 }

@@ -19,7 +19,7 @@ export async function withScorer<T>(engine: Engine, work: (scorer: InstanceScore
 }
 
 /** The senses that the untrained tagger gives some words, and which is each word's. */
-export async function conceptScorerOf(engine: Engine, scorer: InstanceScorer, words: readonly string[]) {
+async function conceptScorerOf(engine: Engine, scorer: InstanceScorer, words: readonly string[]) {
   const { vocabulary, vectors } = await engine.vocabulary({ tags: words }, true);
   await engine.embedder.release();
   const concepts = directionsOf(readVectors(engine.profile.concepts), scorer.background);
@@ -49,6 +49,6 @@ export async function confidencesOf(
 ): Promise<number[][]> {
   const ready = await engine.vocabulary({ tags: words }, true);
   const entries = words.map(entryNamed(ready.vocabulary));
-  const judged = bags.map((bag) => engine.score(bag, ready, { scores: true }));
-  return (await Promise.all(judged)).map(({ confidences = [] }) => entries.map((entry) => confidences[entry]));
+  const results = bags.map((bag) => engine.score(bag, ready, { scores: true }));
+  return (await Promise.all(results)).map(({ confidences = [] }) => entries.map((entry) => confidences[entry]));
 }

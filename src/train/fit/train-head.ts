@@ -4,21 +4,21 @@ import type { Tensors } from "../../base/onnx/tape.js";
 import { HeadNet } from "../../tagger/mil/head-net.js";
 import { remember, withRecall } from "../../tagger/score/head-memory.js";
 import { marginalLogits, type TagMatrix } from "../../tagger/score/head-scorer.js";
-import { meanAveragePrecision, meanImageAveragePrecision, rankingMeasures } from "../metrics/ranking.js";
+import { meanAveragePrecision, meanImageAveragePrecision, rankingMeasures, truthOf } from "../metrics/ranking.js";
 import { calibrate } from "./calibrate.js";
 import type { Example } from "./examples.js";
 import { fitHead, logitsOf, type Recipe, type StepListener } from "./fit-head.js";
 
 /** A memory costs the square of its photos to fit, and about 4 KB for each to keep. */
-const MAX_REMEMBERED = 5000;
+const MAX_MEMORY_PHOTOS = 5000;
 const MEMORY_SHARE = 0.5;
 /** A memory is kept only if it adds this much to validation MiAP and mAP together. */
 const MIN_MEMORY_GAIN = 0.003;
 /** Fewer validation photos cannot show so small a gain. */
-const MIN_MEMORY_JUDGES = 100;
+const MIN_MEMORY_VALIDATION_PHOTOS = 100;
 
 /** Fits and calibrates a head. With `refit`, the weights come from as many epochs again on both parts together. */
-export async function learnHead(
+export async function trainHead(
   train: readonly Example[],
   validation: readonly Example[],
   tagMatrix: TagMatrix,
@@ -27,48 +27,43 @@ export async function learnHead(
   listenerOf?: (stage: "fitting" | "refitting") => StepListener,
 ) {
   const fit = await fitHead(train, validation, tagMatrix, recipe, listenerOf?.("fitting"));
-  const memory = await usefulMemory(fit.weights, train, validation, recipe);
+  const memory = await memoryIfBetter(fit.weights, train, validation, recipe);
   const measured = await calibrationOf({ ...fit.weights, ...memory }, validation, recipe);
   if (!refit) return { ...fit, ...measured, weights: { ...fit.weights, ...memory } };
   const all = [...train, ...validation];
-  const { weights } = await fitHead(
-    all,
-    [],
-    tagMatrix,
-    { ...recipe, epochs: fit.bestEpoch },
-    listenerOf?.("refitting"),
-  );
+  const refitting = { ...recipe, epochs: fit.bestEpoch };
+  const { weights } = await fitHead(all, [], tagMatrix, refitting, listenerOf?.("refitting"));
   return { ...fit, ...measured, weights: { ...weights, ...(memory && (await memoryOf(weights, all, recipe))) } };
 }
 
-function wholesOf(weights: Tensors, examples: readonly Example[]): Float32Array[] {
+function wholePhotoEmbeddings(weights: Tensors, examples: readonly Example[]): Float32Array[] {
   return examples.map((example) => example.input().instances.slice(0, weights.centres.shape[1]));
 }
 
 function memoryOf(weights: Tensors, examples: readonly Example[], { seed }: Recipe): Promise<Tensors> {
-  const kept = shuffled(examples, seededRandom(seed)).slice(0, MAX_REMEMBERED);
-  return remember(
-    weights,
-    wholesOf(weights, kept),
-    kept.map(({ tags }) => tags),
-    MEMORY_SHARE,
-  );
+  const kept = shuffled(examples, seededRandom(seed)).slice(0, MAX_MEMORY_PHOTOS);
+  return remember(weights, wholePhotoEmbeddings(weights, kept), truthOf(kept), MEMORY_SHARE);
 }
 
-async function usefulMemory(
+async function memoryIfBetter(
   weights: Tensors,
   train: readonly Example[],
   validation: readonly Example[],
   recipe: Recipe,
 ): Promise<Tensors | undefined> {
-  if (!recipe.memory || !recipe.ownWeights || recipe.loss === "ranking" || validation.length < MIN_MEMORY_JUDGES)
+  if (
+    !recipe.memory ||
+    !recipe.ownWeights ||
+    recipe.loss === "ranking" ||
+    validation.length < MIN_MEMORY_VALIDATION_PHOTOS
+  )
     return undefined;
   const [memory, plain] = [await memoryOf(weights, train, recipe), await headScores(weights, validation, recipe)];
-  const truth = validation.map(({ tags }) => tags);
-  const meritOf = (scores: Float32Array[]) =>
+  const truth = truthOf(validation);
+  const summedPrecision = (scores: Float32Array[]) =>
     meanAveragePrecision(scores, truth) + meanImageAveragePrecision(scores, truth);
-  const blended = await withRecall({ ...weights, ...memory }, wholesOf(weights, validation), plain);
-  return meritOf(blended) > meritOf(plain) + MIN_MEMORY_GAIN ? memory : undefined;
+  const blended = await withRecall({ ...weights, ...memory }, wholePhotoEmbeddings(weights, validation), plain);
+  return summedPrecision(blended) > summedPrecision(plain) + MIN_MEMORY_GAIN ? memory : undefined;
 }
 
 /** [photos][tags]: the log-odds that each tag is true, before calibration. */
@@ -81,13 +76,13 @@ export async function headScores(
   const logits = await logitsOf(net, weights, examples).finally(() => net.release());
   return withRecall(
     weights,
-    wholesOf(weights, examples),
+    wholePhotoEmbeddings(weights, examples),
     rowsOf(logits).map((row) => marginalLogits(weights, row)),
   );
 }
 
 /** How some weights do on held-out photos, and the calibration that those give them. */
 export async function calibrationOf(weights: Tensors, validation: readonly Example[], recipe: Recipe) {
-  const [scores, truth] = [await headScores(weights, validation, recipe), validation.map(({ tags }) => tags)];
+  const [scores, truth] = [await headScores(weights, validation, recipe), truthOf(validation)];
   return { after: rankingMeasures(scores, truth), ...calibrate(scores, truth, recipe.loss !== "ranking") };
 }

@@ -1,14 +1,14 @@
 import { mean } from "../../base/math/vectors.js";
 
 /** A tag as lists of word stems. */
-export interface TagWords {
+interface TagWords {
   name: string[];
   aliases: string[][];
   /** Its nearest parent's name; empty for a root. */
   parent: string[];
 }
 
-export interface CaptionedPhoto {
+interface CaptionedPhoto {
   tags: TagWords[];
   /** The stems in its captions and labels. */
   words: ReadonlySet<string>;

@@ -4,6 +4,12 @@ import { mean, range, rankDescending } from "../../base/math/vectors.js";
 export type ScoreTable = readonly ArrayLike<number>[];
 /** The true tags of each photo. */
 export type Truth = readonly ReadonlySet<number>[];
+/** Each photo's predicted tags, best first. */
+export type TagLists = readonly (readonly number[])[];
+
+export function truthOf(photos: readonly { tags: ReadonlySet<number> }[]): Truth {
+  return photos.map(({ tags }) => tags);
+}
 
 export interface PrecisionRecall {
   precision: number;
@@ -20,29 +26,29 @@ export function averagePrecision(scores: ArrayLike<number>, isTrue: (item: numbe
 
 /** Sorts only the true items, and places the others among them by bisection. */
 function averagePrecisionOf(scores: ArrayLike<number>, trueItems: readonly number[]): number {
-  const levels = trueItems.map((item) => scores[item]).sort((a, b) => b - a);
-  if (levels.length === 0) return Number.NaN;
-  const reaching = new Int32Array(levels.length);
-  const lowest = levels[levels.length - 1];
+  const trueScores = trueItems.map((item) => scores[item]).sort((a, b) => b - a);
+  if (trueScores.length === 0) return Number.NaN;
+  const binCounts = new Int32Array(trueScores.length);
+  const lowest = trueScores[trueScores.length - 1];
   for (let item = 0; item < scores.length; item++) {
     const score = scores[item];
     if (score < lowest) continue;
     let low = 0;
-    for (let high = levels.length - 1; low < high; ) {
+    for (let high = trueScores.length - 1; low < high; ) {
       const middle = (low + high) >> 1;
-      if (score >= levels[middle]) high = middle;
+      if (score >= trueScores[middle]) high = middle;
       else low = middle + 1;
     }
-    reaching[low]++;
+    binCounts[low]++;
   }
   let [rank, counted, sum] = [0, 0, 0];
-  for (let hits = 1; hits <= levels.length; hits++) {
-    rank += reaching[hits - 1];
-    if (levels[hits] === levels[hits - 1]) continue;
+  for (let hits = 1; hits <= trueScores.length; hits++) {
+    rank += binCounts[hits - 1];
+    if (trueScores[hits] === trueScores[hits - 1]) continue;
     sum += ((hits - counted) * hits) / rank;
     counted = hits;
   }
-  return sum / levels.length;
+  return sum / trueScores.length;
 }
 
 /** mAP: each tag's average precision over photos, averaged over the tags that some photo has. */
@@ -71,7 +77,7 @@ export function withF1(precision: number, recall: number): PrecisionRecall {
 }
 
 /** True positives summed over photos, over all predicted tags and over all true tags. */
-export function pooledPrecisionRecall(predicted: readonly (readonly number[])[], truth: Truth): PrecisionRecall {
+export function pooledPrecisionRecall(predicted: TagLists, truth: Truth): PrecisionRecall {
   const hits = mean(predicted.map((tags, photo) => tags.filter((tag) => truth[photo].has(tag)).length));
   return withF1(
     hits / mean(predicted.map((tags) => tags.length)) || 0,
@@ -84,25 +90,25 @@ export function pooledPrecisionRecall(predicted: readonly (readonly number[])[],
  * some photo has, and the F1 of the two means. `tagsWithHit` is N+.
  */
 export function perTagMeasures(
-  predicted: readonly (readonly number[])[],
+  predicted: TagLists,
   truth: Truth,
   tags: number,
 ): PrecisionRecall & { tagsWithHit: number } {
-  const [hits, said, present] = range(3).map(() => new Int32Array(tags));
+  const [hits, predictions, present] = range(3).map(() => new Int32Array(tags));
   for (const [photo, chosen] of predicted.entries()) {
     for (const tag of truth[photo]) present[tag]++;
     for (const tag of new Set(chosen)) {
-      said[tag]++;
+      predictions[tag]++;
       if (truth[photo].has(tag)) hits[tag]++;
     }
   }
   const counted = range(tags).filter((tag) => present[tag] > 0);
   const meanShareOf = (totals: Int32Array) => mean(counted.map((tag) => hits[tag] / totals[tag] || 0));
-  return { ...withF1(meanShareOf(said), meanShareOf(present)), tagsWithHit: hits.filter(Boolean).length };
+  return { ...withF1(meanShareOf(predictions), meanShareOf(present)), tagsWithHit: hits.filter(Boolean).length };
 }
 
 /** The share of each class's photos that rank it first, averaged over the classes that some photo has. */
-export function meanClassAccuracy(ranked: readonly (readonly number[])[], truth: Truth, tags: number): number {
+export function meanClassAccuracy(ranked: TagLists, truth: Truth, tags: number): number {
   const firsts = ranked.map((row) => row.slice(0, 1));
   return perTagMeasures(firsts, truth, tags).recall;
 }

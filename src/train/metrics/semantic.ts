@@ -1,7 +1,5 @@
 import { mean } from "../../base/math/vectors.js";
-import { type PrecisionRecall, type Truth, withF1 } from "./ranking.js";
-
-type Predictions = readonly (readonly number[])[];
+import { type PrecisionRecall, type TagLists, type Truth, withF1 } from "./ranking.js";
 
 export interface WeightedPaths {
   /** For each semantic path of a set of tags, the weight of every tag on it. */
@@ -12,7 +10,7 @@ export interface WeightedPaths {
  * Each true path scores the highest weight among the predicted tags on it (Wu et al., 2017). Precision divides the
  * sum by the number of predicted paths, so it can exceed 1, and recall by the number of true paths.
  */
-export function semanticMeasures(predicted: Predictions, truth: Truth, paths: WeightedPaths): PrecisionRecall {
+export function semanticMeasures(predicted: TagLists, truth: Truth, paths: WeightedPaths): PrecisionRecall {
   return averageOverPhotos(predicted, truth, (tags, trueTags) => {
     const truePaths = paths.pathsOf(trueTags);
     const score = truePaths.reduce((sum, path) => sum + Math.max(0, ...tags.map((tag) => path.get(tag) ?? 0)), 0);
@@ -21,7 +19,7 @@ export function semanticMeasures(predicted: Predictions, truth: Truth, paths: We
 }
 
 /** Compares the two sets of tags directly. */
-export function ordinaryMeasures(predicted: Predictions, truth: Truth): PrecisionRecall {
+export function ordinaryMeasures(predicted: TagLists, truth: Truth): PrecisionRecall {
   return averageOverPhotos(predicted, truth, (tags, trueTags) => {
     const hits = tags.filter((tag) => trueTags.has(tag)).length;
     return withF1(hits / tags.length || 0, hits / trueTags.size);
@@ -30,7 +28,7 @@ export function ordinaryMeasures(predicted: Predictions, truth: Truth): Precisio
 
 /** F1 too is a mean, over the photos that have a true tag. */
 function averageOverPhotos(
-  predicted: Predictions,
+  predicted: TagLists,
   truth: Truth,
   measure: (tags: readonly number[], trueTags: ReadonlySet<number>) => PrecisionRecall,
 ): PrecisionRecall {
