@@ -19,7 +19,7 @@ import { runExperiment, TASKS, type TaskResult } from "../train/evaluate/experim
 import { listsBy, measureRun } from "../train/evaluate/measures.js";
 import { runOwnTags } from "../train/evaluate/own-tags.js";
 import { hierarchyPath, keywordsFor } from "../train/fit/tag-set.js";
-import { DATA_OPTIONS, type DataOptions, RECIPE_OPTIONS, type RecipeOptions, recipeOf } from "../train/options.js";
+import { DATA_OPTIONS, type DataOptions, FIT_OPTIONS, type FitOptions, trainingConfigOf } from "../train/options.js";
 import {
   BUILT_IN_ROWS,
   byMeasure,
@@ -35,7 +35,7 @@ import { Progress } from "./progress.js";
 import { DATASET_HELP } from "./train.js";
 import { withEngine } from "./with-engine.js";
 
-interface Flags extends RecipeOptions, DataOptions {
+interface Flags extends FitOptions, DataOptions {
   split: string;
   names?: string;
   task?: string[];
@@ -85,14 +85,14 @@ export function evaluateCommand(): Command {
     .option("--intervals", "add 95% bootstrap intervals")
     .option("--sheet <file.png>", "save example photos with each method's tags marked right or wrong")
     .argument("<dataset>", DATASET_HELP)
-    .flags(DATA_OPTIONS, omit(RECIPE_OPTIONS, "ownWeights"))
+    .flags(DATA_OPTIONS, omit(FIT_OPTIONS, "ownWeights"))
     .option("--json", "print JSON")
     .flags(MACHINE_FLAGS)
     .action(run);
 }
 
 async function run(path: string, given: Flags, command: Command): Promise<void> {
-  flagsOf(command, { ...RECIPE_OPTIONS, ...DATA_OPTIONS });
+  flagsOf(command, { ...FIT_OPTIONS, ...DATA_OPTIONS });
   const isExperiment = given.task !== undefined || given.methods !== undefined;
   const idle = ["loss", "pooling", "bagSize", "epochs", "wordVectors", "extraWords"].find((option) => option in given);
   if (idle && !isExperiment)
@@ -200,7 +200,7 @@ async function ofExperiment(dataset: Dataset, flags: Flags, command: Command): P
     const photos = { train: train.photos, validation: validation.photos, test: test.photos };
     const outcomes = await runExperiment(
       engine,
-      { ...given, ...photos, methods, recipe: recipeOf(flags, engine.threads) },
+      { ...given, ...photos, methods, config: trainingConfigOf(flags, engine.threads) },
       (name) => warn(`Running ${name}`),
     );
     const measured = outcomes.map(({ task, tags, seen, truth, paths, runs }: TaskResult) => ({

@@ -3,29 +3,29 @@ import type { OptionsOf } from "../base/options/option.js";
 import type { Listener } from "../base/records.js";
 import { POOLINGS, type Pooling } from "../tagger/mil/pooling.js";
 import type { MachineOptions } from "../tagger/types.js";
-import { DEFAULT_RECIPE, type Recipe } from "./fit/fit-head.js";
+import { DEFAULT_TRAINING, type TrainingConfig } from "./fit/fit-head.js";
 import { LOSSES, type Loss } from "./fit/objective.js";
 
 export const DEFAULT_FINETUNE_EPOCHS = 3;
 
-export const RECIPE_OPTIONS = {
+export const FIT_OPTIONS = {
   /** Default `joint`. */
-  loss: kind.oneOf<Loss>(...LOSSES).flag("<kind>", `joint, independent or ranking (default: ${DEFAULT_RECIPE.loss})`),
+  loss: kind.oneOf<Loss>(...LOSSES).flag("<kind>", `joint, independent or ranking (default: ${DEFAULT_TRAINING.loss})`),
   /** Default `soft`. */
-  pooling: kind.oneOf<Pooling>(...POOLINGS).flag("<kind>", `soft, max or mean (default: ${DEFAULT_RECIPE.pooling})`),
+  pooling: kind.oneOf<Pooling>(...POOLINGS).flag("<kind>", `soft, max or mean (default: ${DEFAULT_TRAINING.pooling})`),
   /** From 1, the whole photo alone, to 64, the default. */
   bagSize: kind
     .wholeNumber(1, 64)
-    .flag("<n>", `from 1, the whole photo alone, to 64 (default: ${DEFAULT_RECIPE.bagSize})`),
+    .flag("<n>", `from 1, the whole photo alone, to 64 (default: ${DEFAULT_TRAINING.bagSize})`),
   /** Default true. Without weights of their own for the trained tags, the head scores every word. */
   ownWeights: kind.boolean.negation("give tags no weights of their own, so that the head scores every word"),
   /** The most passes over the photos. Default 30. */
-  epochs: kind.count.flag("<n>", `the most passes over the photos (default: ${DEFAULT_RECIPE.epochs})`),
+  epochs: kind.count.flag("<n>", `the most passes over the photos (default: ${DEFAULT_TRAINING.epochs})`),
   /** Default 0. */
   seed: kind.seed.flag("<n>", "the same seed gives the same result (default: 0)"),
 };
 /** How a head is fitted. */
-export interface RecipeOptions extends OptionsOf<typeof RECIPE_OPTIONS> {}
+export interface FitOptions extends OptionsOf<typeof FIT_OPTIONS> {}
 
 const path = kind.text("a path");
 
@@ -59,7 +59,7 @@ export const TRAIN_OPTIONS = {
   /** The most passes for that. Default 3. */
   finetuneEpochs: kind.count.flag("<n>", `the most passes for that (default: ${DEFAULT_FINETUNE_EPOCHS})`),
   ...DATA_OPTIONS,
-  ...RECIPE_OPTIONS,
+  ...FIT_OPTIONS,
   onEvent: kind.callback<Listener>(),
   onProgress: kind.callback<(progress: TrainingProgress) => void>(),
   /** Stops the training between two steps. */
@@ -67,7 +67,7 @@ export const TRAIN_OPTIONS = {
 };
 export interface TrainOptions extends MachineOptions, OptionsOf<typeof TRAIN_OPTIONS, "out"> {}
 
-export function recipeOf(options: RecipeOptions & DataOptions, threads: number): Recipe {
-  const given = Object.entries(options).filter(([option, value]) => option in RECIPE_OPTIONS && value !== undefined);
-  return { ...DEFAULT_RECIPE, ...Object.fromEntries(given), residual: options.wordVectors === undefined, threads };
+export function trainingConfigOf(options: FitOptions & DataOptions, threads: number): TrainingConfig {
+  const given = Object.entries(options).filter(([option, value]) => option in FIT_OPTIONS && value !== undefined);
+  return { ...DEFAULT_TRAINING, ...Object.fromEntries(given), residual: options.wordVectors === undefined, threads };
 }

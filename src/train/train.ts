@@ -7,10 +7,9 @@ import { writeProfile } from "../tagger/model/profile.js";
 import { saveModel } from "../tagger/model/save-model.js";
 import { depthOf } from "../tagger/model/tower.js";
 import { type Head, modelNamed, writeHead } from "../tagger/score/head-file.js";
-import type { InstanceScorer } from "../tagger/score/instance-scorer.js";
 import { encodePhotos } from "./bags/encode-photos.js";
 import { type Dataset, readDataset, splitOf } from "./datasets/dataset.js";
-import type { Epoch } from "./fit/early-stopping.js";
+import { type Epoch, joinFits } from "./fit/early-stopping.js";
 import { examplesOf, hasTag, holdOut } from "./fit/examples.js";
 import { finetune } from "./fit/finetune.js";
 import { confidencesOf, textMatrixOf, withScorer } from "./fit/scoring.js";
@@ -19,10 +18,10 @@ import { calibrationOf, trainHead } from "./fit/train-head.js";
 import { type RankingMeasures, rankingMeasures, truthOf } from "./metrics/ranking.js";
 import {
   DEFAULT_FINETUNE_EPOCHS,
-  recipeOf,
   TRAIN_OPTIONS,
   type TrainingProgress,
   type TrainOptions,
+  trainingConfigOf,
 } from "./options.js";
 import { prepareOutput, saveCurve } from "./output.js";
 
@@ -69,35 +68,26 @@ export async function train(path: string, given: TrainOptions): Promise<Training
       );
     const textFiles = blocks > 0 ? await engine.model.text(options.signal) : undefined;
     // A memory holds embeddings, which fine-tuning would change.
-    const recipe = { ...recipeOf(options, engine.threads), memory: blocks === 0 };
+    const config = { ...trainingConfigOf(options, engine.threads), memory: blocks === 0 };
     const tags = trained.map((tag) => dataset.tags[tag]);
     const progress = (stage: TrainingProgress["stage"]) => (epoch: number, done: number, total: number) => {
       options.signal?.throwIfAborted();
       options.onProgress?.({ stage, epoch, done, total });
     };
 
-    return await withScorer(engine, async (scorer: InstanceScorer) => {
+    return await withScorer(engine, async (scorer) => {
       const { text, ...fromText } = await textMatrixOf(engine, scorer, tags);
-      const { failures, ...parts } = await encodeParts(engine, dataset, trained, recipe.seed, progress("encoding"));
-      const truth = truthOf(parts.validation);
-      const before = rankingMeasures(
-        await confidencesOf(
-          engine,
-          parts.validation.map(({ bag }) => bag),
-          tags,
-        ),
-        truth,
-      );
-      const [examples, held] = [
-        await examplesOf(parts.train, recipe.bagSize, scorer),
-        await examplesOf(parts.validation, recipe.bagSize, scorer),
-      ];
+      const { failures, ...parts } = await encodeParts(engine, dataset, trained, config.seed, progress("encoding"));
+      const validationBags = parts.validation.map(({ bag }) => bag);
+      const before = rankingMeasures(await confidencesOf(engine, validationBags, tags), truthOf(parts.validation));
+      const examples = await examplesOf(parts.train, config.bagSize, scorer);
+      const heldOut = await examplesOf(parts.validation, config.bagSize, scorer);
       const refit = blocks === 0 && options.refit !== false;
-      const learned = await trainHead(examples, held, fromFile ?? fromText, recipe, refit, progress);
+      let fit = await trainHead(examples, heldOut, fromFile ?? fromText, config, refit, progress);
       let { model } = engine;
       if (textFiles) {
-        const job = { ...parts, vision, blocks, head: learned.weights, scorer, cacheDir: engine.cacheDir };
-        const tuned = await finetune({ ...job, recipe: { ...recipe, epochs: finetuneEpochs } }, progress("finetuning"));
+        const job = { ...parts, vision, blocks, head: fit.weights, scorer, cacheDir: engine.cacheDir };
+        const tuned = await finetune({ ...job, config: { ...config, epochs: finetuneEpochs } }, progress("finetuning"));
         await saveModel(options.out, vision, tuned.backbone, textFiles);
         if (!engine.profile.isBorrowed) await writeProfile(options.out, engine.profile.calibration);
         // The result is measured and calibrated as it will be used: converted like any other model, on stored bags.
@@ -105,22 +95,11 @@ export async function train(path: string, given: TrainOptions): Promise<Training
         const tunedEngine = await Engine.open({ ...options, model: options.out, signal: undefined });
         const { photos } = await encodePhotos(tunedEngine, parts.validation).finally(() => tunedEngine.close());
         model = tunedEngine.model;
-        const { bestEpoch, curve } = learned;
-        Object.assign(
-          learned,
-          await calibrationOf(tuned.weights, await examplesOf(photos, recipe.bagSize, scorer), recipe),
-          {
-            weights: tuned.weights,
-            curve: [
-              ...curve.slice(0, bestEpoch + 1),
-              ...tuned.curve.slice(1).map((each) => ({ ...each, epoch: bestEpoch + each.epoch })),
-            ],
-            bestEpoch: bestEpoch + tuned.bestEpoch,
-          },
-        );
+        const tunedExamples = await examplesOf(photos, config.bagSize, scorer);
+        fit = { ...joinFits(fit, tuned), ...(await calibrationOf(tuned.weights, tunedExamples, config)) };
       }
-      const { weights, calibration, minConfidence, curve, bestEpoch, after } = learned;
-      const { residual, ownWeights, pooling, bagSize } = recipe;
+      const { weights, calibration, minConfidence, curve, bestEpoch, after } = fit;
+      const { residual, ownWeights, pooling, bagSize } = config;
       const head: Head = {
         ...{ model: modelNamed(model), tags, keywords, calibration, minConfidence },
         architecture: { residual, ownWeights, pooling, bagSize },
@@ -146,7 +125,7 @@ async function tagsToTrain(dataset: Dataset, { wordVectors }: TrainOptions) {
   const photos = splitOf(dataset, "train");
   const used = new Set(photos.flatMap((photo) => [...photo.tags]));
   if (photos.length < MIN_PHOTOS || used.size === 0)
-    throw tooFew(`the train split has ${photos.length} photos and ${used.size} tags`);
+    throw tooFewPhotos(`the train split has ${photos.length} photos and ${used.size} tags`);
   if (used.size > MAX_TAGS)
     throw new FewtagsError("INVALID_DATASET", `${used.size} tags is over the limit of ${MAX_TAGS} for training`);
   const present = range(dataset.tags.length).filter((tag) => used.has(tag));
@@ -160,7 +139,7 @@ async function tagsToTrain(dataset: Dataset, { wordVectors }: TrainOptions) {
   return { trained: present.filter((_, at) => fromFile?.covers[at] ?? true), fromFile };
 }
 
-function tooFew(finding: string): FewtagsError {
+function tooFewPhotos(finding: string): FewtagsError {
   return new FewtagsError(
     "INVALID_DATASET",
     `${finding}; training needs at least ${MIN_PHOTOS} photos, and a tag that is on two of them`,
@@ -184,7 +163,9 @@ async function encodeParts(
   const [train, validation] = ["train", "validation"].map((name) => photos.filter(({ split }) => split === name));
   const parts = hasTag(validation) ? { train, validation } : holdOut(train, seededRandom(seed));
   if (train.length < MIN_PHOTOS)
-    throw tooFew(`only ${train.length} train photos could be read (${failures[0].path}: ${failures[0].error.message})`);
-  if (!hasTag(parts.validation)) throw tooFew("no tagged photo can be spared for validation");
+    throw tooFewPhotos(
+      `only ${train.length} train photos could be read (${failures[0].path}: ${failures[0].error.message})`,
+    );
+  if (!hasTag(parts.validation)) throw tooFewPhotos("no tagged photo can be spared for validation");
   return { ...parts, failures };
 }

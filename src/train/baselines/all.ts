@@ -1,4 +1,4 @@
-import type { Recipe } from "../fit/fit-head.js";
+import type { TrainingConfig } from "../fit/fit-head.js";
 import { conse } from "./conse.js";
 import { dppIdentity, dppSimilarity } from "./dpp.js";
 import { leml } from "./leml.js";
@@ -7,10 +7,10 @@ import { type BagTrainingData, milMethod, untrained } from "./mil.js";
 import { mlMg } from "./ml-mg.js";
 
 /** The head of Rahman and Khan, as their paper trains it. */
-const PAPER_HEAD: Partial<Recipe> = { loss: "ranking", ownWeights: false };
+const PAPER_HEAD: Partial<TrainingConfig> = { loss: "ranking", ownWeights: false };
 
 /** Every scoring method, by its name on the command line. `chosen` holds the settings that were asked for. */
-export function methodsWith(chosen: Partial<Recipe> = {}) {
+export function methodsWith(chosen: Partial<TrainingConfig> = {}) {
   return {
     untrained,
     fewtags: milMethod({}),

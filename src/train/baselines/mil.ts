@@ -3,7 +3,7 @@ import { range } from "../../base/math/vectors.js";
 import { type TagMatrix, withTags } from "../../tagger/score/head-scorer.js";
 import type { InstanceScorer } from "../../tagger/score/instance-scorer.js";
 import { examplesOf } from "../fit/examples.js";
-import type { Recipe } from "../fit/fit-head.js";
+import type { TrainingConfig } from "../fit/fit-head.js";
 import { renumbered } from "../fit/tag-set.js";
 import { headScores, trainHead } from "../fit/train-head.js";
 import type { Method, Sample, ScoreFunction, TrainingData } from "./method.js";
@@ -12,7 +12,7 @@ import type { Method, Sample, ScoreFunction, TrainingData } from "./method.js";
 export interface BagTrainingData extends TrainingData {
   /** For every tag, seen or not. */
   tagMatrix: TagMatrix;
-  recipe: Recipe;
+  config: TrainingConfig;
   scorer: InstanceScorer;
   /** The log-odds of the tagger with no head. */
   untrained: ScoreFunction;
@@ -21,38 +21,38 @@ export interface BagTrainingData extends TrainingData {
 export const untrained: Method<BagTrainingData> = { isZeroShot: true, fit: async (problem) => problem.untrained };
 
 /** A head as `fewtags train` fits it, but with no refit, so that it has seen no more photos than the other methods. */
-export function milMethod(changes: Partial<Recipe>): Method<BagTrainingData> {
+export function milMethod(changes: Partial<TrainingConfig>): Method<BagTrainingData> {
   return {
     isZeroShot: true,
     async fit(problem) {
       const { tagMatrix, scorer } = problem;
-      const recipe = { ...problem.recipe, ...changes };
+      const config = { ...problem.config, ...changes };
       const trained = range(problem.seen).filter((tag) => problem.train.some(({ tags }) => tags.has(tag)));
       const rows = rowsOf(tagMatrix.matrix);
       const ofTrained = {
         matrix: stack(trained.map((tag) => rows[tag])),
         offsets: Float32Array.from(trained, (tag) => tagMatrix.offsets[tag]),
       };
-      const prepare = (samples: readonly Sample[]) => examplesOf(renumbered(samples, trained), recipe.bagSize, scorer);
+      const prepare = (samples: readonly Sample[]) => examplesOf(renumbered(samples, trained), config.bagSize, scorer);
       const { weights, calibration } = await trainHead(
         await prepare(problem.train),
         await prepare(problem.validation),
         ofTrained,
-        recipe,
+        config,
         false,
       );
       const [scale, shift] = calibration;
       return async (bags): Promise<Matrix> => {
         const examples = await examplesOf(
           bags.map((bag) => ({ bag })),
-          recipe.bagSize,
+          config.bagSize,
           scorer,
         );
         const { kernel: _, ...shared } = weights;
         const calibrated = async (of: typeof weights) =>
-          (await headScores(of, examples, recipe)).map((row) => row.map((score) => scale * score + shift));
+          (await headScores(of, examples, config)).map((row) => row.map((score) => scale * score + shift));
         // As in the tagger, a head with weights of each tag's own leaves the other words alone.
-        const all = recipe.ownWeights
+        const all = config.ownWeights
           ? await problem.untrained(bags)
           : stack(await calibrated(withTags(shared, tagMatrix)));
         const scores = stack(rowsOf(all));

@@ -10,7 +10,7 @@ import type { EncodedPhoto } from "../bags/encode-photos.js";
 import type { Method } from "../baselines/method.js";
 import type { BagTrainingData } from "../baselines/mil.js";
 import { hasTag, holdOut } from "../fit/examples.js";
-import type { Recipe } from "../fit/fit-head.js";
+import type { TrainingConfig } from "../fit/fit-head.js";
 import { confidencesOf, textMatrixOf, withScorer } from "../fit/scoring.js";
 import { fileMatrixOf, renumbered } from "../fit/tag-set.js";
 import { type Truth, truthOf } from "../metrics/ranking.js";
@@ -29,7 +29,7 @@ interface Experiment {
   test: readonly EncodedPhoto[];
   tasks: readonly Task[];
   methods: Record<string, Method<BagTrainingData>>;
-  recipe: Recipe;
+  config: TrainingConfig;
   /** The path of a file of word vectors. Tags that it lacks are left out. */
   wordVectors?: string;
   /** What the task `wild` adds, if the data set does not have them. */
@@ -72,7 +72,7 @@ function runTasks(
   isConventional: boolean,
   onMethod?: (name: string) => void,
 ): Promise<TaskResult[]> {
-  const { tasks, recipe, keywords, wordVectors } = experiment;
+  const { tasks, config, keywords, wordVectors } = experiment;
   return withScorer(engine, async (scorer) => {
     const isSeen = (tag: number) => isConventional || (tag + 1) % UNSEEN_EVERY > 0;
     const own = range(experiment.tags.length).sort((a, b) => Number(isSeen(b)) - Number(isSeen(a)));
@@ -96,7 +96,7 @@ function runTasks(
     const labelled = (photos: readonly EncodedPhoto[]) =>
       renumbered(photos, order.slice(0, seen)).filter(({ tags }) => tags.size > 0);
     const given = { train: labelled(experiment.train), validation: labelled(experiment.validation) };
-    const { train, validation } = given.validation.length > 0 ? given : holdOut(given.train, seededRandom(recipe.seed));
+    const { train, validation } = given.validation.length > 0 ? given : holdOut(given.train, seededRandom(config.seed));
     if (train.length === 0 || validation.length === 0)
       throw new FewtagsError("INVALID_DATASET", "too few train photos have a seen tag to fit and validate on");
     const vectors = stack(rowsOf(tagMatrix.matrix).map((row) => normalise(row.slice())));
@@ -113,9 +113,9 @@ function runTasks(
       seen,
       vectors,
       hierarchy: seenPaths.hierarchy,
-      seed: recipe.seed,
+      seed: config.seed,
       tagMatrix,
-      recipe,
+      config,
       scorer,
       untrained,
     };
@@ -141,7 +141,7 @@ function runTasks(
       };
       return { ranked, kept, result };
     });
-    const select = isConventional ? selectorsFor(seenPaths, vectors, recipe.seed) : undefined;
+    const select = isConventional ? selectorsFor(seenPaths, vectors, config.seed) : undefined;
     for (const [name, method] of Object.entries(experiment.methods)) {
       if (!isConventional && !method.isZeroShot) continue;
       onMethod?.(name);

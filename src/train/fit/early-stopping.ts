@@ -42,6 +42,16 @@ export async function runWithEarlyStopping(loop: TrainingLoop): Promise<Fit> {
   return { curve, ...(best ?? { weights: snapshot(), bestEpoch: epochs }) };
 }
 
+/** `second` went on from the best epoch of `first`. The result has one curve for both. */
+export function joinFits(first: Fit, second: Fit): Fit {
+  const later = second.curve.slice(1).map((each) => ({ ...each, epoch: first.bestEpoch + each.epoch }));
+  return {
+    weights: second.weights,
+    curve: [...first.curve.slice(0, first.bestEpoch + 1), ...later],
+    bestEpoch: first.bestEpoch + second.bestEpoch,
+  };
+}
+
 /** What early stopping maximises. The loss decides when a small validation part is already ranked perfectly. */
 function stoppingCriterion({ loss, MiAP, mAP }: ValidationMeasures): number {
   return (MiAP + mAP) / 2 - 0.02 * Math.log(loss + 1e-6);

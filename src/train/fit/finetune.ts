@@ -22,7 +22,7 @@ import { truthOf } from "../metrics/ranking.js";
 import { Adam, copyOf } from "./adam.js";
 import { type Fit, runWithEarlyStopping } from "./early-stopping.js";
 import { batchesOf } from "./examples.js";
-import { LEARNING_RATES, type Recipe, type StepListener } from "./fit-head.js";
+import { LEARNING_RATES, type StepListener, type TrainingConfig } from "./fit-head.js";
 import { gradientsOf, validationMeasures } from "./objective.js";
 
 /** Rahman and Khan's rate for the backbone. The head is already fitted, so it goes on at a share of its own rates. */
@@ -37,7 +37,7 @@ interface FinetuningJob {
   validation: readonly EncodedPhoto[];
   /** The fitted head to go on from. */
   head: Tensors;
-  recipe: Recipe;
+  config: TrainingConfig;
   scorer: InstanceScorer;
   cacheDir: string;
 }
@@ -47,14 +47,14 @@ interface FinetuningJob {
  * earlier blocks make of it is computed once and kept on disk. It blocks its thread between steps.
  */
 export async function finetune(job: FinetuningJob, onStep?: StepListener): Promise<Fit & { backbone: Tensors }> {
-  const { vision, blocks, recipe, scorer } = job;
+  const { vision, blocks, config, scorer } = job;
   await mkdir(job.cacheDir, { recursive: true });
   const folder = await mkdtemp(join(job.cacheDir, "finetuning-"));
   const { grid, width } = visionShape(vision);
-  const size = Math.min(recipe.bagSize, 1 + parseBag(job.train[0].bag).regions, 1 + grid * grid);
+  const size = Math.min(config.bagSize, 1 + parseBag(job.train[0].bag).regions, 1 + grid * grid);
   const { tape, trained, frozen } = trainableVision(vision, blocks, size);
-  const backbone = await tape.open(recipe.threads);
-  const net = await HeadNet.open(recipe, width, "backbone", recipe.threads);
+  const backbone = await tape.open(config.threads);
+  const net = await HeadNet.open(config, width, "backbone", config.threads);
   try {
     const photos = await saveStemOutputs(job, folder, (done, total) => onStep?.(0, done, total));
     const [train, validation] = [photos.slice(0, job.train.length), photos.slice(job.train.length)];
@@ -87,12 +87,12 @@ export async function finetune(job: FinetuningJob, onStep?: StepListener): Promi
       }
       return { backbonePass: pass, headPass: await net.run(head, inputs) };
     };
-    const random = seededRandom(recipe.seed);
+    const random = seededRandom(config.seed);
     const runEpoch = async (epoch: number) => {
       const losses: number[] = [];
       for (const batch of batchesOf(shuffled(train, random), BATCH)) {
         const { backbonePass, headPass } = await forward(batch);
-        const { loss, gradients } = await gradientsOf(recipe.loss, head, headPass, truthOf(batch));
+        const { loss, gradients } = await gradientsOf(config.loss, head, headPass, truthOf(batch));
         const { instances, ...ofHead } = gradients;
         adam.step({ ...ofHead, ...(await backbonePass.backward({ instances })) });
         losses.push(loss);
@@ -103,11 +103,11 @@ export async function finetune(job: FinetuningJob, onStep?: StepListener): Promi
     const measure = async () => {
       const rows: Float32Array[] = [];
       for (const batch of batchesOf(validation, BATCH)) rows.push(...rowsOf((await forward(batch)).headPass.logits));
-      return validationMeasures(recipe.loss, head, stack(rows), truthOf(validation));
+      return validationMeasures(config.loss, head, stack(rows), truthOf(validation));
     };
     const snapshot = () => copyOf({ ...trained, ...head });
     const fit = await runWithEarlyStopping({
-      epochs: recipe.epochs,
+      epochs: config.epochs,
       patience: 1,
       mayKeepStart: true,
       runEpoch,
@@ -124,18 +124,18 @@ export async function finetune(job: FinetuningJob, onStep?: StepListener): Promi
 }
 
 async function saveStemOutputs(
-  { vision, blocks, train, validation, recipe }: FinetuningJob,
+  { vision, blocks, train, validation, config }: FinetuningJob,
   folder: string,
   onPhoto: (done: number, total: number) => void,
 ) {
-  const stem = await openSession(stemGraph(vision, depthOf(vision) - blocks), recipe.threads);
+  const stem = await openSession(stemGraph(vision, depthOf(vision) - blocks), config.threads);
   const saved = [];
   try {
     for (const photo of [...train, ...validation]) {
       const { pixels } = await decodePhoto(photo.path, visionShape(vision).size);
       const path: string = join(folder, String(saved.length));
       await writeFile(path, bytesOf((await stem.run({ pixels: pixelTensor(pixels) })).tokens.data));
-      const bag = shrinkBag(parseBag(photo.bag), recipe.bagSize, visionShape(vision).grid);
+      const bag = shrinkBag(parseBag(photo.bag), config.bagSize, visionShape(vision).grid);
       saved.push({ path, owners: bag.owners, bonuses: areaBonuses(bag), tags: photo.tags });
       onPhoto(saved.length, train.length + validation.length);
     }

@@ -11,7 +11,7 @@ import { batchesOf, type Example, inputsOf } from "./examples.js";
 import { initialWeights } from "./initial-weights.js";
 import { gradientsOf, type Loss, validationMeasures } from "./objective.js";
 
-export interface Recipe extends Architecture {
+export interface TrainingConfig extends Architecture {
   loss: Loss;
   hidden: number;
   /** Whether a memory of the photos may be added, where it measures better. */
@@ -22,7 +22,7 @@ export interface Recipe extends Architecture {
   threads: number;
 }
 
-export const DEFAULT_RECIPE: Recipe = {
+export const DEFAULT_TRAINING: TrainingConfig = {
   residual: true,
   ownWeights: true,
   pooling: "soft",
@@ -63,15 +63,15 @@ export async function fitHead(
   train: readonly Example[],
   validation: readonly Example[],
   tagMatrix: TagMatrix,
-  recipe: Recipe,
+  config: TrainingConfig,
   onStep?: StepListener,
 ): Promise<Fit> {
   const { instances, scales } = train[0].input();
   const dim = instances.length / scales.length;
-  const random = seededRandom(recipe.seed);
-  const net = await HeadNet.open(recipe, dim, "head", recipe.threads);
+  const random = seededRandom(config.seed);
+  const net = await HeadNet.open(config, dim, "head", config.threads);
   try {
-    const architecture = { ...recipe, hasKernel: recipe.loss === "joint" };
+    const architecture = { ...config, hasKernel: config.loss === "joint" };
     const weights = await initialWeights(net, architecture, tagMatrix, train, random);
     const adam = new Adam(weights, (name) => LEARNING_RATES[name]);
     // What is measured and kept is a running average of the weights, which does the work of a falling rate.
@@ -83,7 +83,7 @@ export async function fitHead(
       for (const batch of batchesOf(shuffled(train, random), batchSize)) {
         const dropout = new Float32Array(batch.length * dim).map(() => Number(random() >= DROPOUT) / (1 - DROPOUT));
         const pass = await net.run(weights, inputsOf(batch), dropout);
-        const { loss, gradients } = await gradientsOf(recipe.loss, weights, pass, truthOf(batch));
+        const { loss, gradients } = await gradientsOf(config.loss, weights, pass, truthOf(batch));
         adam.step(gradients);
         // The first steps weigh more, so that the average soon forgets the initial weights.
         const share = Math.max(batchSize / (AVERAGED_EPOCHS * train.length), 2 / (1 + ++steps));
@@ -95,9 +95,9 @@ export async function fitHead(
     };
     const truth = truthOf(validation);
     const measure = async () =>
-      validationMeasures(recipe.loss, averages, await logitsOf(net, averages, validation), truth);
+      validationMeasures(config.loss, averages, await logitsOf(net, averages, validation), truth);
     return await runWithEarlyStopping({
-      epochs: recipe.epochs,
+      epochs: config.epochs,
       patience: patienceFor(train.length),
       runEpoch,
       measure: validation.length > 0 ? measure : undefined,

@@ -7,7 +7,7 @@ import { marginalLogits, type TagMatrix } from "../../tagger/score/head-scorer.j
 import { meanAveragePrecision, meanImageAveragePrecision, rankingMeasures, truthOf } from "../metrics/ranking.js";
 import { calibrate } from "./calibrate.js";
 import type { Example } from "./examples.js";
-import { fitHead, logitsOf, type Recipe, type StepListener } from "./fit-head.js";
+import { fitHead, logitsOf, type StepListener, type TrainingConfig } from "./fit-head.js";
 
 /** A memory costs the square of its photos to fit, and about 4 KB for each to keep. */
 const MAX_MEMORY_PHOTOS = 5000;
@@ -22,25 +22,25 @@ export async function trainHead(
   train: readonly Example[],
   validation: readonly Example[],
   tagMatrix: TagMatrix,
-  recipe: Recipe,
+  config: TrainingConfig,
   refit: boolean,
   listenerOf?: (stage: "fitting" | "refitting") => StepListener,
 ) {
-  const fit = await fitHead(train, validation, tagMatrix, recipe, listenerOf?.("fitting"));
-  const memory = await memoryIfBetter(fit.weights, train, validation, recipe);
-  const measured = await calibrationOf({ ...fit.weights, ...memory }, validation, recipe);
+  const fit = await fitHead(train, validation, tagMatrix, config, listenerOf?.("fitting"));
+  const memory = await memoryIfBetter(fit.weights, train, validation, config);
+  const measured = await calibrationOf({ ...fit.weights, ...memory }, validation, config);
   if (!refit) return { ...fit, ...measured, weights: { ...fit.weights, ...memory } };
   const all = [...train, ...validation];
-  const refitting = { ...recipe, epochs: fit.bestEpoch };
+  const refitting = { ...config, epochs: fit.bestEpoch };
   const { weights } = await fitHead(all, [], tagMatrix, refitting, listenerOf?.("refitting"));
-  return { ...fit, ...measured, weights: { ...weights, ...(memory && (await memoryOf(weights, all, recipe))) } };
+  return { ...fit, ...measured, weights: { ...weights, ...(memory && (await memoryOf(weights, all, config))) } };
 }
 
 function wholePhotoEmbeddings(weights: Tensors, examples: readonly Example[]): Float32Array[] {
   return examples.map((example) => example.input().instances.slice(0, weights.centres.shape[1]));
 }
 
-function memoryOf(weights: Tensors, examples: readonly Example[], { seed }: Recipe): Promise<Tensors> {
+function memoryOf(weights: Tensors, examples: readonly Example[], { seed }: TrainingConfig): Promise<Tensors> {
   const kept = shuffled(examples, seededRandom(seed)).slice(0, MAX_MEMORY_PHOTOS);
   return remember(weights, wholePhotoEmbeddings(weights, kept), truthOf(kept), MEMORY_SHARE);
 }
@@ -49,16 +49,16 @@ async function memoryIfBetter(
   weights: Tensors,
   train: readonly Example[],
   validation: readonly Example[],
-  recipe: Recipe,
+  config: TrainingConfig,
 ): Promise<Tensors | undefined> {
   if (
-    !recipe.memory ||
-    !recipe.ownWeights ||
-    recipe.loss === "ranking" ||
+    !config.memory ||
+    !config.ownWeights ||
+    config.loss === "ranking" ||
     validation.length < MIN_MEMORY_VALIDATION_PHOTOS
   )
     return undefined;
-  const [memory, plain] = [await memoryOf(weights, train, recipe), await headScores(weights, validation, recipe)];
+  const [memory, plain] = [await memoryOf(weights, train, config), await headScores(weights, validation, config)];
   const truth = truthOf(validation);
   const summedPrecision = (scores: Float32Array[]) =>
     meanAveragePrecision(scores, truth) + meanImageAveragePrecision(scores, truth);
@@ -70,9 +70,9 @@ async function memoryIfBetter(
 export async function headScores(
   weights: Tensors,
   examples: readonly Example[],
-  recipe: Recipe,
+  config: TrainingConfig,
 ): Promise<Float32Array[]> {
-  const net = await HeadNet.open(recipe, weights.centres.shape[1], "nothing", recipe.threads);
+  const net = await HeadNet.open(config, weights.centres.shape[1], "nothing", config.threads);
   const logits = await logitsOf(net, weights, examples).finally(() => net.release());
   return withRecall(
     weights,
@@ -82,7 +82,7 @@ export async function headScores(
 }
 
 /** How some weights do on held-out photos, and the calibration that those give them. */
-export async function calibrationOf(weights: Tensors, validation: readonly Example[], recipe: Recipe) {
-  const [scores, truth] = [await headScores(weights, validation, recipe), truthOf(validation)];
-  return { after: rankingMeasures(scores, truth), ...calibrate(scores, truth, recipe.loss !== "ranking") };
+export async function calibrationOf(weights: Tensors, validation: readonly Example[], config: TrainingConfig) {
+  const [scores, truth] = [await headScores(weights, validation, config), truthOf(validation)];
+  return { after: rankingMeasures(scores, truth), ...calibrate(scores, truth, config.loss !== "ranking") };
 }
