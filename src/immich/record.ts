@@ -26,8 +26,7 @@ export interface AssetRecord extends Additions {
 
 export const tagValue = ({ path }: Pick<Written, "path">) => path.join("/");
 
-const isUnsettled = ({ state }: AssetTag) =>
-  state !== undefined && state !== "doubtful" && state !== "withdrawn";
+const isUnsettled = ({ state }: AssetTag) => state !== undefined && state !== "doubtful" && state !== "withdrawn";
 
 export const isWithdrawn = ({ state }: AssetTag) => state === "withdrawn";
 
