@@ -3,14 +3,12 @@ import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../src/base/files.js";
 import { cosine, mean, range, rowOf } from "../src/base/math/vectors.js";
-import { openTagger } from "../src/index.js";
 import { decodePhoto } from "../src/tagger/decode/decode.js";
 import { Engine } from "../src/tagger/engine.js";
 import { openTextEncoder } from "../src/tagger/model/text-encoder.js";
 import { VisionEncoder } from "../src/tagger/model/vision-encoder.js";
 import { knownVisionSetup } from "../src/tagger/model/vision-setup.js";
 import { masksFor } from "./support/numbers.js";
-import { example } from "./support/workspace.js";
 
 const fixture = (name) => packagePath(`test/fixtures/encoder-reference/${name}`);
 const reference = JSON.parse(readFileSync(fixture("reference.json"), "utf8"));
@@ -57,15 +55,5 @@ test("texts get the reference's token ids and embeddings", async () => {
   for (const { text, tokens, embedding } of reference.texts) {
     expect(encoder.tokenise(text)).toEqual(tokens);
     expect(cosine(await encoder.embed([text]), embedding)).toBeGreaterThanOrEqual(0.9999);
-  }
-});
-
-test("the default settings name each photo's obvious subject, or a kind of it, and not the other's", async () => {
-  const tagger = await openTagger({ threads: 1 });
-  onTestFinished(() => tagger.close());
-  const subjects = ["pizza", "bus"];
-  for (const subject of subjects) {
-    const said = (await tagger.tag(example(subject))).tags.flatMap(({ name, parents }) => [name, ...parents]);
-    expect(subjects.filter((word) => said.includes(word))).toEqual([subject]);
   }
 });
