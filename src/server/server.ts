@@ -5,6 +5,7 @@ import { FewtagsError, messageOf } from "../base/errors.js";
 import { cacheFolder, cataloguePath } from "../base/options/folders.js";
 import { makeCachePrivate } from "../base/options/private-cache.js";
 import type { TaggerEvent } from "../base/records.js";
+import { WorkerThread } from "../base/rpc/worker-thread.js";
 import { Catalogue } from "../library/catalogue/catalogue.js";
 import { rememberCache, ThumbnailCache } from "../library/context/thumbnails.js";
 import { addFolder } from "../library/sources/folders.js";
@@ -16,7 +17,6 @@ import { buildApp } from "./app.js";
 import { JobQueue } from "./jobs/job-queue.js";
 import { Metrics } from "./metrics.js";
 import { DEFAULT_HOST, type ServerOptions, type Setup } from "./options.js";
-import { Remote } from "./remote.js";
 import type { Jobs } from "./schemas/jobs.js";
 import type { Services } from "./services.js";
 import { UploadQueue } from "./upload-queue.js";
@@ -112,7 +112,7 @@ function servicesOf(catalogue: Catalogue, guard: Guard, options: ServerOptions) 
   const start = randomBytes(4).toString("hex");
   const services: Services = {
     ...{ catalogue, jobs, uploads, guard, metrics, limits },
-    worker: new Remote("request-worker/main.js", setup, onEvent),
+    worker: new WorkerThread("server/request-worker/main.js", { data: setup, onEvent, transfer: true }),
     thumbnails: ThumbnailCache.in(cacheFolder(library.cacheDir)),
     revision: () => `${start}.${catalogue.database.revision}`,
     download: () => (fetching && performance.now() - fetching.heardMs < DOWNLOAD_SILENCE_MS ? fetching.download : null),

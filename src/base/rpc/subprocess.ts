@@ -17,7 +17,7 @@ interface Options {
   /** The stream that `log` keeps. The other is dropped. */
   log: "stdout" | "stderr";
   /** What the call under way, and every later one, fails with. */
-  errorFor(ending: Ending, log: string): ErrorRecord;
+  errorFor(ending: Ending): ErrorRecord;
   args?: string[];
   detached?: boolean;
 }
@@ -75,7 +75,7 @@ export class Subprocess<F extends Functions> {
   }
 
   #end(ending: Ending): void {
-    this.#client.fail(this.options.errorFor(ending, this.log));
+    this.#client.fail(this.options.errorFor(ending));
     if (this.#child.pid !== undefined) this.#child.kill("SIGKILL");
   }
 

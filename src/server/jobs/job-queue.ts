@@ -2,11 +2,11 @@ import { setTimeout } from "node:timers/promises";
 import { Gate, Pending } from "../../base/concurrency.js";
 import { messageOf, toErrorRecord } from "../../base/errors.js";
 import type { Listener } from "../../base/records.js";
+import { WorkerThread } from "../../base/rpc/worker-thread.js";
 import { isLocked } from "../../library/catalogue/lock.js";
 import type { Failure } from "../../library/context/types.js";
 import { HttpError } from "../errors.js";
 import type { Setup } from "../options.js";
-import { Remote } from "../remote.js";
 import { type Job, MAX_LISTED } from "../schemas/jobs.js";
 import type { JobCommand, JobEvent, JobFunctions } from "./job-thread.js";
 
@@ -32,7 +32,7 @@ export class JobQueue {
   readonly #entries = new Map<number, Entry>();
   readonly #turn = new Gate(1);
   readonly #pending = new Pending();
-  readonly #thread: Remote<JobFunctions, JobEvent>;
+  readonly #thread: WorkerThread<JobFunctions, JobEvent>;
   #running?: Entry;
   #lastId = 0;
   #isWatching = false;
@@ -42,7 +42,10 @@ export class JobQueue {
     private readonly lockPath: string,
     private readonly listeners: JobListeners,
   ) {
-    this.#thread = new Remote("jobs/job-thread.js", setup, (event) => this.#hear(event));
+    this.#thread = new WorkerThread("server/jobs/job-thread.js", {
+      data: setup,
+      onEvent: (event) => this.#hear(event),
+    });
   }
 
   /** The newest first. */

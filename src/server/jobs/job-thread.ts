@@ -1,6 +1,7 @@
 // The thread that does the server's jobs, one at a time, and watches its folders.
 import { workerData } from "node:worker_threads";
 import type { TaggerEvent } from "../../base/records.js";
+import { emit, serve } from "../../base/rpc/serve.js";
 import type { AssetChange } from "../../immich/types.js";
 import type { Failure } from "../../library/context/types.js";
 import { indexFolders } from "../../library/indexing/indexer.js";
@@ -12,7 +13,6 @@ import { isAbsent } from "../../library/sources/folders.js";
 import { Engine } from "../../tagger/engine.js";
 import { immichAccess } from "../access/immich-access.js";
 import type { Setup } from "../options.js";
-import { emit, offer } from "../remote.js";
 import type { JobRequest, Progress } from "../schemas/jobs.js";
 
 export type JobEvent =
@@ -124,4 +124,4 @@ const functions = {
 };
 
 export type JobFunctions = typeof functions;
-offer(functions);
+serve(functions);

@@ -2,13 +2,13 @@
 import { workerData } from "node:worker_threads";
 import { cataloguePath } from "../../base/options/folders.js";
 import type { TaggerEvent } from "../../base/records.js";
+import { emit, serve } from "../../base/rpc/serve.js";
 import { Catalogue } from "../../library/catalogue/catalogue.js";
 import { Context } from "../../library/context/context.js";
 import { Searcher } from "../../library/search/searcher.js";
 import { renderJpeg } from "../../tagger/decode/preview.js";
 import { Engine } from "../../tagger/engine.js";
 import type { Setup } from "../options.js";
-import { emit, offer } from "../remote.js";
 import { photoHandlers } from "./photos.js";
 import { reviewHandlers } from "./reviews.js";
 import { studyHandlers } from "./study.js";
@@ -39,4 +39,4 @@ const functions = {
 };
 
 export type RequestFunctions = typeof functions;
-offer(functions);
+serve(functions);

@@ -1,9 +1,10 @@
 import { Worker } from "node:worker_threads";
-import { FewtagsError, messageOf, toErrorRecord } from "../../../base/errors.js";
+import { FewtagsError, messageOf } from "../../../base/errors.js";
+import { serve } from "../../../base/rpc/serve.js";
 import { MAX_DECODE_MB } from "../budget.js";
 import { withReader } from "../containers/reader.js";
 import { checkFileSize, damaged } from "../limits.js";
-import { type Job, OVER_BUDGET, type Reply } from "./process.js";
+import { type Decoder, type Job, OVER_BUDGET } from "./process.js";
 
 const DECODERS = {
   heic: () => import("./heic.js"),
@@ -36,13 +37,12 @@ async function decode({ format, target, ...input }: Job) {
   });
 }
 
-process.on("message", async (job: Job) => {
-  const reply = await decode(job).then(
-    (decoded): Reply => ({ decoded, spent: process.memoryUsage.rss() > MAX_KEPT_BYTES }),
-    (error): Reply => ({
-      error: toErrorRecord(error instanceof FewtagsError ? error : damaged(messageOf(error))),
-      spent: true,
-    }),
-  );
-  process.send?.(reply);
-});
+serve({
+  async decode(job) {
+    try {
+      return { decoded: await decode(job), hasGrown: process.memoryUsage.rss() > MAX_KEPT_BYTES };
+    } catch (error) {
+      throw error instanceof FewtagsError ? error : damaged(messageOf(error));
+    }
+  },
+} satisfies Decoder);

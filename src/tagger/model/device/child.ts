@@ -1,7 +1,7 @@
-import { type ErrorRecord, toErrorRecord } from "../../../base/errors.js";
 import { Graph } from "../../../base/onnx/graph.js";
 import { openSession } from "../../../base/onnx/session.js";
 import type { Pixels } from "../../../base/records.js";
+import { serve } from "../../../base/rpc/serve.js";
 import type { Features, Schedule } from "../backbone.js";
 import type { Tower } from "../tower.js";
 import { VisionEncoder, type VisionGraphs } from "../vision-encoder.js";
@@ -50,16 +50,6 @@ const jobs = {
 };
 
 export type Jobs = typeof jobs;
-export type Reply = { value: unknown } | { error: ErrorRecord };
-
-process.on("message", async ({ name, args }: { name: keyof Jobs; args: unknown[] }) => {
-  let reply: Reply;
-  try {
-    reply = { value: await Reflect.apply(jobs[name], jobs, args) };
-  } catch (error) {
-    reply = { error: toErrorRecord(error) };
-  }
-  process.send?.(reply);
-});
+serve(jobs);
 // A driver's own threads, or its clean-up, could keep an orphan alive.
 process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
