@@ -31,10 +31,10 @@ test("a photo's result does not depend on other photos, their order or the threa
 });
 
 test("concurrent calls each get their own words, even more lists than are kept ready", async () => {
-  const words = range(24).map((index) => `wug ${index % 12}`);
+  const words = range(36).map((index) => `wug ${index % 18}`);
   const results = await Promise.all(words.map((word) => tagger.tag(photos[0], { tags: [word] })));
   expect(results.map(({ scores }) => Object.keys(scores).join())).toEqual(words);
-  expect(results.slice(12)).toEqual(results.slice(0, 12));
+  expect(results.slice(18)).toEqual(results.slice(0, 18));
 });
 
 test("tagMany takes only a few photos ahead, and ends its source when the consumer leaves", async () => {

@@ -2,7 +2,7 @@ import { getEventListeners } from "node:events";
 import { setImmediate as turn } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { abortable, Gate, mapAhead, Pending } from "./concurrency.js";
+import { abortable, Limiter, mapAhead, Pending } from "./concurrency.js";
 
 const never = new Promise(() => {});
 const turns = async (count) => {
@@ -10,13 +10,13 @@ const turns = async (count) => {
 };
 const durations = fc.array(fc.nat(4), { maxLength: 12 });
 
-test("a gate starts jobs in order, fills its size and no more, and outlives failures", async () => {
+test("a limiter starts jobs in order, fills its size and no more, and outlives failures", async () => {
   const property = fc.asyncProperty(fc.integer({ min: 1, max: 4 }), durations, async (size, jobs) => {
-    const gate = new Gate(size);
+    const limiter = new Limiter(size);
     const started = [];
     let [busy, most] = [0, 0];
     const run = (duration, index) =>
-      gate.run(async () => {
+      limiter.run(async () => {
         started.push(index);
         most = Math.max(most, ++busy);
         await turns(duration);
@@ -31,9 +31,9 @@ test("a gate starts jobs in order, fills its size and no more, and outlives fail
   await fc.assert(property, { seed: 1 });
 });
 
-test("a gate passes over a job that was aborted while it waited", async () => {
-  const [gate, controller] = [new Gate(1), new AbortController()];
-  const jobs = [gate.run(turn), gate.run(() => never, controller.signal), gate.run(async () => "last")];
+test("a limiter passes over a job that was aborted while it waited", async () => {
+  const [limiter, controller] = [new Limiter(1), new AbortController()];
+  const jobs = [limiter.run(turn), limiter.run(() => never, controller.signal), limiter.run(async () => "last")];
   controller.abort("stop");
   expect(await Promise.allSettled(jobs)).toMatchObject([{}, { reason: "stop" }, { value: "last" }]);
 });
@@ -69,8 +69,8 @@ test("mapAhead keeps order, and takes no more than it may", async () => {
     };
     for await (const index of mapAhead(jobs.entries(), ahead, map)) {
       await turn();
-      expect(taken).toBe(Math.min(results.length + ahead, jobs.length));
       results.push(index);
+      expect(taken).toBe(Math.min(results.length + ahead, jobs.length));
     }
     expect(results).toEqual([...jobs.keys()]);
   });

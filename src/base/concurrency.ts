@@ -1,24 +1,21 @@
 import { setMaxListeners } from "node:events";
+import pLimit, { type LimitFunction } from "p-limit";
+import { pMapIterable } from "p-map";
 
 /** Runs at most `size` jobs at once, in the order they came. */
-export class Gate {
-  readonly #waiting = new Set<() => void>();
-  #busy = 0;
+export class Limiter {
+  readonly #limit: LimitFunction;
 
-  constructor(readonly size: number) {}
+  constructor(readonly size: number) {
+    this.#limit = pLimit(size);
+  }
 
   /** A job whose signal was aborted while it waited is not started. */
-  async run<T>(job: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    if (this.#busy < this.size) this.#busy++;
-    else await new Promise<void>((resolve) => this.#waiting.add(resolve));
-    try {
+  run<T>(job: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.#limit(() => {
       signal?.throwIfAborted();
-      return await job();
-    } finally {
-      const [next] = this.#waiting;
-      if (this.#waiting.delete(next)) next();
-      else this.#busy--;
-    }
+      return job();
+    });
   }
 }
 
@@ -55,34 +52,15 @@ export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined):
  * Maps items in order, taking no more than `ahead` beyond what the consumer has taken.
  * A result is given as soon as it is ready, even while the source is waiting for its next item.
  */
-export async function* mapAhead<In, Out>(
+export function mapAhead<In, Out>(
   source: Iterable<In> | AsyncIterable<In>,
   ahead: number,
   map: (item: In) => Promise<Out>,
 ): AsyncGenerator<Out, void, undefined> {
+  // p-map may call `next` before the last call has ended. A generator allows that, and a user's iterator may not.
   const items = (async function* () {
     yield* source;
   })();
-  const results: Promise<IteratorResult<Out, void>>[] = [];
-  let stopped = false;
-  try {
-    for (;;) {
-      // A generator queues calls of next, and answers them in order.
-      while (results.length < ahead) {
-        const result = items.next().then(async (item): Promise<IteratorResult<Out, void>> => {
-          return item.done || stopped
-            ? { done: true, value: undefined }
-            : { done: false, value: await map(item.value) };
-        });
-        result.catch(() => {});
-        results.push(result);
-      }
-      const result = await results.shift();
-      if (!result || result.done) return;
-      yield result.value;
-    }
-  } finally {
-    stopped = true;
-    items.return().catch(() => {});
-  }
+  const results = pMapIterable(items, (item) => map(item as In), { concurrency: ahead });
+  return results[Symbol.asyncIterator]() as AsyncGenerator<Out, void, undefined>;
 }

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import type { FastifyReply, FastifyRequest } from "fastify";
-import { Gate } from "../base/concurrency.js";
+import { Limiter } from "../base/concurrency.js";
 import { FewtagsError } from "../base/errors.js";
 import { statedSize } from "../tagger/decode/stated-size.js";
 import { HttpError } from "./errors.js";
@@ -21,7 +21,7 @@ export function disconnectSignal({ raw }: FastifyReply): AbortSignal {
 
 /** Takes in uploads, within the limits, and hands them on a few at a time. */
 export class UploadQueue {
-  readonly #gate: Gate;
+  readonly #limiter: Limiter;
   #count = 0;
   #bytes = 0;
 
@@ -29,7 +29,7 @@ export class UploadQueue {
     private readonly limits: Limits,
     atOnce: number,
   ) {
-    this.#gate = new Gate(atOnce);
+    this.#limiter = new Limiter(atOnce);
   }
 
   get queued(): number {
@@ -64,7 +64,7 @@ export class UploadQueue {
         const limit = `${uploadPixels / 1e6} megapixels`;
         throw new FewtagsError("IMAGE_TOO_LARGE", `${width} × ${height} is over the limit of ${limit} for an upload`);
       }
-      return await this.#gate.run(() => work(bytes), gone);
+      return await this.#limiter.run(() => work(bytes), gone);
     } finally {
       this.#count--;
       this.#bytes -= held;

@@ -1,5 +1,5 @@
 import { availableParallelism, freemem, platform, totalmem } from "node:os";
-import { Gate } from "../base/concurrency.js";
+import { Limiter } from "../base/concurrency.js";
 import { Thread } from "./thread.js";
 
 const THREAD_MEGABYTES = { int8: 300, fp32: 650 };
@@ -15,7 +15,7 @@ export function threadCount(precision: keyof typeof THREAD_MEGABYTES, bound = Nu
 /** Lends out threads in the order they were asked for, starting them only as they are needed. */
 export class Pool {
   readonly #idle: Thread[] = [];
-  readonly #gate: Gate;
+  readonly #limiter: Limiter;
 
   /** `first` is a thread that has been started already. */
   constructor(
@@ -23,11 +23,11 @@ export class Pool {
     first?: Thread,
   ) {
     if (first) this.#idle.push(first);
-    this.#gate = new Gate(size);
+    this.#limiter = new Limiter(size);
   }
 
   run<T>(job: (thread: Thread) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    return this.#gate.run(async () => {
+    return this.#limiter.run(async () => {
       const thread = this.#idle.pop() ?? new Thread();
       try {
         return await job(thread);

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { abortable, Gate, mapAhead, Pending } from "../base/concurrency.js";
+import { abortable, Limiter, mapAhead, Pending } from "../base/concurrency.js";
 import { FewtagsError, toErrorRecord } from "../base/errors.js";
 import * as kind from "../base/options/kinds.js";
 import type { OptionTable } from "../base/options/option.js";
@@ -47,7 +47,7 @@ function ownCopy<Options extends object>(options: Options, schemas: OptionTable)
 }
 
 function taggerOn(engine: Engine, defaults: TaggerOptions): Tagger {
-  const inFlight = new Gate(engine.inFlight);
+  const inFlight = new Limiter(engine.inFlight);
   const calls = new Pending();
   let closed: Promise<void> | undefined;
 

@@ -1,4 +1,4 @@
-import { Gate } from "../base/concurrency.js";
+import { Limiter } from "../base/concurrency.js";
 import { meanRow, normalise } from "../base/math/vectors.js";
 import type { Model, ModelOptions, TextFiles } from "./model/model.js";
 import { PhraseCache, promptsFor } from "./model/phrase-cache.js";
@@ -15,7 +15,7 @@ export class WordEmbedder {
   readonly dim: number;
   readonly #cache: PhraseCache;
   /** Taken for one phrase at a time, so that a long list does not hold up a short one. */
-  readonly #turn = new Gate(1);
+  readonly #turn = new Limiter(1);
   #files?: TextFiles;
   #thread?: Thread;
   #timer?: NodeJS.Timeout;

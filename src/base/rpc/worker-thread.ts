@@ -1,6 +1,5 @@
 import { type ResourceLimits, Worker } from "node:worker_threads";
-import pLimit from "p-limit";
-import { Pending } from "../concurrency.js";
+import { Limiter, Pending } from "../concurrency.js";
 import { FewtagsError, messageOf } from "../errors.js";
 import { packagePath } from "../files.js";
 import { disableTelemetry } from "../privacy.js";
@@ -24,7 +23,7 @@ interface Options<Event> {
  */
 export class WorkerThread<F extends Functions & { close(): unknown }, Event = never> {
   readonly #calls = new Pending();
-  readonly #serial = pLimit(1);
+  readonly #serial = new Limiter(1);
   #running?: { worker: Worker; client: Client<F, Event> };
   #unanswered = 0;
   #isClosed = false;
@@ -37,7 +36,7 @@ export class WorkerThread<F extends Functions & { close(): unknown }, Event = ne
 
   call<Name extends keyof F>(name: Name, ...args: Parameters<F[Name]>): Result<F, Name> {
     const send = () => this.#send(name, args);
-    return this.#calls.add(this.options.serial ? this.#serial(send) : send());
+    return this.#calls.add(this.options.serial ? this.#serial.run(send) : send());
   }
 
   /** Runs the script's `close` after the calls already made: ending a worker during an ONNX run aborts the process. */

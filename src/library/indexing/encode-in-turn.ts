@@ -1,11 +1,11 @@
-import type { Gate } from "../../base/concurrency.js";
+import type { Limiter } from "../../base/concurrency.js";
 import type { BagEncoder } from "../../base/records.js";
 import type { PhotoSource } from "../../tagger/decode/decode.js";
 import { type EncodedMedia, encodePhoto } from "../../tagger/encode/media.js";
 
-/** As `encodePhoto`, but it holds a place in the gate while it decodes, so that hundreds may wait for workers and few decode. */
+/** As `encodePhoto`, but it holds a place in the limiter while it decodes, so that hundreds may wait for workers and few decode. */
 export function encodeInTurn(
-  gate: Gate,
+  limiter: Limiter,
   encoder: BagEncoder,
   photo: PhotoSource,
   signal?: AbortSignal,
@@ -19,6 +19,6 @@ export function encodeInTurn(
         };
         encodePhoto({ id: encoder.id, size: encoder.size, encode }, photo, signal).then(resolve, reject).finally(leave);
       });
-    gate.run(decode, signal).catch(reject);
+    limiter.run(decode, signal).catch(reject);
   });
 }

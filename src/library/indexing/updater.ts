@@ -1,4 +1,4 @@
-import { Gate, mapAhead, Pending } from "../../base/concurrency.js";
+import { Limiter, mapAhead, Pending } from "../../base/concurrency.js";
 import { type ErrorCode, type ErrorRecord, FewtagsError, toErrorRecord } from "../../base/errors.js";
 import type { BagEncoder } from "../../base/records.js";
 import type { PhotoSource } from "../../tagger/decode/decode.js";
@@ -65,7 +65,7 @@ export class Updater {
   async *update(changes: readonly Change[]): AsyncGenerator<[Change, Outcome]> {
     if (changes.length === 0) return;
     const tools = await this.tools();
-    const reading = new Gate(localWidth(tools));
+    const reading = new Limiter(localWidth(tools));
     const update = async (change: Change): Promise<[Change, Outcome]> => [
       change,
       await this.#update(change, tools, reading),
@@ -119,7 +119,7 @@ export class Updater {
     return tagMedia(engine, media, words, request, this.signal);
   }
 
-  async #update(change: Change, tools: Pipeline, reading: Gate): Promise<Outcome> {
+  async #update(change: Change, tools: Pipeline, reading: Limiter): Promise<Outcome> {
     const opened = await reading.run(() => change.open(), this.signal).catch(toErrorRecord);
     if ("code" in opened) return this.#fail(change, opened);
     // Copies wait for each other, so that their picture is encoded once.
@@ -135,7 +135,7 @@ export class Updater {
     change: Change,
     opened: Awaited<ReturnType<Change["open"]>>,
     tools: Pipeline,
-    reading: Gate,
+    reading: Limiter,
   ): Promise<Outcome> {
     const { pictures, database } = this.catalogue;
     const { fingerprint } = opened;

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { Gate, Pending } from "../../base/concurrency.js";
+import { Limiter, Pending } from "../../base/concurrency.js";
 import { messageOf, toErrorRecord } from "../../base/errors.js";
 import type { Listener } from "../../base/records.js";
 import { WorkerThread } from "../../base/rpc/worker-thread.js";
@@ -30,7 +30,7 @@ const isUnfinished = ({ job }: Entry) => job.endedAt === null;
 /** The server's jobs, which take turns in a thread of their own. */
 export class JobQueue {
   readonly #entries = new Map<number, Entry>();
-  readonly #turn = new Gate(1);
+  readonly #turn = new Limiter(1);
   readonly #pending = new Pending();
   readonly #thread: WorkerThread<JobFunctions, JobEvent>;
   #running?: Entry;
@@ -62,7 +62,8 @@ export class JobQueue {
     return !this.#running && isLocked(this.lockPath);
   }
 
-  add(order: JobCommand): Job {
+  /** By the time that it resolves, a job with nothing to wait for is running. */
+  async add(order: JobCommand): Promise<Job> {
     if ([...this.#entries.values()].filter(isUnfinished).length >= MAX_UNFINISHED)
       throw new HttpError("BUSY", `${MAX_UNFINISHED} jobs are unfinished already; try again when one has ended`);
     return this.#enqueue(order).job;

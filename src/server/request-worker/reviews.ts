@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { RecentMap } from "../../base/recent-map.js";
+import QuickLRU from "quick-lru";
 import type { Catalogue } from "../../library/catalogue/catalogue.js";
 import { recordVerdicts } from "../../library/verdicts/review.js";
 import { keyOf } from "../../tagger/vocabulary/words.js";
@@ -19,7 +19,9 @@ export type VerdictTransaction = <T>(fingerprints: string[], change: () => T) =>
 
 export function reviewHandlers(catalogue: Catalogue, words: WordList, inTransaction: VerdictTransaction) {
   const { tags, photos } = catalogue;
-  const undoable = new RecentMap<{ ids: number[]; fingerprints: string[]; acts: number[] }>(KEPT_REVIEWS);
+  const undoable = new QuickLRU<string, { ids: number[]; fingerprints: string[]; acts: number[] }>({
+    maxSize: KEPT_REVIEWS,
+  });
   const current = (ids: number[]) => [...photos.readable(ids)].map((photo) => withRejected(catalogue, photo));
 
   return {

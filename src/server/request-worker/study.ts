@@ -1,7 +1,7 @@
+import QuickLRU from "quick-lru";
 import { digestOf } from "../../base/digest.js";
 import { FewtagsError } from "../../base/errors.js";
 import { rankDescending } from "../../base/math/vectors.js";
-import { RecentMap } from "../../base/recent-map.js";
 import { type Methods, type Pair, Study } from "../../library/catalogue/study.js";
 import type { Word } from "../../library/catalogue/tags.js";
 import type { Context } from "../../library/context/context.js";
@@ -37,7 +37,7 @@ export function studyHandlers(context: Context, words: WordList) {
   const { catalogue } = context;
   const study = new Study(catalogue.database);
   /** The pictures whose two lists are the same. */
-  const alikeBySettings = new RecentMap<Set<number>>(8);
+  const alikeBySettings = new QuickLRU<string, Set<number>>({ maxSize: 8 });
   const photoOf = (fingerprint: string) => readablePhoto(catalogue, catalogue.photos.showing(fingerprint) ?? 0);
 
   async function listOf(media: EncodedMedia, method: Method): Promise<Pick<Word, "id" | "name">[]> {

@@ -1,6 +1,6 @@
 import { subtle } from "node:crypto";
+import QuickLRU from "quick-lru";
 import { namesFile } from "../../base/options/options.js";
-import { RecentMap } from "../../base/recent-map.js";
 import type { Context } from "../../library/context/context.js";
 import { inForce, type Settings } from "../../library/context/settings.js";
 import { heatOf } from "../../tagger/draw/heat-map.js";
@@ -33,7 +33,7 @@ function forGuests(settings: Settings, { tags, add }: Settings) {
 
 /** Uploads are tagged by the catalogue's settings, under the server's own, under those of the request. */
 export function uploadHandlers(context: Context, own: Settings) {
-  const encoded = new RecentMap<EncodedMedia>(KEPT_MEDIA);
+  const encoded = new QuickLRU<string, EncodedMedia>({ maxSize: KEPT_MEDIA });
 
   async function mediaOf(engine: Engine, bytes: Uint8Array): Promise<EncodedMedia> {
     const digest = await subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>);

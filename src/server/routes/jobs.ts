@@ -30,7 +30,7 @@ export function jobRoutes(app: App, { catalogue, jobs, worker, revision, downloa
     async ({ body }, reply) => {
       if (catalogue.sources.list().length === 0)
         throw new FewtagsError("INVALID_OPTION", "the catalogue has no folders yet; run: fewtags serve FOLDER");
-      const job = jobs.add(body);
+      const job = await jobs.add(body);
       return reply.code(202).header("location", `/api/jobs/${job.id}`).send(job);
     },
   );

@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { Gate } from "../../base/concurrency.js";
+import { Limiter } from "../../base/concurrency.js";
 import type { CataloguedPhoto } from "../../library/catalogue/records.js";
 import { RELEASE } from "../../library/context/settings.js";
 import { HttpError } from "../errors.js";
@@ -69,13 +69,13 @@ export function photoRoutes(app: App, services: Services): void {
 
 /** A picture is asked for by its photo's id, never by a path, so nothing outside the catalogue can be reached. */
 function pictureRoutes(app: App, { catalogue, worker, thumbnails }: Services): void {
-  const gate = new Gate(Math.max(2, availableParallelism()));
+  const limiter = new Limiter(Math.max(2, availableParallelism()));
   let unrendered = 0;
 
   async function render(photo: CataloguedPhoto, side: number, signal: AbortSignal) {
     if (unrendered >= MAX_UNRENDERED) throw new HttpError("BUSY", "too many pictures are waiting; try again shortly");
     unrendered++;
-    return gate.run(() => worker.call("picture", photo, side), signal).finally(() => unrendered--);
+    return limiter.run(() => worker.call("picture", photo, side), signal).finally(() => unrendered--);
   }
 
   async function thumbnailOf(photo: CataloguedPhoto, side: number, signal: AbortSignal) {

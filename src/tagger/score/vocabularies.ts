@@ -1,9 +1,9 @@
 import { stat } from "node:fs/promises";
+import QuickLRU from "quick-lru";
 import { digestOf } from "../../base/digest.js";
 import { normalise, rowOf } from "../../base/math/vectors.js";
 import type { OptionsOf } from "../../base/options/option.js";
 import type { WORD_OPTIONS } from "../../base/options/options.js";
-import { RecentMap } from "../../base/recent-map.js";
 import type { Listener } from "../../base/records.js";
 import type { Model } from "../model/model.js";
 import { builtIn } from "../vocabulary/built-in.js";
@@ -44,7 +44,7 @@ export async function loadWords(
 
 /** Prepares each vocabulary once, and again when one of its files changes. */
 export class Vocabularies {
-  readonly #recent = new RecentMap<Promise<ReadyVocabulary>>(KEPT_VOCABULARIES);
+  readonly #recent = new QuickLRU<string, Promise<ReadyVocabulary>>({ maxSize: KEPT_VOCABULARIES });
 
   constructor(
     private readonly model: Model,

@@ -1,9 +1,9 @@
 import type { BigIntStats } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, parse } from "node:path";
+import QuickLRU from "quick-lru";
 import { readError } from "../../../base/errors.js";
 import { stampOf, statusOf } from "../../../base/exif/replace.js";
-import { RecentMap } from "../../../base/recent-map.js";
 import { RAW_NAME } from "../../../tagger/decode/containers/signature.js";
 import { isPhotoName } from "../../../tagger/decode/find.js";
 
@@ -43,7 +43,7 @@ interface Listing {
 
 /** Finds the files around photos, listing each folder once. */
 export class Sidecars {
-  readonly #folders = new RecentMap<Listing>(32);
+  readonly #folders = new QuickLRU<string, Listing>({ maxSize: 32 });
 
   /** One that is `longLived` lists a folder again when that has changed. */
   constructor(private readonly longLived = false) {}
