@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { bytesOf, writeWhole } from "./files.js";
 
-export interface TensorEntry {
+interface TensorEntry {
   dtype: string;
   shape: number[];
   /** Byte positions in the file; `end` is exclusive. */
@@ -17,7 +17,7 @@ export interface TensorFile {
   metadata: Record<string, string>;
 }
 
-export interface StoredTensor {
+interface StoredTensor {
   shape: readonly number[];
   data: Float32Array | Int8Array;
 }

@@ -14,7 +14,7 @@ export interface Table {
 }
 
 /** A title and notes may stand above the header. */
-const HEADER_WITHIN_LINES = 20;
+const MAX_HEADER_LINE = 20;
 
 /** The rows of a CSV text that hold anything. Throws the parser's error, which names the line. */
 function parseRows(text: string, delimiter: string): TableRow[] {
@@ -39,7 +39,7 @@ function parseRows(text: string, delimiter: string): TableRow[] {
 /** Finds the header: the line and separator for which `score` is highest. Undefined when none scores above 0. */
 export function findHeader(text: string, score: (header: string[]) => number) {
   let best: { delimiter: string; line: number; header: string[]; score: number } | undefined;
-  for (const [index, content] of text.split(/\r\n|\r|\n/, HEADER_WITHIN_LINES).entries()) {
+  for (const [index, content] of text.split(/\r\n|\r|\n/, MAX_HEADER_LINE).entries()) {
     for (const delimiter of [",", ";", "\t"]) {
       const header = content.split(delimiter).map((cell) =>
         cell

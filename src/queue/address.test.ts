@@ -7,8 +7,8 @@ test.each([
   ["redis://:p@ss@nas/", "redis://nas:6379", { username: undefined, password: "p@ss" }],
   ["REDISS://nas", "rediss://nas:6379", { tls: { servername: "nas" } }],
   ["rediss://[::1]:7000", "rediss://[::1]:7000", { host: "::1", tls: { servername: undefined } }],
-])("%s is read", (url, shown, options) => {
-  expect(parseAddress(url, "spare")).toMatchObject({ shown, options });
+])("%s is read", (url, safeUrl, options) => {
+  expect(parseAddress(url, "spare")).toMatchObject({ safeUrl, options });
 });
 
 test.each([

@@ -6,7 +6,7 @@ const DEFAULT_PORT = 6379;
 
 export interface Address {
   /** The URL without its user and password, for messages. */
-  shown: string;
+  safeUrl: string;
   options: Pick<RedisOptions, "host" | "port" | "db" | "username" | "password" | "tls">;
 }
 
@@ -34,7 +34,7 @@ export function parseAddress(text: string, fallbackPassword = process.env.FEWTAG
   // Hosted services tell their servers apart by the name, and TLS forbids giving an IP address as one.
   const tls = url.protocol === "rediss:" ? { servername: isIP(host) ? undefined : host } : undefined;
   return {
-    shown: `${url.protocol}//${url.hostname}:${port}${db ? `/${db}` : ""}`,
+    safeUrl: `${url.protocol}//${url.hostname}:${port}${db ? `/${db}` : ""}`,
     options: { host, port, db, username, password, tls },
   };
 }

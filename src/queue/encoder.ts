@@ -2,30 +2,30 @@ import { abortable } from "../base/concurrency.js";
 import { FewtagsError } from "../base/errors.js";
 import type { Pixels } from "../base/records.js";
 import type { RemoteEncoder } from "../library/context/types.js";
+import type { Connection } from "./connection.js";
 import { jobIdOf, type Kind, pixelBytes, readResult } from "./format.js";
 import { Heartbeat, type Member } from "./heartbeat.js";
 import { JobClient } from "./job-client.js";
-import type { Link } from "./link.js";
 import { DEFAULT_LEASE_SECONDS } from "./options.js";
 import { WorkerMonitor } from "./worker-monitor.js";
 
 /** The queue's bounds, whatever the workers say. The bytes are held here too, for sending again. */
 const [MIN_JOBS, MAX_JOBS, MAX_BYTES] = [16, 2048, 256e6];
-/** A job with no news for this long is looked for, since Redis may have lost it or the news. */
+/** A job with no event for this long is polled, since Redis may have lost the job or the event. */
 const RECHECK_MS = 2000;
 
-/** One picture on its way. Callers with the same pixels share it. */
+/** One picture being encoded. Callers with the same pixels share it. */
 interface Task {
   id: string;
   data: Uint8Array;
   callers: Set<(result: Buffer) => void>;
-  /** `again` is `busy` with news that came meanwhile. */
-  state: "idle" | "busy" | "again";
+  /** `notified` is `busy`, with an event that came meanwhile and calls for another check. */
+  state: "idle" | "busy" | "notified";
   checkedMs: number;
 }
 
 /**
- * Encodes through workers. The indexer, not Redis, knows what is owed: it keeps each picture until its result is here,
+ * Encodes through workers. The indexer, not Redis, knows which jobs are open: it keeps each picture until its result is here,
  * and sends it again if it goes missing.
  */
 export class QueueEncoder implements RemoteEncoder {
@@ -41,7 +41,7 @@ export class QueueEncoder implements RemoteEncoder {
   readonly #monitor: WorkerMonitor;
 
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly kind: Kind,
     /** The length of the model's vectors. */
     private readonly dim: number,
@@ -50,18 +50,18 @@ export class QueueEncoder implements RemoteEncoder {
     // Workers differ in their arithmetic, so none is named.
     this.id = `${kind.model}-queue-${kind.quality}${kind.encoding}-bag${kind.bag}`;
     this.size = kind.size;
-    this.#jobs = new JobClient(link, kind, (id) => this.#advance(this.#tasks.get(id)));
-    this.#monitor = new WorkerMonitor(kind, link.shown, (message) => link.notice(message));
-    this.#heartbeat = new Heartbeat(link, "indexers", kind, 0, 1000 * DEFAULT_LEASE_SECONDS);
+    this.#jobs = new JobClient(connection, kind, (id) => this.#advance(this.#tasks.get(id)));
+    this.#monitor = new WorkerMonitor(kind, connection.safeUrl, (message) => connection.notice(message));
+    this.#heartbeat = new Heartbeat(connection, "indexers", kind, 0, 1000 * DEFAULT_LEASE_SECONDS);
     this.#heartbeat.join((workers) => this.#onBeat(workers));
   }
 
   /** One job waits behind each that a worker holds. */
   get inFlight(): number {
     // A full Redis hands out no jobs, so it would stay full. The rest is for its buffers and other indexers.
-    const bytes = Math.min(MAX_BYTES, this.link.mostBytes / 4);
-    const most = Math.min(MAX_JOBS, Math.ceil(bytes / pixelBytes(this.kind)));
-    return this.depth ?? Math.min(most, Math.max(MIN_JOBS, 2 * this.#monitor.slots));
+    const bytes = Math.min(MAX_BYTES, this.connection.maxMemoryBytes / 4);
+    const maxJobs = Math.min(MAX_JOBS, Math.ceil(bytes / pixelBytes(this.kind)));
+    return this.depth ?? Math.min(maxJobs, Math.max(MIN_JOBS, 2 * this.#monitor.slots));
   }
 
   async encode({ size, data }: Pixels, signal?: AbortSignal): Promise<Uint8Array> {
@@ -123,11 +123,11 @@ export class QueueEncoder implements RemoteEncoder {
   async #advance(task: Task | undefined): Promise<void> {
     if (!task || !this.#sent.has(task)) return;
     const wasIdle = task.state === "idle";
-    task.state = "again";
+    task.state = "notified";
     if (!wasIdle) return;
-    while (task.state === "again" && this.#sent.has(task)) {
+    while (task.state === "notified" && this.#sent.has(task)) {
       task.state = "busy" as Task["state"];
-      const result = await this.#jobs.advance(task.id, task.data).catch(this.link.report);
+      const result = await this.#jobs.advance(task.id, task.data).catch(this.connection.report);
       if (!result) continue;
       this.#drop(task);
       for (const caller of task.callers) caller(result);

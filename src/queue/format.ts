@@ -16,7 +16,7 @@ import type { Engine } from "../tagger/engine.js";
  *   result:ID     version (u8), then 0 and a bag, or 1 and the reason for a failure in UTF-8
  *   strikes:ID    how many workers began it alone and never finished
  */
-export const JOB_VERSION = 1;
+const JOB_VERSION = 1;
 export const PREFIX = "fewtags";
 export const MAX_RESULT_BYTES = 2_000_000;
 
@@ -60,7 +60,7 @@ export function mismatch(worker: Kind, indexer: Kind): string | undefined {
 
 export function keysOf(kind: Kind, id: string) {
   const key = (part: string) => `${PREFIX}:${queueName(kind)}:${part}:${id}`;
-  return { pixels: key("pixels"), result: key("result"), strikes: key("strikes") };
+  return { pixels: key("pixels"), result: key("result"), crashes: key("strikes") };
 }
 
 export const isJobId = (id: unknown): id is string => typeof id === "string" && /^[0-9a-f]{64}$/.test(id);

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { z } from "zod";
+import { type Connection, repliesOf } from "./connection.js";
 import { KIND, type Kind, PREFIX } from "./format.js";
-import { type Link, repliesOf } from "./link.js";
 
 type Role = "indexers" | "workers";
 
@@ -10,10 +10,10 @@ type Role = "indexers" | "workers";
 const MEMBER = z.object({ id: z.string(), host: z.string().max(255), kind: KIND, slots: z.int().min(0) });
 export type Member = z.infer<typeof MEMBER>;
 
-const MAX_BEAT_MS = 1000;
+const MAX_INTERVAL_MS = 1000;
 
 /**
- * Who is at the queue. Each member keeps alive a key that Redis expires, so the machines' clocks do not matter.
+ * Lists the queue's indexers and workers. Each member keeps alive a key that Redis expires, so the machines' clocks do not matter.
  * Indexers see workers, and workers see indexers.
  */
 export class Heartbeat {
@@ -22,7 +22,7 @@ export class Heartbeat {
   #hasLeft = false;
 
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly role: Role,
     kind: Kind,
     /** The jobs that it takes at once. */
@@ -37,23 +37,23 @@ export class Heartbeat {
     const beat = async () => {
       try {
         const { id } = this.#self;
-        const listing = this.link.redis
+        const listing = this.connection.redis
           .multi()
           .set(keyOf(this.role, id), JSON.stringify(this.#self), "PX", this.leaseMs);
         // A full server refuses this, and must still be read, so that results are taken out of it.
-        await listing.sadd(keyOf(this.role), id).exec().then(repliesOf).catch(this.link.report);
+        await listing.sadd(keyOf(this.role), id).exec().then(repliesOf).catch(this.connection.report);
         const others = await this.others();
         if (!this.#hasLeft) onBeat(others);
       } catch (error) {
-        this.link.report(error);
+        this.connection.report(error);
       }
-      if (!this.#hasLeft) this.#timer = setTimeout(beat, Math.min(MAX_BEAT_MS, this.leaseMs / 4));
+      if (!this.#hasLeft) this.#timer = setTimeout(beat, Math.min(MAX_INTERVAL_MS, this.leaseMs / 4));
     };
     beat();
   }
 
   async others(): Promise<Member[]> {
-    const { redis } = this.link;
+    const { redis } = this.connection;
     const role = this.role === "workers" ? "indexers" : "workers";
     const ids = await redis.smembers(keyOf(role));
     const entries = ids.length > 0 ? await redis.mget(ids.map((id) => keyOf(role, id))) : [];
@@ -65,11 +65,11 @@ export class Heartbeat {
   async leave(): Promise<void> {
     this.#hasLeft = true;
     clearTimeout(this.#timer);
-    const { link, role } = this;
+    const { connection, role } = this;
     const { id } = this.#self;
-    await link
-      .whileUp(() => link.redis.pipeline().del(keyOf(role, id)).srem(keyOf(role), id).exec())
-      .catch(link.report);
+    await connection
+      .whileUp(() => connection.redis.pipeline().del(keyOf(role, id)).srem(keyOf(role), id).exec())
+      .catch(connection.report);
   }
 }
 

@@ -4,9 +4,9 @@ import { FewtagsError } from "../base/errors.js";
 import { checkOptions } from "../base/options/options.js";
 import { Engine } from "../tagger/engine.js";
 import type { MachineOptions } from "../tagger/types.js";
+import { Connection, isReplyError } from "./connection.js";
 import { type Kind, kindOf, mismatch, queueName } from "./format.js";
 import { Heartbeat, type Member } from "./heartbeat.js";
-import { isRefusal, Link } from "./link.js";
 import { DEFAULT_LEASE_SECONDS, WORKER_OPTIONS, type WorkerOptions } from "./options.js";
 import { Processor } from "./processor.js";
 
@@ -14,13 +14,13 @@ type Encoder = Pick<Engine, "model" | "quality" | "size" | "threads" | "inFlight
 
 const RETRY_MS = 1000;
 /** Five minutes, by default. */
-const LEASES_A_JOB = 20;
+const JOB_TIMEOUT_LEASES = 20;
 
 /** When a full or read-only Redis refuses to hand out a job, BullMQ asks again at once, which takes a whole core. */
-class PatientWorker extends Worker {
+class BackoffWorker extends Worker {
   protected override async moveToActive(token: string, name?: string) {
     return super.moveToActive(token, name).catch(async (error) => {
-      if (isRefusal(error)) await setTimeout(RETRY_MS);
+      if (isReplyError(error)) await setTimeout(RETRY_MS);
       throw error;
     });
   }
@@ -31,7 +31,7 @@ export function startWorker(url: string, options: WorkerOptions = {}): Promise<Q
   return QueueWorker.start(url, options, Engine.open);
 }
 
-/** A machine's share of the encoding. It keeps its process alive. */
+/** Encodes jobs from the queue. It keeps its process alive. */
 export class QueueWorker {
   /** The queue's URL without its password. */
   readonly url: string;
@@ -39,7 +39,7 @@ export class QueueWorker {
   readonly slots: number;
   /** Resolves when it has closed. Rejects if it closed itself, because its encoder kept failing. */
   readonly stopped: Promise<void>;
-  readonly #link: Link;
+  readonly #connection: Connection;
   readonly #engine: Encoder;
   readonly #kind: Kind;
   readonly #heartbeat: Heartbeat;
@@ -48,14 +48,19 @@ export class QueueWorker {
   #stop: (fault?: FewtagsError) => void = () => {};
   #refusal?: string;
 
-  private constructor(link: Link, engine: Encoder, leaseMs: number) {
-    [this.#link, this.#engine, this.#kind, this.url] = [link, engine, kindOf(engine), link.shown];
+  private constructor(connection: Connection, engine: Encoder, leaseMs: number) {
+    this.#connection = connection;
+    this.#engine = engine;
+    this.#kind = kindOf(engine);
+    this.url = connection.safeUrl;
     // Half of them are on their way over the network while the others are encoded.
     this.slots = engine.inFlight;
-    this.#heartbeat = new Heartbeat(link, "workers", this.#kind, this.slots, leaseMs);
-    this.#processor = new Processor(link, this.#kind, engine, LEASES_A_JOB * leaseMs, (fault) => this.#stop(fault));
-    this.#worker = new PatientWorker(queueName(this.#kind), (job) => this.#processor.process(job), {
-      ...link.bullOptions,
+    this.#heartbeat = new Heartbeat(connection, "workers", this.#kind, this.slots, leaseMs);
+    this.#processor = new Processor(connection, this.#kind, engine, JOB_TIMEOUT_LEASES * leaseMs, (fault) =>
+      this.#stop(fault),
+    );
+    this.#worker = new BackoffWorker(queueName(this.#kind), (job) => this.#processor.process(job), {
+      ...connection.bullOptions,
       autorun: false,
       concurrency: this.slots,
       lockDuration: leaseMs,
@@ -65,7 +70,7 @@ export class QueueWorker {
       drainDelay: 2,
       runRetryDelay: RETRY_MS,
     });
-    this.#worker.on("error", link.report).on("failed", (_, error) => link.report(error));
+    this.#worker.on("error", connection.report).on("failed", (_, error) => connection.report(error));
     this.stopped = new Promise<FewtagsError | undefined>((resolve) => {
       this.#stop = resolve;
     }).then(async (fault) => {
@@ -82,12 +87,12 @@ export class QueueWorker {
     openEngine: (options: MachineOptions) => Promise<Encoder>,
   ): Promise<QueueWorker> {
     const { lease = DEFAULT_LEASE_SECONDS, ...machine } = checkOptions(given, WORKER_OPTIONS);
-    const link = await Link.open(url, machine);
+    const connection = await Connection.open(url, machine);
     const engine = await openEngine(machine).catch((error) => {
-      link.close();
+      connection.close();
       throw error;
     });
-    const worker = new QueueWorker(link, engine, Math.round(1000 * lease));
+    const worker = new QueueWorker(connection, engine, Math.round(1000 * lease));
     try {
       await worker.#begin(machine.signal);
       return worker;
@@ -102,40 +107,40 @@ export class QueueWorker {
     return this.#processor.encoded;
   }
 
-  /** Takes no more jobs, finishes those in hand, and frees the model. */
+  /** Takes no more jobs, finishes the active ones, and frees the model. */
   close(): Promise<void> {
     this.#stop();
     return this.stopped.catch(() => {});
   }
 
   async #begin(signal?: AbortSignal): Promise<void> {
-    const refusal = this.#refusalBy((await this.#link.whileUp(() => this.#heartbeat.others())) ?? []);
+    const refusal = this.#mismatchWith((await this.#connection.whileUp(() => this.#heartbeat.others())) ?? []);
     if (refusal) throw new FewtagsError("MODEL_MISMATCH", `this worker is refused at ${this.url}: ${refusal}`);
-    // A worker with too little memory for its model must die now, and not later with a photo to blame.
+    // A worker with too little memory for its model must die now, or the crash would be counted against a photo.
     const { size, threads } = this.#engine;
     const blank = { size, data: new Uint8Array(3 * size * size) };
     await Promise.all(Array.from({ length: threads }, () => this.#engine.encode(blank, signal)));
     signal?.throwIfAborted();
     this.#heartbeat.join((indexers) => {
-      const now = this.#refusalBy(indexers);
-      if (now && now !== this.#refusal) this.#link.notice(`This worker is refused, and gets no jobs: ${now}.`);
+      const now = this.#mismatchWith(indexers);
+      if (now && now !== this.#refusal) this.#connection.notice(`This worker is refused, and gets no jobs: ${now}.`);
       this.#refusal = now;
     });
-    this.#worker.run().catch(this.#link.report);
+    this.#worker.run().catch(this.#connection.report);
   }
 
   /** Undefined if some indexer can use this worker, or none is there yet. */
-  #refusalBy(indexers: readonly Member[]): string | undefined {
+  #mismatchWith(indexers: readonly Member[]): string | undefined {
     const reasons = indexers.map(({ kind }) => mismatch(this.#kind, kind));
     return reasons.every(Boolean) ? reasons[0] : undefined;
   }
 
   async #shutDown(): Promise<void> {
-    // BullMQ's close waits for the jobs in hand, which cannot be handed in while Redis is away. Then it is cut short.
-    const closing = this.#worker.close(!this.#link.isUp);
-    await this.#link.whileUp(() => closing);
+    // BullMQ's close waits for active jobs, which cannot finish while Redis is down. Then it is forced.
+    const closing = this.#worker.close(!this.#connection.isUp);
+    await this.#connection.whileUp(() => closing);
     await this.#heartbeat.leave();
-    this.#link.close();
+    this.#connection.close();
     await this.#worker.getBackend().close(true);
     await this.#engine.close();
   }

@@ -5,7 +5,7 @@ import { FewtagsError } from "../errors.js";
 import { runExifTool, withPlainName } from "./exiftool.js";
 import { FIELDS, type Lists, type Metadata, OUR_REGION, readMetadata, TAG_OF } from "./metadata.js";
 import { removalsOf } from "./other-fields.js";
-import { type Structure, spoiledTags } from "./tags.js";
+import { garbledTags, type Structure } from "./tags.js";
 
 /** What a file's lists are to become. */
 export interface Edit {
@@ -26,9 +26,9 @@ export interface Seed {
 }
 
 /** ExifTool drops empty lists, of which darktable's sidecars have several, so this stands in them while it works. */
-const FILLER = "fewtags-empty-list";
+const PLACEHOLDER = "fewtags-empty-list";
 const EMPTY_LIST = /<rdf:(Bag|Seq|Alt)\s*(?:\/>|>\s*<\/rdf:\1>)/g;
-const FILLER_ITEM = new RegExp(`\\s*<rdf:li[^>]*>${FILLER}</rdf:li>\\s*`, "g");
+const PLACEHOLDER_ITEM = new RegExp(`\\s*<rdf:li[^>]*>${PLACEHOLDER}</rdf:li>\\s*`, "g");
 const SUBJECT = /<dc:subject>.*?<\/dc:subject>/s;
 const SUBJECT_SEQUENCE = /<dc:subject>\s*<rdf:Seq\b/;
 
@@ -41,18 +41,18 @@ export async function draftEdit(path: string, known: Metadata, edit: Edit, draft
   args.push(...removals.map(([tag, operator, value]) => `-${tag}${operator}${escaped(value)}`));
   // Latin-1 takes any bytes there and back.
   const text = isSidecar ? await readFile(path, "latin1") : "";
-  const filled = text.replace(EMPTY_LIST, `<rdf:$1><rdf:li>${FILLER}</rdf:li></rdf:$1>`);
+  const filled = text.replace(EMPTY_LIST, `<rdf:$1><rdf:li>${PLACEHOLDER}</rdf:li></rdf:$1>`);
   if (filled !== text) await writeFile(scratchOf(draft), filled, { encoding: "latin1", mode: 0o600, flag: "wx" });
   const emptied = FIELDS.filter((field) => isSidecar && edit.lists[field]?.length === 0 && before.lists[field]?.length);
-  args.push(...emptied.filter((field) => field !== "regions").map((field) => `-${TAG_OF[field]}+=${FILLER}`));
-  const isMisnamed = !isSidecar && !NAMES[before.type]?.test(path);
+  args.push(...emptied.filter((field) => field !== "regions").map((field) => `-${TAG_OF[field]}+=${PLACEHOLDER}`));
+  const isMisnamed = !isSidecar && !EMBEDDABLE_FORMATS[before.type]?.test(path);
   await withPlainName(
     filled === text ? path : scratchOf(draft),
     (source) => write(path, draft, [...args, source]),
     isMisnamed ? { extension: before.extension } : {},
   );
   if (filled !== text || emptied.length > 0)
-    await writeFile(draft, (await readFile(draft, "latin1")).replace(FILLER_ITEM, ""), "latin1");
+    await writeFile(draft, (await readFile(draft, "latin1")).replace(PLACEHOLDER_ITEM, ""), "latin1");
   await rm(scratchOf(draft), { force: true });
   if (isSidecar && (edit.asSequence || SUBJECT_SEQUENCE.test(text))) await makeSequence(draft);
 
@@ -75,9 +75,9 @@ export async function draftSidecar(path: string, seeds: Seed[], edit: Edit, draf
       : write(path, draft, [...args, ...argumentsFor(undefined, edit), ...last]);
   const charset = seeds.every(({ metadata }) => metadata.iptc.isUtf8) ? ["-charset", "iptc=utf8"] : [];
   await copying(charset, seeds, []);
-  const mayBeSpoiled = />[^<]*\?/.test(await readFile(draft, "latin1"));
+  const mayBeGarbled = />[^<]*\?/.test(await readFile(draft, "latin1"));
   const sources = seeds.map((seed) => seed.path);
-  const repairs = (mayBeSpoiled ? await spoiledTags(draft, sources) : []).flatMap(([tag, value]) => [
+  const repairs = (mayBeGarbled ? await garbledTags(draft, sources) : []).flatMap(([tag, value]) => [
     `-${tag}=`,
     ...[value].flat().map((item) => `-${tag}=${escaped(typeof item === "string" ? item : serialised(item))}`),
   ]);
@@ -104,7 +104,7 @@ export async function removeDraft(draft: string): Promise<void> {
 }
 
 /** The formats that we embed in, by ExifTool's names for them, and the file names that it takes each under. */
-export const NAMES: Record<string, RegExp> = {
+export const EMBEDDABLE_FORMATS: Record<string, RegExp> = {
   JPEG: /\.jpe?g$/i,
   TIFF: /\.tiff?$/i,
   PNG: /\.png$/i,

@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import type { ExifTool } from "exiftool-vendored";
 import { FewtagsError, messageOf } from "../errors.js";
 
-export interface ExifToolOutput {
+interface ExifToolOutput {
   stdout: string;
   errors: string[];
   warnings: string[];
@@ -20,7 +20,7 @@ const TIMEOUT_MS = 600_000;
  * finish its last command, leaving a draft after the next run had cleared them away. Its drafts are private until
  * they get their file's permissions.
  */
-const UNTIL_WE_END = `BEGIN { umask 077; my ($parent, $guarded) = getppid; *CORE::GLOBAL::sysread = sub (*\\$$;$) {
+const EXIT_WITH_PARENT = `BEGIN { umask 077; my ($parent, $guarded) = getppid; *CORE::GLOBAL::sysread = sub (*\\$$;$) {
   unless ($guarded++) {
     no warnings "redefine";
     my $plain = \\&Image::ExifTool::Open;
@@ -59,7 +59,7 @@ async function openPool(): Promise<ExifTool> {
   const program = await exiftoolPath();
   // An empty -config keeps the user's own settings from changing what we read and write.
   const [command, ...args] =
-    process.platform === "win32" ? [program, "-config", ""] : ["perl", "-e", UNTIL_WE_END, program, "-config", ""];
+    process.platform === "win32" ? [program, "-config", ""] : ["perl", "-e", EXIT_WITH_PARENT, program, "-config", ""];
   const options = { env: { PATH: process.env.PATH, LANG: "C" } };
   // The pool never answers a task if its program cannot start, so that is tried first.
   await promisify(execFile)(command, [...args, "-ver"], options).catch((cause) => {

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { digestOf } from "../digest.js";
 import { FewtagsError, readError } from "../errors.js";
 import { OTHER_TAGS, type OtherKeywords, otherKeywordsIn } from "./other-fields.js";
-import { decoded, decodeWord, readTags, type Structure } from "./tags.js";
+import { decodeKeyword, decodeTexts, readTags, type Structure } from "./tags.js";
 
 /** The lists that we edit, by ExifTool's names. Without its group, a name may stand for another field. */
 export const TAG_OF = {
@@ -49,7 +49,7 @@ export type Fact = keyof typeof FACTS;
 export const OUR_REGION = "fewtags-";
 
 /** What moves, or is worked out afresh, whenever a file is written. */
-const INCIDENTAL = new RegExp(
+const VOLATILE_TAGS = new RegExp(
   [
     "^(SourceFile|System:|ExifTool:|Composite:|XMP-x:XMPToolkit)",
     "IPTCDigest$|^IPTC:\\w+RecordVersion$",
@@ -60,7 +60,7 @@ const INCIDENTAL = new RegExp(
 /** With these, ExifTool gives what it could read as if that were all. */
 const PARTLY_READ = /^(?!\[minor\]|IPTCDigest|Invalid XMP encoding marker).*\b(XMP|IPTC|format error)/i;
 const XMP_END = /<\/(\w+:)?(RDF|xmpmeta|xapmeta)\s*>|<(\w+:)?(RDF|xmpmeta)\b[^<>]*\/>/;
-const BRIEFLY = [
+const BRIEF_TAGS = [
   ...Object.values(TAG_OF),
   ...OTHER_TAGS,
   ...["FileType", "FileTypeExtension", "Error", "Warning", "IFD0:Orientation", "IPTC:all", "XMP-aux:LensID"],
@@ -70,7 +70,7 @@ const BRIEFLY = [
 
 /** Reads the keywords, or with `whole` every tag and a hash of the pixels. Throws rather than give a part. */
 export async function readMetadata(path: string, whole: boolean): Promise<Metadata> {
-  const asked = whole ? ["-e", "-all", "-ImageDataHash"] : BRIEFLY.map((tag) => `-${tag}`);
+  const asked = whole ? ["-e", "-all", "-ImageDataHash"] : BRIEF_TAGS.map((tag) => `-${tag}`);
   const { tags, errors } = await readTags(path, asked);
   const text = (tag: string) => String(tags.get(tag)?.[0] ?? "");
   const type = text("File:FileType");
@@ -85,12 +85,12 @@ export async function readMetadata(path: string, whole: boolean): Promise<Metada
   const nameOf = (field: Field, item: Structure) => {
     if (field === "regions") {
       const id = String((item as { RId?: string }).RId);
-      const region = decoded(item);
+      const region = decodeTexts(item);
       const name = id.startsWith(OUR_REGION) ? id : digestOf(sorted(region));
       regions.set(name, region);
       return name;
     }
-    if (typeof item === "string") return decodeWord(item);
+    if (typeof item === "string") return decodeKeyword(item);
     throw new FewtagsError("INVALID_METADATA", `${TAG_OF[field]} in ${path} is not a list of words`);
   };
   const lists: Lists = {};
@@ -99,7 +99,7 @@ export async function readMetadata(path: string, whole: boolean): Promise<Metada
     const items = tags.get(TAG_OF[field])?.flatMap((value) => value || []);
     if (items) lists[field] = items.map((item) => nameOf(field, item));
   }
-  const rest = [...tags].filter(([tag]) => !INCIDENTAL.test(tag) && !Object.values(TAG_OF).includes(tag));
+  const rest = [...tags].filter(([tag]) => !VOLATILE_TAGS.test(tag) && !Object.values(TAG_OF).includes(tag));
   // A camera whose clock was never set writes zeros or spaces.
   const filled = new Set(
     [...tags.keys()].flatMap((tag) =>

@@ -1,4 +1,4 @@
-import { decodeWord, type Structure } from "./tags.js";
+import { decodeKeyword, type Structure } from "./tags.js";
 
 /** The keywords in fields that applications read, but that we never add to. */
 export interface OtherKeywords {
@@ -26,7 +26,7 @@ export const OTHER_TAGS = [...Object.keys(LISTS), CATEGORIES, ...TEXTS];
 
 export function otherKeywordsIn(tags: ReadonlyMap<string, Structure[]>): OtherKeywords {
   const wordsIn = (tag: string) =>
-    (tags.get(tag) ?? []).flat().flatMap((value) => (value && typeof value === "string" ? decodeWord(value) : []));
+    (tags.get(tag) ?? []).flat().flatMap((value) => (value && typeof value === "string" ? decodeKeyword(value) : []));
   const values = new Map([...Object.keys(LISTS), CATEGORIES].map((tag) => [tag, wordsIn(tag)]));
   const paths = [...values].flatMap(([tag, items]) =>
     items.flatMap((item) =>
@@ -68,7 +68,7 @@ function categoriesIn(text: string): Category[] {
     if (attributes === undefined) {
       const closed = open.pop();
       if (closed) closed.end = index + mark.length;
-    } else if (open.length < DEEPEST) {
+    } else if (open.length < MAX_DEPTH) {
       const path = [...(open.at(-1)?.path ?? []), unescaped(text.slice(index + mark.length, marks[at + 1]?.index))];
       const category = { path, isAssigned: /Assigned=["']1/.test(attributes), start: index, end: text.length };
       all.push(category);
@@ -79,7 +79,7 @@ function categoriesIn(text: string): Category[] {
 }
 
 /** Keeps the paths of a damaged tree, whose elements never close, from growing with the square of its length. */
-const DEEPEST = 64;
+const MAX_DEPTH = 64;
 
 /** Also without the parents that were there only for them. Empty if no category is left. */
 function withoutCategories(text: string, paths: readonly string[][]): string {

@@ -39,11 +39,11 @@ export async function checkReplaceable(path: string, status: BigIntStats | undef
  */
 export async function finishDraft(
   draft: string,
-  model: { path: string; status: BigIntStats },
+  original: { path: string; status: BigIntStats },
   { replaces, keepTime }: { replaces: boolean; keepTime: boolean },
 ): Promise<number> {
-  const { uid, gid, mode, atimeNs, mtimeNs } = model.status;
-  if (replaces) await copyAttributes(model.path, model.status, draft);
+  const { uid, gid, mode, atimeNs, mtimeNs } = original.status;
+  if (replaces) await copyAttributes(original.path, original.status, draft);
   const handle = await open(draft, "r+");
   try {
     const made = await handle.stat({ bigint: true });

@@ -4,7 +4,7 @@ import { runExifTool, withPlainName } from "./exiftool.js";
 
 export type Structure = string | Structure[] | { [name: string]: Structure };
 
-const SINGLE_BYTES = { userEncoding: "windows-1252" };
+const IPTC_KEYWORD_BYTES = 64;
 
 /** Each tag's values by group and name, of which there are several where it occurs again. */
 export async function readTags(path: string, asked: readonly string[]) {
@@ -24,45 +24,44 @@ export async function readTags(path: string, asked: readonly string[]) {
   return { tags, errors };
 }
 
-/** Old programs write Latin letters in single bytes, even in XMP. */
-export function decoded(value: Structure): Structure {
-  return mapTexts(value, (text) => {
-    const bytes = bytesIn(text);
-    return bytes ? decodeBuffer(bytes, SINGLE_BYTES) : text;
-  });
+/** Old programs write Latin-1, even in XMP, so what is not UTF-8 is read as Windows-1252, its superset. */
+function decodeText(text: string): string {
+  const bytes = bytesIn(text);
+  return bytes ? decodeBuffer(bytes, { userEncoding: "windows-1252" }) : text;
 }
 
-/** As `decoded`, for a keyword. Some programs cut UTF-8 at 64 bytes, inside a character. */
-export function decodeWord(value: string): string {
-  const bytes = bytesIn(value);
-  if (!bytes) return value;
-  const whole = [1, 2, 3].map((count) => bytes.subarray(0, -count)).find((start) => isUtf8(start));
-  return bytes.length === 64 && whole ? whole.toString() : decodeBuffer(bytes, SINGLE_BYTES);
+export const decodeTexts = (value: Structure) => mapTexts(value, decodeText);
+
+/** Some programs cut a UTF-8 keyword at IPTC's limit, up to three bytes into a character. That one is not Latin-1. */
+export function decodeKeyword(text: string): string {
+  const bytes = bytesIn(text);
+  const trimmed = bytes?.length === IPTC_KEYWORD_BYTES ? [1, 2, 3].map((count) => bytes.subarray(0, -count)) : [];
+  return trimmed.find((start) => isUtf8(start))?.toString() ?? decodeText(text);
 }
 
 /**
- * ExifTool copies a byte that is not UTF-8 into XMP as `?`. This gives the tags of `copy` that were spoiled so, each
+ * ExifTool copies a byte that is not UTF-8 into XMP as `?`. This gives the tags of `copy` that were garbled so, each
  * with its value decoded from the `sources`, of which later ones override earlier ones.
  */
-export async function spoiledTags(copy: string, sources: readonly string[]): Promise<[string, Structure][]> {
+export async function garbledTags(copy: string, sources: readonly string[]): Promise<[string, Structure][]> {
   const valuesIn = async (path: string) => {
     const { tags } = await readTags(path, ["-XMP:all", "-IFD0:all"]);
-    return [...tags].map(([tag, [value]]) => ({ tag, value, outline: outlineOf(value) }));
+    return [...tags].map(([tag, [value]]) => ({ tag, value, mask: asciiMaskOf(value) }));
   };
-  const old = (await Promise.all(sources.map(valuesIn)))
+  const legacy = (await Promise.all(sources.map(valuesIn)))
     .flat()
-    .filter(({ value }) => JSON.stringify(decoded(value)) !== JSON.stringify(value));
-  if (old.length === 0) return [];
-  return (await valuesIn(copy)).flatMap(({ tag, value, outline }): [string, Structure][] => {
-    const alike = JSON.stringify(value).includes("?") ? old.filter((each) => each.outline === outline) : [];
+    .filter(({ value }) => JSON.stringify(decodeTexts(value)) !== JSON.stringify(value));
+  if (legacy.length === 0) return [];
+  return (await valuesIn(copy)).flatMap(({ tag, value, mask }): [string, Structure][] => {
+    const matches = JSON.stringify(value).includes("?") ? legacy.filter((each) => each.mask === mask) : [];
     // Exif's tags have other names in XMP.
-    const source = alike.findLast((each) => each.tag === tag) ?? alike.find((each) => each.tag.startsWith("IFD0:"));
-    return source ? [[tag, decoded(source.value)]] : [];
+    const source = matches.findLast((each) => each.tag === tag) ?? matches.find((each) => each.tag.startsWith("IFD0:"));
+    return source ? [[tag, decodeTexts(source.value)]] : [];
   });
 }
 
 /** A value's texts that hold a `?` or a byte above ASCII, with each such byte as `?`. */
-function outlineOf(value: Structure): string {
+function asciiMaskOf(value: Structure): string {
   const texts: string[] = [];
   mapTexts(value, (text) => {
     texts.push((bytesIn(text) ?? Buffer.from(text)).toString("latin1").replace(/[\x80-\xff]/g, "?"));
@@ -71,7 +70,7 @@ function outlineOf(value: Structure): string {
   return JSON.stringify(texts.filter((text) => text.includes("?")).map((text) => text.trim()));
 }
 
-/** Undefined for a text that is in UTF-8. */
+/** The bytes of a text that ExifTool gave in base 64 because it is not UTF-8. Undefined for any other. */
 function bytesIn(text: string): Buffer | undefined {
   const bytes = Buffer.from(text.slice(7), "base64");
   return text === `base64:${bytes.toString("base64")}` && !isUtf8(bytes) ? bytes : undefined;

@@ -1,4 +1,4 @@
-import { NAMES } from "../../base/exif/edit.js";
+import { EMBEDDABLE_FORMATS } from "../../base/exif/edit.js";
 import type { Metadata } from "../../base/exif/metadata.js";
 import type { SkippedFile } from "./changes.js";
 import { isCameraRaw, type Place, type Role } from "./read/sidecars.js";
@@ -103,7 +103,7 @@ export function targetsOf(
   const isIgnored = sidecarsForRawOnly && !isCameraRaw(photo);
   const usable = isIgnored ? [] : named.filter((place) => place.photo === photo);
   const roles = usable.flatMap(({ role, status }) => (status ? role : []));
-  const embeddable = EMBEDDABLE_NAME.test(photo) && (!metadata || metadata.type in NAMES);
+  const embeddable = EMBEDDABLE_NAME.test(photo) && (!metadata || metadata.type in EMBEDDABLE_FORMATS);
   // A sidecar's field would hide the embedded one, so one that is there gets the keywords too.
   if (embed && embeddable) return ["photo", ...roles];
   // Where the owner kept only a duplicate, a sidecar for the original would bring that back.

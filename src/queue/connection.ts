@@ -5,15 +5,18 @@ import type { Listener } from "../base/records.js";
 import { type Address, parseAddress } from "./address.js";
 import { PREFIX } from "./format.js";
 
-const [CONNECT_MS, SILENCE_MS, MAX_RETRY_MS, REPEAT_MS] = [10_000, 60_000, 2000, 60_000];
+const CONNECT_TIMEOUT_MS = 10_000;
+const SOCKET_TIMEOUT_MS = 60_000;
+const MAX_RETRY_MS = 2000;
+const REPORT_INTERVAL_MS = 60_000;
 const MIN_VERSION = "6.2";
 
-/** A connection to Redis. It must work at first. After that it is mended for ever, and commands wait for it. */
-export class Link {
+/** A connection to Redis. Opening it must succeed. After that it reconnects without limit, and commands wait for it. */
+export class Connection {
   readonly redis: Redis;
   /** The server's `maxmemory`. */
-  mostBytes = Number.POSITIVE_INFINITY;
-  readonly #toldMs = new Map<string, number>();
+  maxMemoryBytes = Number.POSITIVE_INFINITY;
+  readonly #reportedMs = new Map<string, number>();
   #state: "opening" | "up" | "down" | "closed" = "opening";
 
   private constructor(
@@ -26,36 +29,41 @@ export class Link {
       maxRetriesPerRequest: null,
       retryStrategy: (tries) => (this.#isOpen ? Math.min(100 * tries, MAX_RETRY_MS) : null),
       // A machine that loses its power closes no socket.
-      socketTimeout: SILENCE_MS,
+      socketTimeout: SOCKET_TIMEOUT_MS,
       disconnectTimeout: 200,
       // Otherwise a server may send us to an address that the user never gave.
       maintNotifications: "disabled",
     });
     this.redis.on("error", (error) => this.report(error));
-    this.redis.on("close", () => this.#turn("up", "down", `Lost ${this.shown}. Waiting for it to come back.`));
-    this.redis.on("ready", () => this.#turn("down", "up", `${this.shown} is back.`));
+    this.redis.on("close", () => this.#transition("up", "down", `Lost ${this.safeUrl}. Waiting for it to come back.`));
+    this.redis.on("ready", () => this.#transition("down", "up", `${this.safeUrl} is back.`));
   }
 
-  static async open(url: string, { onEvent, signal }: { onEvent?: Listener; signal?: AbortSignal }): Promise<Link> {
-    const link = new Link(parseAddress(url), onEvent);
-    const [failed, timeout] = [new AbortController(), AbortSignal.timeout(CONNECT_MS)];
+  static async open(
+    url: string,
+    { onEvent, signal }: { onEvent?: Listener; signal?: AbortSignal },
+  ): Promise<Connection> {
+    const connection = new Connection(parseAddress(url), onEvent);
+    const [failed, timeout] = [new AbortController(), AbortSignal.timeout(CONNECT_TIMEOUT_MS)];
     // `connect` rejects only with "Connection is closed", and for a wrong database not at all.
-    link.redis.once("error", (error) => failed.abort(error));
+    connection.redis.once("error", (error) => failed.abort(error));
     try {
-      await abortable(link.#check(), AbortSignal.any([failed.signal, timeout, ...(signal ? [signal] : [])]));
+      await abortable(connection.#check(), AbortSignal.any([failed.signal, timeout, ...(signal ? [signal] : [])]));
     } catch (error) {
-      link.close();
+      connection.close();
       signal?.throwIfAborted();
-      const reason = timeout.aborted ? `it did not answer in ${CONNECT_MS / 1000} s` : link.#explain(error);
+      const reason = timeout.aborted
+        ? `it did not answer in ${CONNECT_TIMEOUT_MS / 1000} s`
+        : connection.#explain(error);
       // No cause is kept, since the client's errors carry their command, which may be the one with the password.
-      throw new FewtagsError("QUEUE_UNAVAILABLE", `cannot use the queue at ${link.shown}: ${reason}`);
+      throw new FewtagsError("QUEUE_UNAVAILABLE", `cannot use the queue at ${connection.safeUrl}: ${reason}`);
     }
-    link.#state = "up";
-    return link;
+    connection.#state = "up";
+    return connection;
   }
 
-  get shown(): string {
-    return this.address.shown;
+  get safeUrl(): string {
+    return this.address.safeUrl;
   }
 
   get isUp(): boolean {
@@ -71,16 +79,16 @@ export class Link {
     if (this.#state !== "closed") this.onEvent?.({ type: "notice", message });
   }
 
-  /** Tells of a refusal by the server, at most once a minute for each kind. A lost connection has its own notice. */
+  /** Reports an error reply, at most once a minute for each kind. A lost connection has its own notice. */
   readonly report = (error: unknown): void => {
-    if (!this.#isOpen || !isRefusal(error)) return;
-    const [kind] = messageOf(firstOf(error)).split(" ");
-    if (performance.now() - (this.#toldMs.get(kind) ?? -REPEAT_MS) < REPEAT_MS) return;
-    this.#toldMs.set(kind, performance.now());
-    this.notice(`${this.shown} refused a command, which will be tried again: ${this.#explain(error)}`);
+    if (!this.#isOpen || !isReplyError(error)) return;
+    const [kind] = messageOf(firstErrorOf(error)).split(" ");
+    if (performance.now() - (this.#reportedMs.get(kind) ?? -REPORT_INTERVAL_MS) < REPORT_INTERVAL_MS) return;
+    this.#reportedMs.set(kind, performance.now());
+    this.notice(`${this.safeUrl} refused a command, which will be tried again: ${this.#explain(error)}`);
   };
 
-  /** Settles as the work does, or with undefined as soon as Redis is away. For tidying up, which must not hang. */
+  /** Settles as the work does, or with undefined as soon as Redis is down. For clean-up, which must not hang. */
   async whileUp<T>(work: () => Promise<T>): Promise<T | undefined> {
     if (!this.isUp) return undefined;
     let onClose = () => {};
@@ -100,7 +108,7 @@ export class Link {
     return this.#state === "up" || this.#state === "down";
   }
 
-  #turn(from: "up" | "down", to: "up" | "down", message: string): void {
+  #transition(from: "up" | "down", to: "up" | "down", message: string): void {
     if (this.#state !== from) return;
     this.#state = to;
     this.notice(message);
@@ -116,32 +124,33 @@ export class Link {
     if (field("cluster_enabled") === "1") throw new Error("it is part of a cluster, and a single server is needed");
     // A replica, or a user who may not write, fails here and not in mid-run.
     await this.redis.del(`${PREFIX}:check`);
-    this.mostBytes = Number(field("maxmemory")) || this.mostBytes;
+    this.maxMemoryBytes = Number(field("maxmemory")) || this.maxMemoryBytes;
     if (policy !== "noeviction")
-      this.notice(`${this.shown} may evict jobs when it is full; set its maxmemory-policy to noeviction.`);
+      this.notice(`${this.safeUrl} may evict jobs when it is full; set its maxmemory-policy to noeviction.`);
   }
 
   #explain(error: unknown): string {
     const { password, tls } = this.address.options;
     // A host with several addresses fails with a code and no message.
-    const said = messageOf(firstOf(error)).trim() || String((error as NodeJS.ErrnoException).code);
-    if (said.startsWith("NOAUTH")) return "it needs a password; put that in the URL or in FEWTAGS_QUEUE_PASSWORD";
-    if (said.startsWith("WRONGPASS")) return "it refused the user or password";
-    if (/^(Unknown RESP type|Protocol error)/.test(said)) return "it does not answer as Redis does";
-    if (/self.signed|unable to (get|verify)/i.test(said)) return `${said}; name its authority in NODE_EXTRA_CA_CERTS`;
-    if (/ECONNRESET|EPIPE|is closed|socket disconnected|wrong version/.test(said))
+    const message = messageOf(firstErrorOf(error)).trim() || String((error as NodeJS.ErrnoException).code);
+    if (message.startsWith("NOAUTH")) return "it needs a password; put that in the URL or in FEWTAGS_QUEUE_PASSWORD";
+    if (message.startsWith("WRONGPASS")) return "it refused the user or password";
+    if (/^(Unknown RESP type|Protocol error)/.test(message)) return "it does not answer as Redis does";
+    if (/self.signed|unable to (get|verify)/i.test(message))
+      return `${message}; name its authority in NODE_EXTRA_CA_CERTS`;
+    if (/ECONNRESET|EPIPE|is closed|socket disconnected|wrong version/.test(message))
       return `it closed the connection; perhaps its URL starts with ${tls ? "redis" : "rediss"}://`;
-    return password ? said.replaceAll(password, "***") : said;
+    return password ? message.replaceAll(password, "***") : message;
   }
 }
 
 /** A refused transaction says only that one of its commands was refused. */
-function firstOf(error: unknown): unknown {
+function firstErrorOf(error: unknown): unknown {
   return (error as { previousErrors?: unknown[] }).previousErrors?.[0] ?? error;
 }
 
 /** Whether the server itself answered with an error. */
-export function isRefusal(error: unknown): boolean {
+export function isReplyError(error: unknown): boolean {
   return (error as Error).name === "ReplyError";
 }
 

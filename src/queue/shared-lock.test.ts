@@ -1,11 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { Turns } from "./turns.js";
+import { SharedLock } from "./shared-lock.js";
 
 test("a job that runs alone overlaps no other, even when one fails, and the rest overlap", async () => {
-  const [turns, running, seen] = [new Turns(), new Set(), []];
+  const [lock, running, seen] = [new SharedLock(), new Set(), []];
   const jobs = [..."abCDef"].map((name) =>
-    turns[name < "a" ? "alone" : "together"](async () => {
+    lock[name < "a" ? "exclusive" : "shared"](async () => {
       seen.push([...running.add(name)].join(""));
       await setImmediate();
       running.delete(name);
