@@ -182,7 +182,8 @@ test("another quality is for new photos, says so, and with reencode gives the ta
   writeFileSync(join(folder, "c.jpg"), await blocks(7));
   expect(await library.index([], { quality: "thorough" })).toMatchObject({ encoded: 1, retagged: 0 });
   expect(events.at(-1)).toMatch(/^2 pictures .* --reencode/);
-  expect((await library.search({ like: join(folder, "c.jpg") })).hits.length).toBeGreaterThan(1);
+  const { hits } = await library.search({ like: join(folder, "c.jpg") });
+  expect(hits.map(({ path }) => path).sort()).toEqual([join(folder, "a.jpg"), join(folder, "b.jpg")]);
   expect(await library.index([], { reencode: true })).toMatchObject({ encoded: 2 });
   const direct = await tinyLibrary({ quality: "thorough" });
   await direct.index([folder]);
@@ -195,7 +196,7 @@ test("a reencoding for another quality that was stopped goes on in the next run,
   const options = { quality: "thorough", reencode: true, signal: stop.signal, onProgress: () => stop.abort() };
   await expect(library.index([], options)).rejects.toThrow("aborted");
   const { outdated } = await library.status();
-  expect((await library.index()).encoded).toBeGreaterThan(0);
+  expect((await library.index()).encoded).toBe(outdated);
   expect([outdated > 0, (await library.status()).outdated]).toEqual([true, 0]);
   expect(await library.index([], { reencode: true })).toMatchObject(IDLE);
 });

@@ -15,17 +15,27 @@ test.each(["pizza", "bus", "motorcycle"])("fast and thorough both find the %s", 
   }
 });
 
-test.each([
-  [700, 80],
-  [90, 720],
-])("thorough finds a small pizza that was pasted at %i, %i, in its place", async (left, top) => {
+/** How thorough's box fits a small pizza pasted on the beach: their IoU, and the share of the pizza that it holds. */
+async function fitToPastedPizza(left, top) {
   const [side, part] = [960, 170];
   const input = await sharp(example("pizza")).resize(part, part).toBuffer();
   const photo = await sharp(example("beach")).resize(side, side).composite([{ input, left, top }]).jpeg().toBuffer();
-  const { tags } = await thorough.tag(photo, { tags: ["pizza"], minConfidence: 0.3 });
-  // A box takes in some of the plain ground around a thing.
+  const [{ box }] = (await thorough.tag(photo, { tags: ["pizza"], minConfidence: 0.5 })).tags;
   const truth = [left, top, part, part].map((pixels) => pixels / side);
-  expect(intersectionOverUnion(tags[0].box, truth)).toBeGreaterThan(0.2);
+  const iou = intersectionOverUnion(box, truth);
+  // IoU = shared / (sum of the areas - shared).
+  const [boxArea, trueArea] = [box[2] * box[3], truth[2] * truth[3]];
+  return { iou, held: ((boxArea + trueArea) * iou) / (1 + iou) / trueArea };
+}
+
+test("thorough finds a small pasted pizza, and boxes it", async () => {
+  const [onSea, onSand] = [await fitToPastedPizza(700, 80), await fitToPastedPizza(90, 720)];
+  expect(Math.min(onSea.held, onSand.held)).toBeGreaterThan(0.9);
+  // On the sea, the IoU is 0.56 with 7-bit weights and 0.57 with 8-bit ones.
+  expect(onSea.iou).toBeGreaterThan(0.4);
+  // On the sand it is 0.33 and 0.72: with 7-bit weights, the box takes in the plain ground above.
+  expect(onSand.iou).toBeGreaterThan(0.25);
+  expect((onSea.iou + onSand.iou) / 2).toBeGreaterThan(0.4);
 });
 
 test("thorough's scores do not depend on the words asked for, or on other photos", async () => {

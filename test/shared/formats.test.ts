@@ -91,7 +91,10 @@ test("a phone's turned tiles make the same picture as its thumbnail", async () =
       .toBuffer();
   };
   const [thumbnail, tiles] = [await shrunk(320), await shrunk(640)];
-  expect(thumbnail.reduce((sum, value, i) => sum + Math.abs(value - tiles[i]), 0) / tiles.length).toBeLessThan(2);
+  const errors = [...thumbnail].map((value, i) => Math.abs(value - tiles[i]));
+  expect(errors.reduce((sum, error) => sum + error) / errors.length).toBeLessThan(1.5);
+  // One misplaced tile would hardly move the mean. The two pictures' own compression makes them differ by 12 at most.
+  expect(Math.max(...errors)).toBeLessThan(16);
 });
 
 test.each(["raw/canon_eos_6d.dng", "raw/Canon-R6-pruned.CR3"])("%s, marked as a portrait, is turned", async (file) => {

@@ -59,7 +59,8 @@ test("a thin leak from a block moves its box by little", () => {
   expect((x + width) * GRID).toBeLessThan(9);
 });
 
-test("a word that scores the same everywhere has a box that is a number", () => {
+test("a word that scores the same everywhere has a box in the middle, or none on a single patch", () => {
   expect(locate(new Float32Array(1)).box).toBeNull();
-  expect(locate(new Float32Array(GRID * GRID)).box?.every(Number.isFinite) ?? true).toBe(true);
+  const [x, y, width, height] = locate(new Float32Array(GRID * GRID)).box;
+  expect([x + width / 2, y + height / 2]).toEqual([expect.closeTo(0.5), expect.closeTo(0.5)]);
 });

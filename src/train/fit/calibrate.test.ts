@@ -14,7 +14,7 @@ test.each([
   const scores = logits.map((row) => row.map((logit) => (logit - shift) / scale));
   const { calibration, minConfidence } = calibrate(scores, truth, areLogOdds);
   expect(calibration[0] / scale).toBeCloseTo(1, 1);
-  expect(calibration[1] / shift).toBeCloseTo(1, 0);
+  expect(calibration[1] / shift).toBeCloseTo(1, 1);
   expect(minConfidence).toSatisfy((least) => least > 0 && least <= 0.5);
 });
 

@@ -75,7 +75,7 @@ describe.each(["grey", "RGB"])("in %s, the range is found for", (space) => {
   test("linear light, with a sun far above white", async () => {
     const linear = Float32Array.from(levels[space], (level, i) => (i < 12 ? 5000 : 7 * (level / 255) ** 2.2));
     // Light has no white of its own, so the exposure may differ a little. Shown without a curve, it is off by 50.
-    expect(await errorOf(space, tiff(space, linear))).toBeLessThan(8);
+    expect(await errorOf(space, tiff(space, linear))).toBeLessThan({ grey: 8, RGB: 4 }[space]);
   });
 });
 
