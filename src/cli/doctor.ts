@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type Diagnosis, diagnose } from "../tagger/diagnosis.js";
-import { MACHINE_FLAGS, optionsOf, Subcommand } from "./options.js";
-import { counted, print, SOME_FAILED, table } from "./output.js";
+import { MACHINE_FLAGS, Subcommand, taggerOptionsOf } from "./options.js";
+import { counted, jsonLine, print, SOME_FAILED, table } from "./output.js";
 import { showingEvents } from "./progress.js";
 
 export function doctorCommand(): Command {
@@ -13,12 +13,12 @@ export function doctorCommand(): Command {
 }
 
 async function run({ json }: { json?: boolean }, command: Command): Promise<void> {
-  const options = await optionsOf(command);
+  const options = await taggerOptionsOf(command);
   const diagnosis = await showingEvents((onEvent) => diagnose({ ...options, onEvent }));
   if (diagnosis.devices.some(({ name, status }) => name === options.device && status === "unusable")) {
     process.exitCode = SOME_FAILED;
   }
-  await print(json ? `${JSON.stringify(diagnosis)}\n` : describe(diagnosis));
+  await print(json ? jsonLine(diagnosis) : describe(diagnosis));
 }
 
 function describe({ system, processor, model, arithmetic, threads, cache, devices }: Diagnosis): string {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { MACHINE_FLAGS, optionsOf, Subcommand } from "./options.js";
+import { MACHINE_FLAGS, Subcommand, taggerOptionsOf } from "./options.js";
 import { print } from "./output.js";
 import { withEngine } from "./with-engine.js";
 
@@ -12,7 +12,7 @@ export function downloadCommand(): Command {
 }
 
 async function run(flags: { text?: boolean }, command: Command): Promise<void> {
-  await withEngine(await optionsOf(command), async (engine) => {
+  await withEngine(await taggerOptionsOf(command), async (engine) => {
     if (flags.text) await engine.model.text();
     await print(`Ready to tag offline${flags.text ? ", with any words" : ""}. The cache is ${engine.cacheDir}\n`);
   });

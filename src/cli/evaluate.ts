@@ -29,8 +29,8 @@ import {
   RUN_ROWS,
   TAGGER_ROWS,
 } from "./evaluation-tables.js";
-import { flagsOf, MACHINE_FLAGS, optionsOf, PARSERS, Subcommand } from "./options.js";
-import { print, SOME_FAILED, warn } from "./output.js";
+import { flagsOf, kebabCase, MACHINE_FLAGS, PARSERS, Subcommand, taggerOptionsOf } from "./options.js";
+import { jsonLine, print, showFailure, warn } from "./output.js";
 import { Progress } from "./progress.js";
 import { DATASET_HELP } from "./train.js";
 import { withEngine } from "./with-engine.js";
@@ -54,6 +54,8 @@ interface Result {
   text: string[];
   shown: Parameters<typeof drawExamples>[0];
 }
+
+const TRAINING_FLAGS = ["loss", "pooling", "bagSize", "epochs", "wordVectors", "extraWords"];
 
 export function evaluateCommand(): Command {
   return new Subcommand("evaluate")
@@ -94,12 +96,9 @@ export function evaluateCommand(): Command {
 async function run(path: string, given: Flags, command: Command): Promise<void> {
   flagsOf(command, { ...FIT_OPTIONS, ...DATA_OPTIONS });
   const isExperiment = given.task !== undefined || given.methods !== undefined;
-  const idle = ["loss", "pooling", "bagSize", "epochs", "wordVectors", "extraWords"].find((option) => option in given);
-  if (idle && !isExperiment)
-    throw new FewtagsError(
-      "INVALID_OPTION",
-      `${command.options.find((option) => option.attributeName() === idle)?.long} is for training, so it needs --task`,
-    );
+  const trainingFlag = TRAINING_FLAGS.find((name) => name in given);
+  if (trainingFlag && !isExperiment)
+    throw new FewtagsError("INVALID_OPTION", `--${kebabCase(trainingFlag)} is for training, so it needs --task`);
   if (given.sheet !== undefined && !/\.png$/i.test(given.sheet))
     throw new FewtagsError("INVALID_OPTION", "--sheet must name a .png file");
   if (given.sheet !== undefined && !(await isReplaceable(given.sheet)))
@@ -108,19 +107,20 @@ async function run(path: string, given: Flags, command: Command): Promise<void> 
   const dataset = await readDataset(path, flags.images);
   const statistics = statisticsOf(dataset);
   if (flags.statistics)
-    return void (await print(flags.json ? `${JSON.stringify({ statistics })}\n` : describeStatistics(statistics)));
-  const evaluate = flags.predictions !== undefined ? ofPredictions : isExperiment ? ofExperiment : ofTagger;
+    return void (await print(flags.json ? jsonLine({ statistics }) : describeStatistics(statistics)));
+  const evaluate =
+    flags.predictions !== undefined ? evaluatePredictions : isExperiment ? evaluateMethods : evaluateTagger;
   const { report, text, shown } = await evaluate(dataset, flags, command);
   await print(
     flags.json
-      ? `${JSON.stringify({ split: flags.split, ...report, statistics })}\n`
+      ? jsonLine({ split: flags.split, ...report, statistics })
       : [...text, describeStatistics(statistics)].join("\n"),
   );
   if (flags.sheet !== undefined) await savePicture(flags.sheet, await drawExamples(shown, flags.seed ?? 0));
 }
 
-async function ofTagger(dataset: Dataset, flags: Flags, command: Command): Promise<Result> {
-  const options = await optionsOf(command);
+async function evaluateTagger(dataset: Dataset, flags: Flags, command: Command): Promise<Result> {
+  const options = await taggerOptionsOf(command);
   const chosen = splitOf(dataset, flags.split);
   const { tags } = dataset;
   const words = flags.names === undefined ? tags : await readTagList(flags.names);
@@ -164,20 +164,20 @@ async function ofTagger(dataset: Dataset, flags: Flags, command: Command): Promi
   });
 }
 
-async function ofExperiment(dataset: Dataset, flags: Flags, command: Command): Promise<Result> {
+async function evaluateMethods(dataset: Dataset, flags: Flags, command: Command): Promise<Result> {
   const all = methodsWith(flags);
-  const tasks = among("--task", flags.task ?? ["conventional"], TASKS);
-  const names = among("--methods", flags.methods ?? Object.keys(all), Object.keys(all) as (keyof typeof all)[]);
+  const tasks = checkedNames("--task", flags.task ?? ["conventional"], TASKS);
+  const names = checkedNames("--methods", flags.methods ?? Object.keys(all), Object.keys(all) as (keyof typeof all)[]);
   if (!tasks.includes("conventional") && !names.some((name) => all[name].isZeroShot)) {
     throw new FewtagsError(
       "INVALID_OPTION",
       `${names.join(" and ")} cannot score unseen tags; use --task conventional`,
     );
   }
-  const held = dataset.photos.filter(({ split }) => split === "validation");
+  const validationPhotos = dataset.photos.filter(({ split }) => split === "validation");
   const parts = [
     splitOf(dataset, "train"),
-    splitName(flags.split) === "validation" ? [] : held,
+    splitName(flags.split) === "validation" ? [] : validationPhotos,
     splitOf(dataset, flags.split),
   ];
   const extraWords = contentLines(
@@ -190,7 +190,7 @@ async function ofExperiment(dataset: Dataset, flags: Flags, command: Command): P
     tasks,
     extraWords,
   };
-  return withEngine(await optionsOf(command), async (engine) => {
+  return withEngine(await taggerOptionsOf(command), async (engine) => {
     const [train, validation, test] = [
       await encode(engine, parts[0]),
       await encode(engine, parts[1]),
@@ -219,7 +219,7 @@ async function ofExperiment(dataset: Dataset, flags: Flags, command: Command): P
   });
 }
 
-async function ofPredictions(dataset: Dataset, flags: Flags): Promise<Result> {
+async function evaluatePredictions(dataset: Dataset, flags: Flags): Promise<Result> {
   const [{ tags }, photos] = [dataset, splitOf(dataset, flags.split)];
   const { lists, scores, unscored, unknownTags, missingPhotos } = await readPredictions(
     String(flags.predictions),
@@ -252,14 +252,13 @@ async function ofPredictions(dataset: Dataset, flags: Flags): Promise<Result> {
 async function encode(engine: Engine, chosen: LabelledPhoto[]) {
   const progress = new Progress("Encoding", chosen.length, "photos");
   const { photos, failures } = await encodePhotos(engine, chosen, () => progress.step()).finally(() => progress.stop());
-  for (const { path, error } of failures) warn(`${path}: ${error.message} (${error.code})`);
+  for (const failure of failures) showFailure(failure);
   if (photos.length === 0 && chosen.length > 0)
     throw new FewtagsError("INVALID_DATASET", "none of the photos could be read");
-  if (failures.length > 0) process.exitCode = SOME_FAILED;
   return { photos, failed: failures.length };
 }
 
-function among<Name extends string>(flag: string, given: string[], names: readonly Name[]): Name[] {
+function checkedNames<Name extends string>(flag: string, given: string[], names: readonly Name[]): Name[] {
   const wrong = given.find((name) => !names.includes(name as Name));
   if (wrong === undefined && given.length > 0) return [...new Set(given as Name[])];
   throw new FewtagsError("INVALID_OPTION", `${flag} must be among ${names.join(", ")}, not "${wrong ?? ""}"`);

@@ -7,22 +7,22 @@ import { points, table } from "./output.js";
 
 type Rows<Measures> = Record<string, (measures: Measures) => string>;
 
-const triple = (each: PrecisionRecall | null) =>
+const precisionRecallF1 = (each: PrecisionRecall | null) =>
   each ? [each.precision, each.recall, each.f1].map(points).join(" / ") : "-";
-const within = (interval: number[] | undefined) => (interval ? ` (${interval.map(points).join("-")})` : "");
+const intervalText = (interval: number[] | undefined) => (interval ? ` (${interval.map(points).join("-")})` : "");
 
 export const RUN_ROWS: Rows<RunMeasures> = {
-  mAP: ({ mAP, intervals }) => points(mAP) + within(intervals?.mAP),
-  MiAP: ({ MiAP, intervals }) => points(MiAP) + within(intervals?.MiAP),
-  "P / R / F1 at 3": ({ at3 }) => triple(at3),
-  "P / R / F1 at 5": ({ at5 }) => triple(at5),
-  "Per-tag P / R / F1 at 5": ({ perTag, intervals }) => triple(perTag) + within(intervals?.perTagF1),
+  mAP: ({ mAP, intervals }) => points(mAP) + intervalText(intervals?.mAP),
+  MiAP: ({ MiAP, intervals }) => points(MiAP) + intervalText(intervals?.MiAP),
+  "P / R / F1 at 3": ({ at3 }) => precisionRecallF1(at3),
+  "P / R / F1 at 5": ({ at5 }) => precisionRecallF1(at5),
+  "Per-tag P / R / F1 at 5": ({ perTag, intervals }) => precisionRecallF1(perTag) + intervalText(intervals?.perTagF1),
   "N+": ({ perTag }) => String(perTag.tagsWithHit),
-  "Per-class top-1": ({ top1, intervals }) => points(top1) + within(intervals?.top1),
+  "Per-class top-1": ({ top1, intervals }) => points(top1) + intervalText(intervals?.top1),
 };
 
 export const TAGGER_ROWS: Rows<TaggerMeasures> = {
-  "P / R / F1 at confidence 0.5": ({ atHalf }) => triple(atHalf),
+  "P / R / F1 at confidence 0.5": ({ atHalf }) => precisionRecallF1(atHalf),
   CorLoc: ({ corLoc }) => points(corLoc),
   Pointing: ({ pointing }) => points(pointing),
 };
@@ -37,7 +37,7 @@ export const BUILT_IN_ROWS: Rows<BuiltInMeasures> = {
   "Photos with an animal tag on a person, %": (measures) => points(measures.animalOnPerson),
 };
 
-const shown = (name: string) => (name === "wholePhoto" ? "whole photo" : name);
+const methodLabel = (name: string) => (name === "wholePhoto" ? "whole photo" : name);
 
 function rightAligned(rows: string[][]): string {
   return table(rows, [...rows[0].keys()].slice(1));
@@ -46,7 +46,7 @@ function rightAligned(rows: string[][]): string {
 /** A column for each method. */
 export function byMeasure<Measures>(title: string, rows: Rows<Measures>, methods: Record<string, Measures>): string {
   const body = Object.entries(rows).map(([name, show]) => [name, ...Object.values(methods).map(show)]);
-  return rightAligned([[title, ...Object.keys(methods).map(shown)], ...body]);
+  return rightAligned([[title, ...Object.keys(methods).map(methodLabel)], ...body]);
 }
 
 /** A row for each method. */
@@ -60,12 +60,12 @@ export function byMethod(title: string, methods: Record<string, RunMeasures>): s
 
 export function bySelector(methods: Record<string, RunMeasures>): string {
   const cells = ({ semantic, ordinary, interval }: ListMeasures) => [
-    triple(semantic) + within(interval),
-    triple(ordinary),
+    precisionRecallF1(semantic) + intervalText(interval),
+    precisionRecallF1(ordinary),
   ];
   const body = Object.entries(methods).flatMap(([method, { selectors }]) =>
     Object.entries(selectors).map(([selector, { at3, at5 }]) => [
-      `${shown(method)}, ${selector}`,
+      `${methodLabel(method)}, ${selector}`,
       ...cells(at3),
       ...cells(at5),
     ]),

@@ -8,8 +8,8 @@ import { drawHeatMap } from "../tagger/draw/heat-map.js";
 import { explainPhoto } from "../tagger/explain.js";
 import { loadWords } from "../tagger/score/vocabularies.js";
 import type { ShortlistRow, Verdict } from "../tagger/select/types.js";
-import { MACHINE_FLAGS, optionsOf, PARSERS, Subcommand } from "./options.js";
-import { percent, print, printable, SOME_FAILED, table, warn } from "./output.js";
+import { MACHINE_FLAGS, PARSERS, Subcommand, taggerOptionsOf } from "./options.js";
+import { jsonLine, percent, print, printable, showFailure, table, warn } from "./output.js";
 import { withEngine } from "./with-engine.js";
 
 interface Flags {
@@ -44,15 +44,14 @@ export function explainCommand(): Command {
 }
 
 async function run(path: string, flags: Flags, command: Command): Promise<void> {
-  const options = await optionsOf(command);
+  const options = await taggerOptionsOf(command);
   // A mistake in the photo or the words should not wait for a download.
   try {
     await decodePhoto(path, 32);
   } catch (error) {
-    const { code, message } = toErrorRecord(error);
-    if (code === "FILE_NOT_FOUND") throw error;
-    process.exitCode = SOME_FAILED;
-    return warn(`${path}: ${message} (${code})`);
+    const record = toErrorRecord(error);
+    if (record.code === "FILE_NOT_FOUND") throw error;
+    return showFailure({ path, error: record });
   }
   await loadWords(options);
   const { tags, warnings, shortlist, words } = await withEngine(options, (engine) =>
@@ -60,7 +59,7 @@ async function run(path: string, flags: Flags, command: Command): Promise<void> 
   );
   const heatMaps = words.length > 0 ? await saveHeatMaps(path, words, flags.draw) : [];
   if (flags.json) {
-    await print(`${JSON.stringify({ path, warnings, tags, shortlist, heatMaps })}\n`);
+    await print(jsonLine({ path, warnings, tags, shortlist, heatMaps }));
     return;
   }
   for (const warning of warnings) warn(warning);

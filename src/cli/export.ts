@@ -2,8 +2,8 @@ import { extname } from "node:path";
 import type { Command } from "commander";
 import { EXPORT_OPTIONS, type ExportOptions } from "../library/export/exporter.js";
 import { CATALOGUE_FLAGS, flagsOf, Subcommand } from "./options.js";
-import { counted, warn } from "./output.js";
-import { showFailure, withLibrary } from "./with-library.js";
+import { counted, showFailure, warn } from "./output.js";
+import { withLibrary } from "./with-library.js";
 
 const BY_EXTENSION: Record<string, ExportOptions["format"]> = {
   ".jsonl": "jsonl",

@@ -6,11 +6,13 @@ import { tagImmich, undoImmich, watchImmich } from "../immich/jobs.js";
 import { IMMICH_OPTIONS, IMMICH_UNDO_OPTIONS, type ImmichUndoOptions, SERVER_OPTIONS } from "../immich/options.js";
 import type { AssetChange, ImmichReport } from "../immich/types.js";
 import { INDEX_OPTIONS } from "../library/context/options.js";
-import { type ChangeFlags, summary } from "./file-changes.js";
+import { type ChangeFlags, showChange, summary } from "./file-changes.js";
 import { showFindings } from "./immich-findings.js";
 import { flagsOf, MACHINE_FLAGS, Subcommand } from "./options.js";
-import { counted, print, printable, warn } from "./output.js";
-import { showFailure, showingIndex, withLibrary } from "./with-library.js";
+import { counted, jsonLine, listCounts, print, warn } from "./output.js";
+import { showingStages } from "./progress.js";
+import { stopSignal } from "./signals.js";
+import { withLibrary } from "./with-library.js";
 
 interface Flags extends ChangeFlags {
   url: string;
@@ -56,15 +58,13 @@ async function run(flags: Flags, command: Command): Promise<void> {
   // Here --min-confidence only filters what is written; the catalogue's own setting stays.
   const { minConfidence: _, ...settings } = flagsOf(command, INDEX_OPTIONS);
   await withLibrary(command, true, (library) =>
-    showingIndex(async ({ onProgress, onFailure }) => {
+    showingStages(async ({ onProgress, onFailure }) => {
       const indexing = { ...settings, onFailure };
       if (!flags.watch) return show(await tagImmich(library, { ...options, onProgress }, indexing), flags);
-      const stop = new AbortController();
-      for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
       let isFirst = true;
-      const watching = { ...options, onProgress, intervalMs, signal: stop.signal };
+      const watching = { ...options, onProgress, intervalMs, signal: stopSignal() };
       for await (const report of watchImmich(library, watching, indexing)) {
-        if (isFirst || report.findings.length > 0 || partsOf(report).some(([count]) => count > 0))
+        if (isFirst || report.findings.length > 0 || countsOf(report).some(([count]) => count > 0))
           await show(report, flags);
         isFirst = false;
       }
@@ -74,12 +74,12 @@ async function run(flags: Flags, command: Command): Promise<void> {
 
 async function undo(options: ImmichUndoOptions, command: Command): Promise<void> {
   const report = await withLibrary(command, false, (library) =>
-    showingIndex(({ onProgress }) => undoImmich(library, { ...options, onProgress })),
+    showingStages(({ onProgress }) => undoImmich(library, { ...options, onProgress })),
   );
   // What has gone already needs no undoing.
   showFindings(report.findings.map((finding) => ({ ...finding, lost: [], missing: [] })));
   if (report.doubtful > 0) warn(`${counted(report.doubtful, "tag")} left, since it may have been you who added them.`);
-  const done = sentence(
+  const done = immichSummary(
     [
       [report.withdrawn, "tag", "withdrawn"],
       [report.updated, "asset", "updated"],
@@ -91,17 +91,7 @@ async function undo(options: ImmichUndoOptions, command: Command): Promise<void>
   await print(`${command.opts().json ? JSON.stringify({ status: "finished", ...report }) : `Undo: ${done}`}\n`);
 }
 
-async function showChange(change: AssetChange, { json, dryRun }: Flags): Promise<void> {
-  // A progress bar may be on this line.
-  if ((json || dryRun) && process.stderr.isTTY) process.stderr.write("\r\x1b[K");
-  if (json) await print(`${JSON.stringify(change)}\n`);
-  if (change.status === "failed") return showFailure({ path: change.photo, error: change.error });
-  if (json || !dryRun) return;
-  const lines = [...change.added.map((tag) => `  + ${tag}`), ...change.withdrawn.map((tag) => `  - ${tag}`)];
-  await print(`${[change.photo, ...lines].map(printable).join("\n")}\n`);
-}
-
-function partsOf({ index, ...report }: ImmichReport): [number, string, string][] {
+function countsOf({ index, ...report }: ImmichReport): [number, string, string][] {
   return [
     [index.encoded, "photo", "encoded"],
     [index.forgotten, "photo", "forgotten"],
@@ -113,23 +103,23 @@ function partsOf({ index, ...report }: ImmichReport): [number, string, string][]
   ];
 }
 
-function sentence(parts: [number, string, string][], { dryRun }: ChangeFlags): string {
+function immichSummary(parts: [number, string, string][], { dryRun }: ChangeFlags): string {
   return summary(parts).replace(/\.$/, dryRun ? " (a dry run: nothing was changed in Immich)." : ".");
 }
 
 async function show(report: ImmichReport, flags: Flags): Promise<void> {
   const { findings, skipped, index, run: id } = report;
   showFindings(findings);
-  if (flags.json) return void (await print(`${JSON.stringify({ status: "finished", ...report })}\n`));
-  const passed = Object.entries({
+  if (flags.json) return void (await print(jsonLine({ status: "finished", ...report })));
+  const skips = listCounts({
     "in the trash": skipped.trashed,
     "of other people": skipped.others,
     "with no preview yet": skipped.waiting,
     "that failed before (see fewtags status)": index.failedBefore,
-  }).flatMap(([why, count]) => (count > 0 ? [`${count} ${why}`] : []));
+  });
   const lines = [
-    `${counted(index.photos, "photo")}: ${sentence(partsOf(report), flags)}`,
-    ...(passed.length > 0 ? [`Skipped: ${passed.join(", ")}.`] : []),
+    `${counted(index.photos, "photo")}: ${immichSummary(countsOf(report), flags)}`,
+    ...(skips ? [`Skipped: ${skips}.`] : []),
     ...(id ? [`To take these tags off again: fewtags immich --url URL --undo --run ${id}`] : []),
   ];
   await print(`${lines.join("\n")}\n`);

@@ -4,9 +4,10 @@ import { CATALOGUE_OPTION, SELECTION_OPTIONS, WORD_OPTIONS } from "../base/optio
 import { EXCLUSION_OPTIONS, INDEX_OPTIONS, INDEX_RUN_OPTIONS, type IndexOptions } from "../library/context/options.js";
 import type { IndexReport } from "../library/context/types.js";
 import { flagsOf, MACHINE_FLAGS, Subcommand } from "./options.js";
-import { counted, print } from "./output.js";
-import { showingEvents } from "./progress.js";
-import { showingIndex, warnOfGaps, withLibrary } from "./with-library.js";
+import { counted, jsonLine, listCounts, print } from "./output.js";
+import { showingEvents, showingStages } from "./progress.js";
+import { stopSignal } from "./signals.js";
+import { warnOfGaps, withLibrary } from "./with-library.js";
 
 interface Flags {
   watch?: boolean;
@@ -40,17 +41,15 @@ async function run(folders: string[], flags: Flags, command: Command): Promise<v
 async function index(folders: string[], { watch, json }: Flags, given: IndexOptions, command: Command): Promise<void> {
   const show = (report: IndexReport) => {
     warnOfGaps(report);
-    return print(json ? `${JSON.stringify(report)}\n` : describe(report));
+    return print(json ? jsonLine(report) : describe(report));
   };
   await withLibrary(command, folders.length > 0, (library) =>
-    showingIndex(async (listeners) => {
+    showingStages(async (listeners) => {
       if (folders.length === 0 && (await library.status()).sources.length === 0)
         throw new FewtagsError("INVALID_OPTION", "the catalogue has no folders yet; name one");
       if (!watch) return void (await show(await library.index(folders, { ...given, ...listeners })));
-      const stop = new AbortController();
-      for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
       let isFirst = true;
-      for await (const report of library.watch(folders, { ...given, ...listeners, signal: stop.signal })) {
+      for await (const report of library.watch(folders, { ...given, ...listeners, signal: stopSignal() })) {
         const { encoded, reused, retagged, forgotten, failed } = report;
         if (isFirst || encoded + reused + retagged + forgotten + failed > 0) await show(report);
         isFirst = false;
@@ -60,7 +59,7 @@ async function index(folders: string[], { watch, json }: Flags, given: IndexOpti
 }
 
 function describe(report: IndexReport): string {
-  const parts = Object.entries({
+  const counts = listCounts({
     encoded: report.encoded,
     "already known by their picture": report.reused,
     retagged: report.retagged,
@@ -68,6 +67,6 @@ function describe(report: IndexReport): string {
     "too small or too blank to tag": report.untagged.length,
     failed: report.failed,
     "failed before (see fewtags status)": report.failedBefore,
-  }).flatMap(([what, count]) => (count > 0 ? [`${count} ${what}`] : []));
-  return `${counted(report.photos, "photo")}: ${parts.join(", ") || "nothing has changed"}.\n`;
+  });
+  return `${counted(report.photos, "photo")}: ${counts || "nothing has changed"}.\n`;
 }

@@ -3,7 +3,7 @@ import { pick } from "../base/options/option.js";
 import { MACHINE_OPTIONS } from "../base/options/options.js";
 import { cudaFolder } from "../tagger/model/device/cuda-files.js";
 import type { InstallOptions } from "../tagger/model/device/install-cuda.js";
-import { CONFIG_FLAG, optionsOf, Subcommand } from "./options.js";
+import { CONFIG_FLAG, Subcommand, taggerOptionsOf } from "./options.js";
 import { print, printable, SOME_FAILED, warn } from "./output.js";
 import { showingEvents } from "./progress.js";
 
@@ -18,7 +18,7 @@ export function installCudaCommand(): Command {
 }
 
 async function run({ from, sha256, force }: InstallOptions, command: Command): Promise<void> {
-  const { offline } = await optionsOf(command);
+  const { offline } = await taggerOptionsOf(command);
   const { installCuda } = await import("../tagger/model/device/install-cuda.js");
   const { checkStart } = await import("../tagger/model/device/trial.js");
   const folder = cudaFolder();

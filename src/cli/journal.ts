@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { RunSummary } from "../library/catalogue/journal.js";
 import type { HistoryCounts } from "../library/export/history.js";
 import { CATALOGUE_FLAGS, Subcommand } from "./options.js";
-import { counted, print, table } from "./output.js";
+import { counted, jsonLine, print, table } from "./output.js";
 import { withLibrary } from "./with-library.js";
 
 interface Flags {
@@ -24,15 +24,15 @@ export function journalCommand(): Command {
 }
 
 async function run({ export: saved, restore, overwrite, json }: Flags, command: Command): Promise<void> {
-  const tell = (verb: string, counts: HistoryCounts) =>
+  const describeCounts = (verb: string, counts: HistoryCounts) =>
     json
-      ? `${JSON.stringify(counts)}\n`
+      ? jsonLine(counts)
       : `${verb} ${counted(counts.runs, "run")}, the keywords of ${counted(counts.entries, "file")} and ${counted(counts.corrections, "correction")}.\n`;
   const text = await withLibrary(command, restore !== undefined, async (library) => {
-    if (saved !== undefined) return tell("Exported", await library.exportHistory(saved, { overwrite }));
-    if (restore !== undefined) return tell("Restored", await library.restoreHistory(restore));
+    if (saved !== undefined) return describeCounts("Exported", await library.exportHistory(saved, { overwrite }));
+    if (restore !== undefined) return describeCounts("Restored", await library.restoreHistory(restore));
     const runs = await library.runs();
-    return json ? runs.map((each) => `${JSON.stringify(each)}\n`).join("") : describe(runs);
+    return json ? runs.map(jsonLine).join("") : describe(runs);
   });
   await print(text);
 }

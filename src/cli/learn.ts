@@ -3,30 +3,21 @@ import { FewtagsError } from "../base/errors.js";
 import { CATALOGUE_OPTION } from "../base/options/options.js";
 import {
   LEARN_OPTIONS,
-  type LearnProgress,
   type LearnReport,
   type LeftOutWord,
   type Measures,
   type UnlearnReport,
 } from "../library/learn/types.js";
 import { flagsOf, MACHINE_FLAGS, Subcommand } from "./options.js";
-import { counted, points, print, printable, table, warn } from "./output.js";
-import { Progress } from "./progress.js";
-import { showFailure, warnIfOverruled, withLibrary } from "./with-library.js";
+import { counted, jsonLine, listNames, points, print, printable, table, warn } from "./output.js";
+import { showingStages } from "./progress.js";
+import { warnIfOverruled, withLibrary } from "./with-library.js";
 
 interface Flags {
   json?: boolean;
   reset?: boolean;
 }
 
-const STAGES = {
-  encoding: "Indexing",
-  reading: "Reading keywords",
-  scoring: "Scoring",
-  fitting: "Learning",
-  writing: "Writing",
-  retagging: "Retagging",
-};
 const REASONS: Record<LeftOutWord["reason"], string> = {
   "not-visible": "Held-out photos do not show that these can be seen",
   "no-gain": "No better for learning",
@@ -36,7 +27,6 @@ const REASONS: Record<LeftOutWord["reason"], string> = {
   invalid: "Cannot be tags",
   "too-many-words": "Beyond the 500 commonest",
 };
-const MAX_NAMED = 10;
 
 export function learnCommand(): Command {
   return new Subcommand("learn")
@@ -53,29 +43,21 @@ export function learnCommand(): Command {
 
 async function run(folders: string[], { json, reset }: Flags, command: Command): Promise<void> {
   const options = flagsOf(command, LEARN_OPTIONS);
-  let bar: Progress | undefined;
-  const onProgress = ({ stage, done, total }: LearnProgress) => {
-    bar ??= new Progress(STAGES[stage], total, stage === "fitting" ? "words" : "photos");
-    bar.set(done);
-    if (done < total) return;
-    bar.stop();
-    bar = undefined;
-  };
   if (reset) {
     if (folders.length > 0)
       throw new FewtagsError("INVALID_OPTION", "--reset is for the whole catalogue; name no folder");
-    const report = await withLibrary(command, false, (library) => library.unlearn({ onProgress })).finally(() =>
-      bar?.stop(),
+    const report = await withLibrary(command, false, (library) =>
+      showingStages(({ onProgress }) => library.unlearn({ onProgress })),
     );
-    return void (await print(json ? `${JSON.stringify(report)}\n` : describeReset(report)));
+    return void (await print(json ? jsonLine(report) : describeReset(report)));
   }
   const report = await withLibrary(command, folders.length > 0, async (library) => {
     await warnIfOverruled(command, library);
-    return library.learn(folders, { ...options, onProgress, onFailure: showFailure });
-  }).finally(() => bar?.stop());
+    return showingStages((listeners) => library.learn(folders, { ...options, ...listeners }));
+  });
   const { unread } = report.pictures;
   if (unread > 0) warn(`The keywords of ${counted(unread, "photo")} could not be read.`);
-  await print(json ? `${JSON.stringify(report)}\n` : describe(report));
+  await print(json ? jsonLine(report) : describe(report));
 }
 
 function describeReset({ dropped }: UnlearnReport): string {
@@ -95,10 +77,7 @@ function describe({ improved, head, pictures, mistakes, words, leftOut, forgotte
     ];
   });
   const heading = ["On held-out photos", "", "Examples", "Rejections", "Found", "Repeated", "Others", "AP"];
-  const listed = (label: string, names: string[]) => {
-    const shown = names.length > MAX_NAMED ? [...names.slice(0, MAX_NAMED), `${names.length - MAX_NAMED} more`] : names;
-    return names.length > 0 ? [`${label}: ${shown.join(", ")}`] : [];
-  };
+  const listed = (label: string, names: string[]) => (names.length > 0 ? [`${label}: ${listNames(names)}`] : []);
   const gain = `Held-out mistakes: ${mistakes.before.toFixed(1)} before, ${mistakes.after.toFixed(1)} after.`;
   const lines = [
     ...Object.entries(REASONS).flatMap(([reason, label]) =>

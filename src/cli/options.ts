@@ -30,7 +30,7 @@ export const PARSERS = {
   },
 };
 
-const kebabCase = (name: string) => name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+export const kebabCase = (name: string) => name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
 
 export class Subcommand extends Command {
   /** Adds the tables' flags in order, but for those that it has, so that `pick` can put some first in `--help`. */
@@ -56,7 +56,7 @@ export function flagsOf<Table extends OptionTable>(command: Command, table: Tabl
 }
 
 /** The tagger's options from the config file, with the command's flags laid over them. */
-export async function optionsOf(command: Command): Promise<TaggerOptions> {
+export async function taggerOptionsOf(command: Command): Promise<TaggerOptions> {
   const given = flagsOf(command, { ...MACHINE_OPTIONS, ...CHOICE_OPTIONS });
   const { catalogue: _, ...config }: TaggerOptions & { catalogue?: string } = await readConfig(command.opts().config);
   // A word that the config file blocks stays blocked when a flag blocks another.
@@ -66,5 +66,5 @@ export async function optionsOf(command: Command): Promise<TaggerOptions> {
 
 /** For a command that selects no tags, and so has no use for the config file's words and choices. */
 export async function machineOptionsOf(command: Command): Promise<OptionsOf<typeof MACHINE_OPTIONS>> {
-  return Object.fromEntries(Object.entries(await optionsOf(command)).filter(([name]) => name in MACHINE_OPTIONS));
+  return Object.fromEntries(Object.entries(await taggerOptionsOf(command)).filter(([name]) => name in MACHINE_OPTIONS));
 }

@@ -1,4 +1,4 @@
-import { FewtagsError, messageOf } from "../base/errors.js";
+import { type ErrorRecord, FewtagsError, messageOf } from "../base/errors.js";
 
 export const SOME_FAILED = 1;
 export const COULD_NOT_RUN = 2;
@@ -19,8 +19,25 @@ export function print(text: string): Promise<boolean> {
 /** A queue's URL that was typed in the wrong place is quoted by the error, so its password is hidden here. */
 export function warn(message: string): void {
   const shown = printable(message).replace(/(rediss?:\/+)\S*@/gi, "$1***@");
-  process.stderr.write(`${process.stderr.isTTY ? "\r\x1b[K" : ""}fewtags: ${shown}\n`);
+  clearLine();
+  process.stderr.write(`fewtags: ${shown}\n`);
 }
+
+/** Clears a progress bar's line for other output. The bar comes back at its next redraw. */
+export function clearLine(): void {
+  if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
+}
+
+type Failure = { path: string | null; error: ErrorRecord };
+
+export const describeFailure = ({ path, error }: Failure) => `${path}: ${error.message} (${error.code})`;
+
+export function showFailure(failure: Failure): void {
+  process.exitCode = SOME_FAILED;
+  warn(describeFailure(failure));
+}
+
+export const jsonLine = (value: unknown) => `${JSON.stringify(value)}\n`;
 
 export function warnOfVideos(skipped: number): void {
   if (skipped > 0) warn(`Skipped ${counted(skipped, "video")}, since ffmpeg is not on the PATH.`);
@@ -51,4 +68,16 @@ export function percent(share: number, digits = 0): string {
 /** A share as a percentage, without its sign. */
 export function points(share: number | null): string {
   return share === null ? "-" : (100 * share).toFixed(1);
+}
+
+/** Such as "3 encoded, 1 failed", without the counts that are 0. */
+export function listCounts(counts: Record<string, number>): string {
+  return Object.entries(counts)
+    .flatMap(([what, count]) => (count > 0 ? [`${count} ${what}`] : []))
+    .join(", ");
+}
+
+/** The first ten, and how many more there are. */
+export function listNames(names: string[]): string {
+  return (names.length > 10 ? [...names.slice(0, 10), `${names.length - 10} more`] : names).join(", ");
 }

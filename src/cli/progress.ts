@@ -1,6 +1,7 @@
 import { SingleBar } from "cli-progress";
 import type { Listener } from "../base/records.js";
-import { warn } from "./output.js";
+import type { LearnOptions, LearnProgress } from "../library/learn/types.js";
+import { showFailure, warn } from "./output.js";
 
 /** A bar with rate and time left, on standard error when that is a terminal. */
 export class Progress {
@@ -35,14 +36,33 @@ export class Progress {
     this.set(this.#done + 1);
   }
 
-  /** Clears the bar's line for other output. It comes back at its next sampleSelection. */
-  clear(): void {
-    if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
-  }
-
   stop(): void {
     this.#bar.stop();
   }
+}
+
+const STAGES = {
+  encoding: "Indexing",
+  reading: "Reading keywords",
+  scoring: "Scoring",
+  fitting: "Learning",
+  writing: "Writing",
+  retagging: "Retagging",
+};
+
+/** Runs some of a library's work with the listeners that show its stages and failures. */
+export async function showingStages<T>(
+  work: (listeners: Required<Pick<LearnOptions, "onProgress" | "onFailure">>) => Promise<T>,
+): Promise<T> {
+  let bar: Progress | undefined;
+  const onProgress = ({ stage, done, total }: LearnProgress) => {
+    bar ??= new Progress(STAGES[stage], total, stage === "fitting" ? "words" : "photos");
+    bar.set(done);
+    if (done < total) return;
+    bar.stop();
+    bar = undefined;
+  };
+  return work({ onProgress, onFailure: showFailure }).finally(() => bar?.stop());
 }
 
 /** Runs some work with a listener that shows a tagger's events. */
@@ -61,13 +81,8 @@ export async function showingEvents<T>(work: (onEvent: Listener) => Promise<T>):
     return await work((event) => {
       if (event.type === "notice") warn(event.message);
       if (event.type === "words" && event.total > 20) {
-        show(
-          `${event.total} words`,
-          event.done,
-          event.total,
-          "words",
-          `Learning ${event.total} new words. They are kept for next time.`,
-        );
+        const { done, total } = event;
+        show(`${total} words`, done, total, "words", `Learning ${total} new words. They are kept for next time.`);
       }
       if (event.type === "download" && event.totalBytes > 1e6) {
         const [done, total] = [event.doneBytes, event.totalBytes].map((bytes) => Math.round(bytes / 1e6));

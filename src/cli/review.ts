@@ -3,7 +3,7 @@ import { pick } from "../base/options/option.js";
 import type { Act, CataloguedPhoto } from "../library/catalogue/records.js";
 import { REVIEW_OPTIONS } from "../library/verdicts/options.js";
 import { CATALOGUE_FLAGS, flagsOf, Subcommand } from "./options.js";
-import { percent, print, printable, table } from "./output.js";
+import { jsonLine, percent, print, printable, table } from "./output.js";
 import { withLibrary } from "./with-library.js";
 
 export function reviewCommand(): Command {
@@ -22,19 +22,19 @@ async function run(paths: string[], { json, log }: { json?: boolean; log?: boole
   await withLibrary(command, false, async (library) => {
     for (const photo of await library.review(paths, verdicts)) {
       const acts = log ? await library.verdicts(photo.id) : undefined;
-      await print(json ? `${JSON.stringify({ ...photo, log: acts })}\n` : describe(photo, acts));
+      await print(json ? jsonLine({ ...photo, log: acts }) : describe(photo, acts));
     }
   });
 }
 
 function describe({ path, tags }: CataloguedPhoto, acts: Act[] = []): string {
   const rows = tags.map(({ name, confidence, reviewed }) => [name, reviewed ? "accepted" : percent(confidence)]);
-  const said = acts.map(({ at, act, tag, to, source, place, from, undone }) => [
+  const logRows = acts.map(({ at, act, tag, to, source, place, from, undone }) => [
     `${at.slice(0, 19).replace("T", " ")} UTC`,
     `${act} ${tag.name}${to ? ` to ${to.name}` : ""}`,
     [place ? `found removed from ${place}` : source, from && "on an earlier version", undone && "undone"]
       .filter(Boolean)
       .join(", "),
   ]);
-  return `${printable(path)}\n${table(rows, [], "  ") || "  (no tags)\n"}${table(said, [], "    ")}`;
+  return `${printable(path)}\n${table(rows, [], "  ") || "  (no tags)\n"}${table(logRows, [], "    ")}`;
 }

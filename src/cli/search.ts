@@ -4,7 +4,7 @@ import { pick } from "../base/options/option.js";
 import { CATALOGUE_OPTION } from "../base/options/options.js";
 import { SEARCH_OPTIONS } from "../library/search/options.js";
 import { flagsOf, MACHINE_FLAGS, PARSERS, Subcommand } from "./options.js";
-import { print, printable, warn } from "./output.js";
+import { jsonLine, print, printable, warn } from "./output.js";
 import { warnIfOverruled, withLibrary } from "./with-library.js";
 
 interface Flags {
@@ -40,7 +40,7 @@ async function run(words: string[], flags: Flags, command: Command): Promise<voi
     if (!flags.json) return void (await print(hits.map(({ path }) => plain(path)).join("")));
     for (const { id, score } of hits) {
       const photo = await library.photo(id);
-      if (photo && !(await print(`${JSON.stringify({ ...photo, score })}\n`))) break;
+      if (photo && !(await print(jsonLine({ ...photo, score })))) break;
     }
   });
 }

@@ -1,6 +1,6 @@
 import type { Server } from "../server/server.js";
 
-export interface Surroundings {
+interface Environment {
   /** The server knows its owner's browser with no token. */
   recognisesOwner: boolean;
   /** The stream that a person is reading. Any other may be a log, or a program that expects a bare address. */
@@ -11,9 +11,9 @@ export interface Surroundings {
  * What `serve` prints. A link holds the token only where it must, since on Linux a terminal opens a link by a command,
  * which every user can list. The token is in the fragment, which a browser sends neither in a request nor as a Referer.
  */
-export function announcement(
+export function startupMessage(
   { url, defaultToken }: Pick<Server, "url" | "defaultToken">,
-  { recognisesOwner, terminal }: Surroundings,
+  { recognisesOwner, terminal }: Environment,
 ): { address: string; notice?: string } {
   if (!defaultToken || recognisesOwner) return { address: url };
   const { token, path } = defaultToken;

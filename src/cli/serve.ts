@@ -1,24 +1,19 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { z } from "zod";
-import { readConfig } from "../base/options/config-file.js";
 import * as kind from "../base/options/kinds.js";
 import type { OptionsOf } from "../base/options/option.js";
-import {
-  CATALOGUE_OPTION,
-  EXCLUDE_OPTION,
-  MACHINE_OPTIONS,
-  SELECTION_OPTIONS,
-  WORD_OPTIONS,
-} from "../base/options/options.js";
+import { CATALOGUE_OPTION, EXCLUDE_OPTION, SELECTION_OPTIONS, WORD_OPTIONS } from "../base/options/options.js";
 import type { Listener } from "../base/records.js";
 import { SETTINGS } from "../library/context/settings.js";
 import { recognisesOwner } from "../server/access/peer.js";
 import { DEFAULT_HOST, DEFAULT_LIMITS, DEFAULT_PORT, type ServerOptions } from "../server/options.js";
 import { flagsOf, MACHINE_FLAGS, Subcommand } from "./options.js";
-import { print, warn } from "./output.js";
+import { describeFailure, print, warn } from "./output.js";
 import { showingEvents } from "./progress.js";
-import { announcement } from "./serve-link.js";
+import { startupMessage } from "./serve-link.js";
+import { STOP_SIGNALS } from "./signals.js";
+import { libraryOptionsOf } from "./with-library.js";
 
 const upTo = (max: number) => kind.number(z.number().positive().max(max), `a number above 0, and at most ${max}`);
 
@@ -48,39 +43,38 @@ export function serveCommand(): Command {
 async function serverOptions(folders: string[], command: Command, onEvent: Listener): Promise<ServerOptions> {
   const flags = flagsOf(command, SERVE_FLAGS) as Flags;
   const { host, port, allowHost = [], maxMegabytes, maxMegapixels, queue, immich } = flags;
-  const { scores: _, ...config } = await readConfig(command.opts().config);
   return {
     ...{ folders, host, port, onEvent, ...flagsOf(command, EXCLUDE_OPTION) },
-    library: { ...config, ...flagsOf(command, { ...MACHINE_OPTIONS, ...CATALOGUE_OPTION }) },
+    library: await libraryOptionsOf(command),
     settings: flagsOf(command, SETTINGS),
     token: process.env.FEWTAGS_TOKEN || undefined,
     allowedHosts: allowHost,
     limits: { uploadBytes: Math.round(1e6 * maxMegabytes), uploadPixels: Math.round(1e6 * maxMegapixels), queue },
     immich: { apiKey: process.env.IMMICH_API_KEY, url: immich },
-    onFailure: ({ path, error }) => warn(`${path}: ${error.message} (${error.code})`),
+    onFailure: (failure) => warn(describeFailure(failure)),
   };
 }
 
 /** Each call listens for one signal. With no call waiting, a signal ends the process at once. */
-async function signalled(): Promise<void> {
-  const heard = new AbortController();
-  await Promise.any(["SIGINT", "SIGTERM"].map((name) => once(process, name, { signal: heard.signal })));
-  heard.abort();
+async function nextStopSignal(): Promise<void> {
+  const listening = new AbortController();
+  await Promise.any(STOP_SIGNALS.map((name) => once(process, name, { signal: listening.signal })));
+  listening.abort();
 }
 
 function run(folders: string[], _: Flags, command: Command): Promise<void> {
   return showingEvents(async (onEvent) => {
     const { startServer } = await import("../server/server.js");
     const server = await startServer(await serverOptions(folders, command, onEvent));
-    const stopped = signalled();
-    const { address, notice } = announcement(server, {
+    const stopped = nextStopSignal();
+    const { address, notice } = startupMessage(server, {
       recognisesOwner: await recognisesOwner(),
       terminal: process.stdout.isTTY ? "stdout" : process.stderr.isTTY ? "stderr" : undefined,
     });
     await print(`Listening on ${address}\n`);
     if (notice) warn(notice);
     await stopped;
-    signalled().then(server.hurry);
+    nextStopSignal().then(server.hurry);
     const slow = setTimeout(warn, 1000, "Finishing the accepted requests and jobs. Stop it again to cancel them.");
     await server.close().finally(() => clearTimeout(slow));
   });

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { LibraryStatus } from "../library/context/types.js";
 import { describeMove } from "../library/verdicts/follow-edits.js";
 import { CATALOGUE_FLAGS, Subcommand } from "./options.js";
-import { counted, print, printable, table } from "./output.js";
+import { counted, describeFailure, jsonLine, print, printable, table } from "./output.js";
 import { withLibrary } from "./with-library.js";
 
 export function statusCommand(): Command {
@@ -12,7 +12,7 @@ export function statusCommand(): Command {
     .flags(CATALOGUE_FLAGS)
     .action(async ({ json }: { json?: boolean }, command: Command) => {
       const status = await withLibrary(command, false, (library) => library.status());
-      await print(json ? `${JSON.stringify(status)}\n` : describe(status));
+      await print(json ? jsonLine(status) : describe(status));
     });
 }
 
@@ -32,9 +32,7 @@ function describe(status: LibraryStatus): string {
     offline ? "offline" : indexedAt ? `indexed ${indexedAt.slice(0, 16).replace("T", " ")} UTC` : "",
     exclude.length > 0 ? `without ${exclude.join(" ")}` : "",
   ]);
-  const failures = status.failures.map(
-    ({ path, error }) => `${printable(`${path}: ${error.message} (${error.code})`)}\n`,
-  );
+  const failures = status.failures.map((failure) => `${printable(describeFailure(failure))}\n`);
   const writing = status.writing.map(({ folder, ...how }) => [folder, `is written with ${JSON.stringify(how)}`]);
   const lost = status.lostVerdicts.map(
     (from) => `${printable(describeMove({ status: "undecided", from, to: null }))}\n`,

@@ -8,8 +8,19 @@ import { hasFfmpeg, VIDEO_NAME } from "../tagger/decode/formats/video.js";
 import { DrawingFolder } from "../tagger/draw/drawing-folder.js";
 import { openTagger } from "../tagger/tagger.js";
 import type { PhotoResult, TaggedPhoto } from "../tagger/types.js";
-import { flagsOf, MACHINE_FLAGS, optionsOf, Subcommand } from "./options.js";
-import { percent, print, printable, SOME_FAILED, table, warn, warnOfVideos } from "./output.js";
+import { flagsOf, MACHINE_FLAGS, Subcommand, taggerOptionsOf } from "./options.js";
+import {
+  clearLine,
+  jsonLine,
+  percent,
+  print,
+  printable,
+  SOME_FAILED,
+  showFailure,
+  table,
+  warn,
+  warnOfVideos,
+} from "./output.js";
 import { Progress, showingEvents } from "./progress.js";
 
 interface Flags {
@@ -29,7 +40,7 @@ export function tagCommand(): Command {
 }
 
 async function run(paths: string[], flags: Flags, command: Command): Promise<void> {
-  const options = await optionsOf(command);
+  const options = await taggerOptionsOf(command);
   const photos = await listPhotos(paths, {
     ...flagsOf(command, EXCLUDE_OPTION),
     skipped: flags.draw ? [flags.draw] : [],
@@ -37,18 +48,17 @@ async function run(paths: string[], flags: Flags, command: Command): Promise<voi
   const drawings = flags.draw === undefined ? undefined : await DrawingFolder.open(flags.draw, paths);
   const tagger = await showingEvents((onEvent) => openTagger({ ...options, onEvent }));
   const progress = new Progress("Tagging", photos.length, "photos");
-  const fail = (message: string) => {
+  const onUndrawn = (error: unknown) => {
     process.exitCode = SOME_FAILED;
-    warn(message);
+    warn(messageOf(error));
   };
   try {
     for await (const result of tagger.tagMany(photos)) {
       progress.step();
-      progress.clear();
-      if (!(await print(flags.json ? `${JSON.stringify(result)}\n` : describe(result)))) break;
-      if (result.status === "failed") fail(`${result.path}: ${result.error.message} (${result.error.code})`);
-      else if (result.path !== null)
-        await drawings?.save(result.path, result.tags).catch((error) => fail(messageOf(error)));
+      clearLine();
+      if (!(await print(flags.json ? jsonLine(result) : describe(result)))) break;
+      if (result.status === "failed") showFailure(result);
+      else if (result.path !== null) await drawings?.save(result.path, result.tags).catch(onUndrawn);
     }
   } finally {
     progress.stop();
@@ -90,9 +100,6 @@ function describeTags({ tags }: TaggedPhoto): string {
 function describeScores({ scores }: TaggedPhoto): string {
   if (!scores) return "";
   const ranked = Object.entries(scores).sort((a, b) => b[1] - a[1]);
-  return `  scores:\n${table(
-    ranked.map(([id, confidence]) => [id, confidence.toPrecision(4)]),
-    [],
-    "    ",
-  )}`;
+  const rows = ranked.map(([id, confidence]) => [id, confidence.toPrecision(4)]);
+  return `  scores:\n${table(rows, [], "    ")}`;
 }

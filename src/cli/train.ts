@@ -3,7 +3,7 @@ import { pick } from "../base/options/option.js";
 import { TRAIN_OPTIONS, type TrainingProgress, type TrainOptions } from "../train/options.js";
 import { type TrainingReport, train } from "../train/train.js";
 import { flagsOf, MACHINE_FLAGS, machineOptionsOf, Subcommand } from "./options.js";
-import { points, print, printable, SOME_FAILED, table, warn } from "./output.js";
+import { jsonLine, listNames, points, print, printable, showFailure, table, warn } from "./output.js";
 import { Progress, showingEvents } from "./progress.js";
 
 const STAGES = {
@@ -41,9 +41,8 @@ async function run(dataset: string, flags: { json?: boolean }, command: Command)
   const report = await showingEvents((onEvent) => train(dataset, { ...options, onEvent, onProgress })).finally(() =>
     current?.bar.stop(),
   );
-  for (const { path, error } of report.failures) warn(`${path}: ${error.message} (${error.code})`);
-  if (report.failures.length > 0) process.exitCode = SOME_FAILED;
-  await print(flags.json ? `${JSON.stringify(report)}\n` : describe(report));
+  for (const failure of report.failures) showFailure(failure);
+  await print(flags.json ? jsonLine(report) : describe(report));
 }
 
 function describe({ files, photos, trainedTags, untrainedTags, before, after, bestEpoch }: TrainingReport): string {
@@ -51,10 +50,10 @@ function describe({ files, photos, trainedTags, untrainedTags, before, after, be
     name,
     ...[each.mAP, each.MiAP, each.at3.f1, each.at5.f1].map(points),
   ]);
-  const others =
-    untrainedTags.length > 10 ? [...untrainedTags.slice(0, 10), `${untrainedTags.length - 10} more`] : untrainedTags;
   const lines = [
-    ...(others.length > 0 ? [`Not trained, for want of a photo or a word vector: ${others.join(", ")}`] : []),
+    ...(untrainedTags.length > 0
+      ? [`Not trained, for want of a photo or a word vector: ${listNames(untrainedTags)}`]
+      : []),
     `Learning curve: ${files.curve}`,
     `Tag with it: fewtags tag PHOTOS ${files.model ? `--model ${files.model}` : `--head ${files.head}`}`,
   ];

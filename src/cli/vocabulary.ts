@@ -5,8 +5,8 @@ import type { TaggerOptions } from "../tagger/types.js";
 import { EXPORTERS, type ListedWord, listWords, pathTo, searchWords } from "../tagger/vocabulary/export.js";
 import { nameOddsFor } from "../tagger/vocabulary/names/classifier.js";
 import { waitingWords } from "../tagger/vocabulary/names/waiting.js";
-import { CONFIG_FLAG, MACHINE_FLAGS, optionsOf, Subcommand } from "./options.js";
-import { print, printable, table, warn } from "./output.js";
+import { CONFIG_FLAG, MACHINE_FLAGS, Subcommand, taggerOptionsOf } from "./options.js";
+import { jsonLine, print, printable, table, warn } from "./output.js";
 
 export function vocabularyCommand(): Command {
   const json = () => new Option("--json", "print one line of JSON a word");
@@ -34,7 +34,7 @@ export function vocabularyCommand(): Command {
   const names = new Subcommand("names")
     .description("list the keywords of a file that wait for `fewtags learn`, and why")
     .addOption(json());
-  names.action(async (flags) => showNames(await optionsOf(names), flags));
+  names.action(async (flags) => showNames(await taggerOptionsOf(names), flags));
 
   const command = new Subcommand("vocabulary").description("list, search or export the words that photos can be given");
   for (const each of [list, search, write])
@@ -56,11 +56,11 @@ async function showNames(options: TaggerOptions, flags: { json?: boolean }): Pro
   const words = waitingWords(vocabulary);
   if (words.length === 0) warn("no keyword is waiting");
   const rows = words.map(({ path, reason }) => [path.join(" > "), reason]);
-  await print(flags.json ? words.map((word) => `${JSON.stringify(word)}\n`).join("") : table(rows));
+  await print(flags.json ? words.map(jsonLine).join("") : table(rows));
 }
 
 async function wordsOf(command: Command): Promise<ListedWord[]> {
-  return listWords((await loadWords(await optionsOf(command))).vocabulary);
+  return listWords((await loadWords(await taggerOptionsOf(command))).vocabulary);
 }
 
 async function show(words: ListedWord[], flags: { json?: boolean }): Promise<void> {

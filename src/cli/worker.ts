@@ -3,8 +3,7 @@ import { WORKER_OPTIONS } from "../queue/options.js";
 import { flagsOf, MACHINE_FLAGS, machineOptionsOf, Subcommand } from "./options.js";
 import { counted, print } from "./output.js";
 import { showingEvents } from "./progress.js";
-
-const SIGNALS = ["SIGINT", "SIGTERM"];
+import { STOP_SIGNALS } from "./signals.js";
 
 export function workerCommand(): Command {
   return new Subcommand("worker")
@@ -21,10 +20,10 @@ async function run({ queue }: { queue: string }, command: Command): Promise<void
     const worker = await startWorker(queue, { ...options, onEvent });
     // With no listener left, a second signal ends the process at once.
     const stop = () => {
-      for (const name of SIGNALS) process.off(name, stop);
+      for (const name of STOP_SIGNALS) process.off(name, stop);
       return worker.close();
     };
-    for (const name of SIGNALS) process.on(name, stop);
+    for (const name of STOP_SIGNALS) process.on(name, stop);
     try {
       await print(`Taking jobs from ${worker.url}, ${worker.slots} at a time.\n`);
       await worker.stopped;

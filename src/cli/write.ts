@@ -13,8 +13,9 @@ import type { Library } from "../library/library.js";
 import { canonical } from "../library/sources/folders.js";
 import { type ChangeFlags, showChange, showFindings, summary } from "./file-changes.js";
 import { flagsOf, MACHINE_FLAGS, Subcommand } from "./options.js";
-import { counted, print, warn } from "./output.js";
-import { showingIndex, warnOfGaps, withLibrary } from "./with-library.js";
+import { counted, jsonLine, print, warn } from "./output.js";
+import { showingStages } from "./progress.js";
+import { warnOfGaps, withLibrary } from "./with-library.js";
 
 const LIGHTROOM_ORDER = `Lightroom sees new keywords only through "Read Metadata from Files", which discards the edits that you have not
 saved to files. To lose nothing:
@@ -46,12 +47,12 @@ async function run(folders: string[], flags: ChangeFlags & { yes?: boolean }, co
   const report = await withLibrary(command, true, async (library) => {
     if (!flags.yes && (await applicationsFor(library, folders, options)).includes("lightroom"))
       await confirmSaved(flags);
-    return showingIndex((listeners) => library.write(folders, { ...options, onFile }, { ...indexing, ...listeners }));
+    return showingStages((listeners) => library.write(folders, { ...options, onFile }, { ...indexing, ...listeners }));
   });
   showFindings(report.findings);
   warnOfGaps(report.index);
   warnOfSkipped(report, shared, options);
-  await print(flags.json ? `${JSON.stringify({ status: "finished", ...report })}\n` : describe(report, flags));
+  await print(flags.json ? jsonLine({ status: "finished", ...report }) : describe(report, flags));
   for (const step of report.advice) process.stderr.write(`${step}\n`);
 }
 

@@ -1,5 +1,5 @@
 import * as kind from "../base/options/kinds.js";
-import { type OptionsOf, pick } from "../base/options/option.js";
+import type { OptionsOf } from "../base/options/option.js";
 import type { IndexProgress } from "../library/context/types.js";
 import { UNDO_OPTIONS, WRITE_SETTINGS } from "../library/keywords/options.js";
 import type { AssetChange } from "./types.js";
@@ -30,29 +30,33 @@ export const SERVER_OPTIONS = {
   /** Called for each asset but those that need nothing. A promise is waited for. */
   onAsset: kind.callback<(change: AssetChange) => unknown>(),
   onProgress: kind.callback<(progress: IndexProgress) => void>(),
-  /** @internal Tests page through a few assets. */
-  pageSize: kind.wholeNumber(1, 1000),
+  // Accepted, but kept out of the published types.
+  ...({ pageSize: kind.wholeNumber(1, 1000) } as object),
 };
-export interface ServerOptions extends OptionsOf<typeof SERVER_OPTIONS, "url" | "apiKey"> {}
+export interface ServerOptions extends OptionsOf<typeof SERVER_OPTIONS, "url" | "apiKey"> {
+  /** @internal Tests page through a few assets. */
+  pageSize?: number;
+}
 
 export const IMMICH_OPTIONS = {
   ...SERVER_OPTIONS,
   /** The tag that ours go under, or false for none. The default is `fewtags`. */
   root: WRITE_SETTINGS.root.flag("<tag>", "the tag that ours go under (default: fewtags)"),
-  ...pick(WRITE_SETTINGS, "minConfidence"),
+  /** Leaves out less confident tags, unless the owner accepted them. */
+  minConfidence: WRITE_SETTINGS.minConfidence,
   /** Only the tags that the owner accepted. */
   reviewedOnly: kind.boolean.switch("only the tags that you accepted"),
   /** Also writes the tags that were reported as `missing`. */
   rewrite: kind.boolean.switch("also write the tags that were reported as missing"),
 };
-export interface ImmichOptions extends OptionsOf<typeof IMMICH_OPTIONS, "url" | "apiKey"> {}
+export interface ImmichOptions extends ServerOptions, OptionsOf<typeof IMMICH_OPTIONS, "url" | "apiKey"> {}
 
 export const IMMICH_WATCH_OPTIONS = {
   ...IMMICH_OPTIONS,
   /** The wait between two looks at the server. The default is a minute. */
   intervalMs: milliseconds(1),
 };
-export interface ImmichWatchOptions extends OptionsOf<typeof IMMICH_WATCH_OPTIONS, "url" | "apiKey"> {}
+export interface ImmichWatchOptions extends ServerOptions, OptionsOf<typeof IMMICH_WATCH_OPTIONS, "url" | "apiKey"> {}
 
 export const IMMICH_UNDO_OPTIONS = {
   ...SERVER_OPTIONS,
@@ -61,7 +65,7 @@ export const IMMICH_UNDO_OPTIONS = {
   /** Only what this run added. */
   run: UNDO_OPTIONS.run.flag("<id>", "with --undo, only what one run added; fewtags journal lists them"),
 };
-export interface ImmichUndoOptions extends OptionsOf<typeof IMMICH_UNDO_OPTIONS, "url" | "apiKey"> {}
+export interface ImmichUndoOptions extends ServerOptions, OptionsOf<typeof IMMICH_UNDO_OPTIONS, "url" | "apiKey"> {}
 
 /** What the key must be allowed. Each kind of run adds its own. */
 export function permissionsFor({ album, dryRun }: ServerOptions, writing: string[]): string[] {

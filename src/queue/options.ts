@@ -29,4 +29,4 @@ export const WORKER_OPTIONS = {
   /** Aborts the opening, and nothing after it. */
   signal: kind.signal,
 };
-export interface WorkerOptions extends OptionsOf<typeof WORKER_OPTIONS> {}
+export interface WorkerOptions extends OptionsOf<typeof WORKER_OPTIONS & typeof MACHINE_OPTIONS> {}

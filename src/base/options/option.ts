@@ -53,7 +53,10 @@ export class Option<Value, Field = never> {
 export type OptionTable = Record<string, Option<unknown, unknown>>;
 
 type Values<Table> = { [Name in keyof Table]: Table[Name] extends Option<infer Value, unknown> ? Value : never };
-/** The type of a table's options. Editors show each one's doc comment from the table. */
+/**
+ * The type of a table's options, with their doc comments. A `.d.ts` loses those of a table that is spread in from
+ * another file, so a published type names that table too.
+ */
 export type OptionsOf<Table, Needed extends keyof Table = never> = Partial<Values<Table>> & Pick<Values<Table>, Needed>;
 
 type FieldOf<Declared> = Declared extends Option<unknown, infer Field> ? Field : never;

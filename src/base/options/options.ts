@@ -9,14 +9,19 @@ import type { OptionTable } from "./option.js";
 export const DEFAULT_LIMIT = 7;
 export const DEFAULT_MIN_CONFIDENCE = 0.65;
 
-/** Options that are fixed while a tagger is open. */
-export const MACHINE_OPTIONS = {
+/** What decides a photo's vectors. */
+export const MODEL_OPTIONS = {
   /** A folder with a SigLIP model. By default, SigLIP 2 B/16 is fetched from the Hugging Face hub. */
   model: kind.folder.flag("<folder>", "a SigLIP model on disk, not the default one"),
   /** Default `balanced`. `thorough` finds small things and gives tighter boxes. */
   quality: kind.oneOf<Quality>("fast", "balanced", "thorough").flag("<level>", "fast, balanced (default) or thorough"),
   /** Default `int8`. */
   precision: kind.oneOf<Precision>("int8", "fp32").flag("<kind>", "int8 (default) or fp32"),
+};
+
+/** Options that are fixed while a tagger is open. */
+export const MACHINE_OPTIONS = {
+  ...MODEL_OPTIONS,
   /** Default `cpu`. `auto` takes a GPU that agrees with the CPU and is faster, and otherwise the CPU. */
   device: kind
     .oneOf<Device | "auto">("cpu", "auto", "cuda", "coreml", "directml", "webgpu")

@@ -2,7 +2,7 @@ import * as kind from "../../base/options/kinds.js";
 import type { OptionsOf } from "../../base/options/option.js";
 import { CATALOGUE_OPTION, EXCLUDE_OPTION, MACHINE_OPTIONS } from "../../base/options/options.js";
 import type { Listener } from "../../base/records.js";
-import { SETTINGS } from "./settings.js";
+import { SETTINGS, type Settings } from "./settings.js";
 import type { EncodingQueue, Failure, IndexProgress } from "./types.js";
 
 export const OPEN_OPTIONS = {
@@ -15,7 +15,9 @@ export const OPEN_OPTIONS = {
   onEvent: kind.callback<Listener>(),
 };
 /** Its settings are defaults, which give way to those that the catalogue remembers. */
-export interface LibraryOptions extends OptionsOf<typeof OPEN_OPTIONS> {}
+export interface LibraryOptions
+  extends Settings,
+    OptionsOf<typeof OPEN_OPTIONS & typeof MACHINE_OPTIONS & typeof CATALOGUE_OPTION> {}
 
 export const EXCLUSION_OPTIONS = {
   ...EXCLUDE_OPTION,
@@ -39,4 +41,4 @@ export const INDEX_RUN_OPTIONS = {
 
 export const INDEX_OPTIONS = { ...SETTINGS, ...EXCLUSION_OPTIONS, ...INDEX_RUN_OPTIONS };
 /** The catalogue remembers the settings, and each folder its exclusions. */
-export interface IndexOptions extends OptionsOf<typeof INDEX_OPTIONS> {}
+export interface IndexOptions extends Settings, OptionsOf<typeof INDEX_OPTIONS & typeof EXCLUDE_OPTION> {}

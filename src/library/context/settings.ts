@@ -4,19 +4,16 @@ import { join, resolve } from "node:path";
 import { digestOf, sha256OfFile } from "../../base/digest.js";
 import { FewtagsError, readError } from "../../base/errors.js";
 import { packagePath } from "../../base/files.js";
-import { type OptionsOf, omit, pick } from "../../base/options/option.js";
-import { CHOICE_OPTIONS, MACHINE_OPTIONS, namesFile, overriding } from "../../base/options/options.js";
+import type { OptionsOf } from "../../base/options/option.js";
+import { MODEL_OPTIONS, namesFile, overriding, SELECTION_OPTIONS, WORD_OPTIONS } from "../../base/options/options.js";
 import { HEAD_FILE } from "../../tagger/model/folder-model.js";
 import { BACKGROUND_VERSION, DEFAULT_TUNING, PROFILE_FILE } from "../../tagger/model/profile.js";
 import { STAGE_VERSIONS } from "../../tagger/version.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 
-export const SETTINGS = {
-  ...omit(CHOICE_OPTIONS, "scores"),
-  ...pick(MACHINE_OPTIONS, "model", "precision", "quality"),
-};
+export const SETTINGS = { ...SELECTION_OPTIONS, ...WORD_OPTIONS, ...MODEL_OPTIONS };
 /** What decides a library's tags. A catalogue remembers those that `index` was given. */
-export type Settings = OptionsOf<typeof SETTINGS>;
+export type Settings = OptionsOf<typeof SELECTION_OPTIONS & typeof WORD_OPTIONS & typeof MODEL_OPTIONS>;
 
 export const RELEASE: string = createRequire(import.meta.url)(packagePath("package.json")).version;
 

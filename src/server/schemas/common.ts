@@ -27,7 +27,6 @@ export const Tag = z.object({
 export type Tag = z.infer<typeof Tag>;
 
 export const Health = z.object({ status: z.literal("ok") });
-export type Health = z.infer<typeof Health>;
 
 export const MAX_PAGE = 500;
 export const PAGING = { offset: queryInteger(0).default(0), limit: queryInteger(1, MAX_PAGE).default(100) };

@@ -47,7 +47,6 @@ export const TagTree = z.object({ tags: z.array(TagNode).describe("Each before i
 export type TagTree = z.infer<typeof TagTree>;
 
 export const WordsQuery = z.strictObject({ q: z.string().max(200), limit: queryInteger(1, 100).default(10) });
-export type WordsQuery = z.infer<typeof WordsQuery>;
 
 export const Words = z.object({ words: z.array(Tag.omit({ confidence: true, box: true })) });
 export type Words = z.infer<typeof Words>;
