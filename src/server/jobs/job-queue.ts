@@ -1,12 +1,12 @@
 import { setTimeout } from "node:timers/promises";
-import { Gate, Pending } from "../../base/concurrency.js";
+import { Limiter, Pending } from "../../base/concurrency.js";
 import { messageOf, toErrorRecord } from "../../base/errors.js";
 import type { Listener } from "../../base/records.js";
+import { WorkerThread } from "../../base/rpc/worker-thread.js";
 import { isLocked } from "../../library/catalogue/lock.js";
 import type { Failure } from "../../library/context/types.js";
 import { HttpError } from "../errors.js";
 import type { Setup } from "../options.js";
-import { Remote } from "../remote.js";
 import { type Job, MAX_LISTED } from "../schemas/jobs.js";
 import type { JobCommand, JobEvent, JobFunctions } from "./job-thread.js";
 
@@ -30,9 +30,9 @@ const isUnfinished = ({ job }: Entry) => job.endedAt === null;
 /** The server's jobs, which take turns in a thread of their own. */
 export class JobQueue {
   readonly #entries = new Map<number, Entry>();
-  readonly #turn = new Gate(1);
+  readonly #turn = new Limiter(1);
   readonly #pending = new Pending();
-  readonly #thread: Remote<JobFunctions, JobEvent>;
+  readonly #thread: WorkerThread<JobFunctions, JobEvent>;
   #running?: Entry;
   #lastId = 0;
   #isWatching = false;
@@ -42,7 +42,10 @@ export class JobQueue {
     private readonly lockPath: string,
     private readonly listeners: JobListeners,
   ) {
-    this.#thread = new Remote("jobs/job-thread.js", setup, (event) => this.#hear(event));
+    this.#thread = new WorkerThread("server/jobs/job-thread.js", {
+      data: setup,
+      onEvent: (event) => this.#hear(event),
+    });
   }
 
   /** The newest first. */
@@ -59,7 +62,8 @@ export class JobQueue {
     return !this.#running && isLocked(this.lockPath);
   }
 
-  add(order: JobCommand): Job {
+  /** By the time that it resolves, a job with nothing to wait for is running. */
+  async add(order: JobCommand): Promise<Job> {
     if ([...this.#entries.values()].filter(isUnfinished).length >= MAX_UNFINISHED)
       throw new HttpError("BUSY", `${MAX_UNFINISHED} jobs are unfinished already; try again when one has ended`);
     return this.#enqueue(order).job;
