@@ -22,7 +22,9 @@ export interface Arrival {
 
 const PLACED = "photos JOIN sources ON sources.id = source JOIN pictures ON pictures.id = picture";
 const HAS_VERDICTS = "EXISTS (SELECT 1 FROM verdicts WHERE verdicts.fingerprint = departures.fingerprint)";
-const IS_WRITTEN = "EXISTS (SELECT 1 FROM journal WHERE journal.fingerprint = departures.fingerprint)";
+/** Its files may also have been written for an earlier version of it. */
+const IS_WRITTEN = `(EXISTS (SELECT 1 FROM journal WHERE journal.fingerprint = departures.fingerprint)
+  OR EXISTS (SELECT 1 FROM edits WHERE edits.fingerprint = departures.fingerprint))`;
 const IS_KEPT = "EXISTS (SELECT 1 FROM pictures WHERE pictures.fingerprint = departures.fingerprint)";
 
 /** Which pictures have left which paths, and which have come, kept from one run to the next in case of a kill. */

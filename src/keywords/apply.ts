@@ -120,9 +120,13 @@ export async function apply(
   return changeOf(file, plan);
 }
 
-/** Settles the changes that a kill cut short. Those in a folder that has gone wait for it, or for its photos. */
-export async function recover(catalogue: Catalogue): Promise<void> {
-  for (const entry of catalogue.journal.unsettled<FileRecord>(FILE)) {
+/**
+ * Settles the changes that a kill cut short. Those in a folder that has gone wait for it, or for its photos. Gives the
+ * means to clear away their drafts after the run, wherever it has come upon them.
+ */
+export async function recover(catalogue: Catalogue): Promise<(seen: Iterable<string>) => Promise<void>> {
+  const unsettled = catalogue.journal.unsettled<FileRecord>(FILE);
+  for (const entry of unsettled) {
     const { place, pending } = entry;
     try {
       const [draft] = draftsOf(entry, place);
@@ -138,6 +142,10 @@ export async function recover(catalogue: Catalogue): Promise<void> {
       rethrowIfFatal(catalogue, error);
     }
   }
+  const names = new Set(unsettled.map(({ pending }) => pending?.draft));
+  return async (seen) => {
+    for (const draft of seen) if (names.has(basename(draft))) await removeDraft(draft).catch(() => {});
+  };
 }
 
 /** Saves what a survey found, and clears away any drafts that moved with the photo's folder. */

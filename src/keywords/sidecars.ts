@@ -45,6 +45,9 @@ interface Listing {
 export class Sidecars {
   readonly #folders = new RecentMap<Listing>(32);
 
+  /** The paths of the drafts in the folders that have been listed. */
+  readonly drafts = new Set<string>();
+
   /** One that is `longLived` lists a folder again when that has changed. */
   constructor(private readonly longLived = false) {}
 
@@ -84,6 +87,8 @@ export class Sidecars {
       if (error.code === "FILE_NOT_FOUND") return [];
       throw error;
     });
+    for (const name of this.longLived ? [] : names)
+      if (name.startsWith(".fewtags-")) this.drafts.add(join(folder, name));
     const byStem = new Map<string, string[]>();
     for (const name of names) byStem.set(parse(name).name, [...(byStem.get(parse(name).name) ?? []), name]);
     const listing = { stamp, byStem, versions: versionsAmong(names, byStem) };

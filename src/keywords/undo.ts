@@ -79,7 +79,7 @@ export async function undoKeywords(
     for (const each of findingsOf(found)) if (each.rejected.length > 0) counts.findings.push({ ...each, lost: [] });
     return found;
   };
-  if (!dryRun) await recover(catalogue);
+  const clearDrafts = dryRun ? undefined : await recover(catalogue);
 
   // First every photo is matched with its entries, since a copy can be only while its original's are still there.
   const photos = new Map<string, string>();
@@ -138,6 +138,7 @@ export async function undoKeywords(
       await onFile?.(change);
     }
   }
+  await clearDrafts?.(sidecars.drafts);
   if (!dryRun && !keys) forgetSettings(catalogue, roots, run);
   return counts;
 }

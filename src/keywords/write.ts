@@ -75,10 +75,8 @@ export async function writeKeywords(
   checkApplication(catalogue, options, folders);
   const writer = new Writer(catalogue, options);
   const { report, run } = writer;
-  if (!options.dryRun) {
-    await recover(catalogue);
-    rememberSettings(catalogue, folders, run.id, settingsAmong(options));
-  }
+  const clearDrafts = options.dryRun ? undefined : await recover(catalogue);
+  if (!options.dryRun) rememberSettings(catalogue, folders, run.id, settingsAmong(options));
   for (const photo of photos) {
     options.signal?.throwIfAborted();
     if (photo.source.kind !== "folder") continue;
@@ -93,6 +91,7 @@ export async function writeKeywords(
       await options.onFile?.(change);
     }
   }
+  await clearDrafts?.(writer.sidecars.drafts);
   // A run is entered before its first file is replaced, which may then have failed.
   if (!options.dryRun && report.failed > 0 && report.added === 0) catalogue.journal.dropUnusedRun(run.id);
   const advice = options.dryRun ? [] : [...writer.toTell].flatMap((application) => HABITS[application].advice);
@@ -105,7 +104,7 @@ class Writer {
   /** The applications that have something new to show, if only in files that had it already. */
   readonly toTell = new Set<Application>();
   readonly #remembered: FolderSettings[];
-  readonly #sidecars = new Sidecars();
+  readonly sidecars = new Sidecars();
 
   constructor(
     private readonly catalogue: Catalogue,
@@ -124,7 +123,7 @@ class Writer {
     const { minConfidence = 0, reviewedOnly } = asked;
     const application = asked.for as Application;
     const chosen = photo.tags.filter((tag) => tag.reviewed || (!reviewedOnly && tag.confidence >= minConfidence));
-    const places = await this.#sidecars.placesOf(photo.path);
+    const places = await this.sidecars.placesOf(photo.path);
     if (!places[0].status) throw new FewtagsError("FILE_NOT_FOUND", `no such file: ${photo.path}`);
     const rejections = catalogue.tags
       .corrections(photo.fingerprint)
