@@ -34,7 +34,7 @@ export const VISIBLE = ["timeline", "archive"];
 /** These may be one asset's trouble. Any other error ends the run. */
 const LOCAL: ErrorCode[] = ["IMMICH_UNAVAILABLE", "IMMICH_REFUSED", "FILE_NOT_FOUND"];
 /** After so many calls in a row have used up their retries, none is retried until one succeeds. */
-const PATIENCE = 8;
+const MAX_SETBACKS = 8;
 
 /** One run's calls to Immich's API, as one account. */
 export class Api {
@@ -169,7 +169,7 @@ export class Api {
 
   async #patiently<T>(send: (attempts?: number) => Promise<T>): Promise<T> {
     try {
-      const result = await send(this.#setbacks >= PATIENCE ? 1 : undefined);
+      const result = await send(this.#setbacks >= MAX_SETBACKS ? 1 : undefined);
       this.#setbacks = 0;
       return result;
     } catch (error) {

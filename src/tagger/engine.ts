@@ -1,6 +1,8 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { Pending } from "../base/concurrency.js";
+import { digestOf } from "../base/digest.js";
 import { packagePath } from "../base/files.js";
 import { cacheFolder } from "../base/options/folders.js";
 import { makeCachePrivate } from "../base/options/private-cache.js";
@@ -14,7 +16,7 @@ import type { DeviceBackbone } from "./model/device/device-backbone.js";
 import { folderModel } from "./model/folder-model.js";
 import { hubModel } from "./model/hub-model.js";
 import type { Model, ModelOptions } from "./model/model.js";
-import { type Profile, tuningOf } from "./model/profile.js";
+import { DEFAULT_TUNING, type Profile, tuningOf } from "./model/profile.js";
 import { visionShape } from "./model/vision-graphs.js";
 import { knownVisionSetup, type VisionSetup } from "./model/vision-setup.js";
 import { Pool, threadCount } from "./pool.js";
@@ -58,7 +60,10 @@ export class Engine implements BagEncoder {
     onEvent?: Listener,
   ) {
     const arithmetic = backbone ? `${backbone.name}+${setup.arithmetic}` : setup.arithmetic;
-    this.id = `${model.vision.key.slice(0, 16)}-${arithmetic}-${quality}${ENCODING_VERSION}-bag${BAG_VERSION}`;
+    // The calibration decides where `thorough` looks closer.
+    const isOwn = quality === "thorough" && !isDeepStrictEqual(profile.calibration, DEFAULT_TUNING.calibration);
+    const looks = isOwn ? `-${digestOf(profile.calibration).slice(0, 8)}` : "";
+    this.id = `${model.vision.key.slice(0, 16)}-${arithmetic}-${quality}${ENCODING_VERSION}${looks}-bag${BAG_VERSION}`;
     this.precision = precisionOf(setup);
     this.device = backbone?.name ?? "cpu";
     // While a thread works on one photo, the next is being decoded. So it is with a device's batches.

@@ -89,7 +89,7 @@ export async function train(path: string, given: TrainOptions): Promise<Training
         const job = { ...parts, vision, blocks, head: fit.weights, scorer, cacheDir: engine.cacheDir };
         const tuned = await finetune({ ...job, config: { ...config, epochs: finetuneEpochs } }, progress("finetuning"));
         await saveModel(options.out, vision, tuned.backbone, textFiles);
-        if (!engine.profile.isBorrowed) await writeProfile(options.out, engine.profile.calibration);
+        await writeProfile(options.out, engine.profile.isBorrowed ? null : engine.profile.calibration);
         // The result is measured and calibrated as it will be used: converted like any other model, on stored bags.
         // To stop now would leave the folder without its head.
         const tunedEngine = await Engine.open({ ...options, model: options.out, signal: undefined });

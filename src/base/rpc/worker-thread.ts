@@ -44,7 +44,9 @@ export class WorkerThread<F extends Functions & { close(): unknown }, Event = ne
     await this.#calls.settled();
     const closing = this.#running && this.#calls.add(this.#send("close", []));
     this.#isClosed = true;
-    await closing?.finally(() => this.#running?.worker.terminate());
+    // A thread that cannot release what it holds is ended all the same.
+    await closing?.catch(() => {});
+    await this.#running?.worker.terminate();
   }
 
   async #send<Name extends keyof F>(name: Name, args: unknown[]): Result<F, Name> {

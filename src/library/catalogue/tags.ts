@@ -118,7 +118,7 @@ export class Tags {
     );
     return {
       total: this.database.value<number>(`SELECT count(*) ${rows}`, ...values) ?? 0,
-      doubts: page.flatMap(({ photo, picture, place }) =>
+      rows: page.flatMap(({ photo, picture, place }) =>
         this.#read(picture)
           .slice(place, place + 1)
           .map(({ tag, verdict }) => ({ photo, tag, verdict })),

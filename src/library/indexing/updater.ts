@@ -78,11 +78,11 @@ export class Updater {
     if (ids.length === 0) return;
     const tools = await this.tools();
     const { pictures, database } = this.catalogue;
-    const judge = async (id: number) => ({ id, ...(await this.#tag(pictures.get(id) as EncodedMedia, tools)) });
+    const retag = async (id: number) => ({ id, ...(await this.#tag(pictures.get(id) as EncodedMedia, tools)) });
     const batch = [];
     let done = 0;
-    for await (const judged of this.#each("retagging", ids, { engine: tools.engine }, judge)) {
-      batch.push(judged);
+    for await (const tagged of this.#each("retagging", ids, { engine: tools.engine }, retag)) {
+      batch.push(tagged);
       if (++done < ids.length && batch.length < RETAGS_AT_ONCE) continue;
       const ready = batch.splice(0);
       database.transaction(() => {
@@ -145,18 +145,18 @@ export class Updater {
       return "reused";
     }
     const { encoder, model, tagging } = tools;
-    const seen = await encodeInTurn(reading, encoder, opened.photo, this.signal)
+    const result = await encodeInTurn(reading, encoder, opened.photo, this.signal)
       .then(async (media) => ({ media, ...(await this.#tag(media, tools)) }))
       .catch(toErrorRecord);
     // A file that is still being copied is left for the next run.
     if (!opened.isSettled()) return "unsettled";
-    if ("code" in seen) return this.#fail(change, seen);
+    if ("code" in result) return this.#fail(change, result);
     database.transaction(() => {
-      const id = pictures.save({ ...seen.media, fingerprint, model, encoder: encoder.id }, seen.tags, tagging);
+      const id = pictures.save({ ...result.media, fingerprint, model, encoder: encoder.id }, result.tags, tagging);
       this.#save(change, change.stamp, id, known === undefined);
       this.stale.delete(id);
     });
-    const untagged = whyUntagged(seen.media);
+    const untagged = whyUntagged(result.media);
     return untagged ? { untagged } : "encoded";
   }
 

@@ -4,7 +4,7 @@ import { ApiError, connection } from "../api/request.js";
 import { Store } from "./store.js";
 
 const POLL_MS = 1000;
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 /** While a job runs, the catalogue changes all the time, and each change makes the views search again. */
 const BUSY_REFRESH_MS = 4000;
 
@@ -19,7 +19,7 @@ let seen = { revision: "", at: 0 };
 
 export async function poll(): Promise<void> {
   try {
-    const jobs = await api.jobs(AbortSignal.timeout(PATIENCE_MS));
+    const jobs = await api.jobs(AbortSignal.timeout(TIMEOUT_MS));
     const isDue = jobs.revision !== seen.revision && (!isBusy(jobs) || Date.now() - seen.at > BUSY_REFRESH_MS);
     if (isDue || connection.value !== "open") {
       seen = { revision: jobs.revision, at: Date.now() };

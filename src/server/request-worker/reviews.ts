@@ -30,8 +30,8 @@ export function reviewHandlers(catalogue: Catalogue, words: WordList, inTransact
       const withId = known.filter(([, { id }]) => id === tag);
       const found = withId.length > 0 ? withId : known.filter(([, { name }]) => keyOf(name) === keyOf(tag));
       const rows = found.map(([row]) => row);
-      const { total, doubts } = tags.leastCertain(rows, verdict, offset, limit);
-      const items = doubts.flatMap(({ photo: id, ...doubt }) => current([id]).map((photo) => ({ photo, ...doubt })));
+      const { total, rows: page } = tags.leastCertain(rows, verdict, offset, limit);
+      const items = page.flatMap(({ photo: id, ...row }) => current([id]).map((photo) => ({ photo, ...row })));
       return { total, offset, items };
     },
 

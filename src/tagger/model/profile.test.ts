@@ -22,6 +22,13 @@ test.each([
   expect(events).toEqual(isBorrowed ? [{ type: "notice", message: expect.stringContaining("fit-confidence") }] : []);
 });
 
+test("a model that was fine-tuned from a borrowed calibration still says that it borrows", async () => {
+  const folder = scratch();
+  await writeProfile(folder, null);
+  const model = { vision: { key: "other" }, textKey: TEXT, head: "head.safetensors" };
+  expect(await tuningOf(model, folder)).toEqual({ ...DEFAULT_TUNING, isBorrowed: true });
+});
+
 test("a folder's calibration sets its confidences, and a folder without one is noticed", async () => {
   const model = join(scratch(), "model");
   cpSync(tiny.model, model, { recursive: true });

@@ -6,7 +6,8 @@ import type { TensorFile } from "../../base/safetensors.js";
 import { HUB_PARTS } from "./hub-model.js";
 import type { Model, ModelOptions } from "./model.js";
 
-/** In a model's folder: `{ version, calibration }`, written by scripts/fit-confidence.js or copied by `train`. */
+/** In a model's folder: `{ version, calibration }`, written by scripts/fit-confidence.js or copied by `train`,
+ * which writes null for a model that started from a borrowed one. */
 export const PROFILE_FILE = "profile.json";
 const PROFILE_VERSION = 1;
 /** Raise this when the background's words or formula change. */
@@ -24,7 +25,7 @@ const calibrationSchema = z.object({
   }),
   bias: weight,
 });
-const fileSchema = z.object({ version: z.literal(PROFILE_VERSION), calibration: calibrationSchema });
+const fileSchema = z.object({ version: z.literal(PROFILE_VERSION), calibration: calibrationSchema.nullable() });
 
 /** A logistic regression from a word's evidence to its log-odds; score/confidence.ts defines the features. */
 export type Calibration = z.infer<typeof calibrationSchema>;
@@ -68,23 +69,25 @@ export async function tuningOf(
 ): Promise<Tuning> {
   if (folder === undefined) return DEFAULT_TUNING;
   const path = join(folder, PROFILE_FILE);
-  if (await exists(path)) return { ...DEFAULT_TUNING, calibration: await readCalibration(path) };
+  const calibration = (await exists(path)) ? await readCalibration(path) : undefined;
+  if (calibration) return { ...DEFAULT_TUNING, calibration };
   // A model that `train` fine-tuned from the default has its text tower, and a head fitted on top of its calibration.
   const hasDefaultVision = model.vision.key === HUB_PARTS.vision.sha256;
-  if (model.textKey === HUB_PARTS.text.sha256 && (hasDefaultVision || model.head)) return DEFAULT_TUNING;
+  if (calibration === undefined && model.textKey === HUB_PARTS.text.sha256 && (hasDefaultVision || model.head))
+    return DEFAULT_TUNING;
   onEvent?.({
     type: "notice",
-    message: `${folder} has no ${PROFILE_FILE}, so it is run with the default model's calibration and merge schedule, and its confidences may be too high or too low. To calibrate it, run "npm run fit-confidence -- --model FOLDER DATASET" in a clone of fewtags.`,
+    message: `${folder} has no ${PROFILE_FILE} with a calibration, so it is run with the default model's calibration and merge schedule, and its confidences may be too high or too low. To calibrate it, run "npm run fit-confidence -- --model FOLDER DATASET" in a clone of fewtags.`,
   });
   return { ...DEFAULT_TUNING, isBorrowed: true };
 }
 
-export function writeProfile(folder: string, calibration: Calibration): Promise<void> {
+export function writeProfile(folder: string, calibration: Calibration | null): Promise<void> {
   const content = { version: PROFILE_VERSION, calibration };
   return writeWhole(join(folder, PROFILE_FILE), `${JSON.stringify(content, null, 2)}\n`);
 }
 
-async function readCalibration(path: string): Promise<Calibration> {
+async function readCalibration(path: string): Promise<Calibration | null> {
   try {
     return fileSchema.parse(JSON.parse(await readText(path, 1))).calibration;
   } catch (cause) {

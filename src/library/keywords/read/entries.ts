@@ -54,7 +54,12 @@ export async function bestAmong(
     const others = (metadata.lists.hierarchy?.length ?? 0) - held.length;
     const misfit =
       Math.abs(others - theirs.length) + theirs.filter((value) => !metadata.lists.hierarchy?.includes(value)).length;
-    const doubts = [record.keywords.length - held.length, +!isFree, +(record.role !== role), +(entry.place === path)];
+    const penalties = [
+      record.keywords.length - held.length,
+      +!isFree,
+      +(record.role !== role),
+      +(entry.place === path),
+    ];
     candidates.push({
       entry,
       record,
@@ -62,11 +67,13 @@ export async function bestAmong(
       isFree,
       isSame,
       misfit,
-      doubt: doubts.reduce((sum, each) => 2 * sum + each),
+      penalty: penalties.reduce((sum, each) => 2 * sum + each),
     });
   }
   return candidates
-    .sort((a, b) => +b.isSame - +a.isSame || b.held.length - a.held.length || a.doubt - b.doubt || a.misfit - b.misfit)
+    .sort(
+      (a, b) => +b.isSame - +a.isSame || b.held.length - a.held.length || a.penalty - b.penalty || a.misfit - b.misfit,
+    )
     .at(0);
 }
 
