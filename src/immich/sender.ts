@@ -52,27 +52,27 @@ export class Sender {
     const steps = made.map(({ tag, path, rooted }): Step => {
       return { task, keyword: { tag, path, rooted, run: run.id, values: { value: tagValue({ path }) } } };
     });
-    await this.#attempt(steps, "adding", async (intent) => {
+    await this.#attempt(steps, "adding", async (pendingState) => {
       const tagIds = made.map((each) => String(tree.idOf(tagValue(each))));
-      const count = await api.tag(task.id, tagIds, intent.save);
+      const count = await api.tag(task.id, tagIds, pendingState.save);
       if (count === steps.length) return this.#mark(steps, "added");
       // What was there already may be the work of an attempt whose reply was lost.
-      if (intent.isSaved) return;
+      if (pendingState.isSaved) return;
       // Else the owner has just added one of them, or deleted a tag or the asset. The count does not say which.
-      intent.save();
+      pendingState.save();
       const present = new Set((await api.asset(task.id))?.tags.map(({ value }) => value));
       const there = steps.filter(({ keyword }) => present.has(tagValue(keyword)));
       catalogue.database.transaction(() => {
-        intent.takeBack();
+        pendingState.takeBack();
         if (count > 0) this.#mark(there, there.length === count ? "added" : "doubtful");
       });
     });
   }
 
   async #remove(tagId: string, steps: readonly Step[]): Promise<void> {
-    await this.#attempt(steps, "removing", async (intent) => {
+    await this.#attempt(steps, "removing", async (pendingState) => {
       const ids = steps.map(({ task }) => task.id);
-      const answers = new Map((await this.api.untag(tagId, ids, intent.save)).map((each) => [each.id, each]));
+      const answers = new Map((await this.api.untag(tagId, ids, pendingState.save)).map((each) => [each.id, each]));
       const done = steps.filter(({ task, keyword }) => {
         const { success, error = "no answer" } = answers.get(task.id) ?? {};
         if (!success && error !== "not_found")
@@ -87,15 +87,15 @@ export class Sender {
   async #attempt(
     steps: readonly Step[],
     intent: "adding" | "removing",
-    request: (intent: { isSaved: boolean; save(): void; takeBack(): void }) => Promise<void>,
+    request: (pendingState: { isSaved: boolean; save(): void; takeBack(): void }) => Promise<void>,
   ): Promise<void> {
     const { catalogue, api, run } = this;
     api.signal.throwIfAborted();
     const earlier = new Map(steps.map(({ task }) => [task, task.keywords]));
-    const intent = {
+    const pendingState = {
       isSaved: false,
       save: () => {
-        intent.isSaved = true;
+        pendingState.isSaved = true;
       },
       takeBack: () => {
         for (const [task, keywords] of earlier) saveKeywords(catalogue, api, task, keywords);
@@ -107,11 +107,11 @@ export class Sender {
     });
     for (const { task, keyword } of steps) task.asked.set(tagValue(keyword), intent);
     try {
-      await request(intent);
+      await request(pendingState);
     } catch (cause) {
       // A reply that made no sense may have been a success.
-      if (!intent.isSaved && toErrorRecord(cause).code !== "IMMICH_REFUSED")
-        catalogue.database.transaction(intent.takeBack);
+      if (!pendingState.isSaved && toErrorRecord(cause).code !== "IMMICH_REFUSED")
+        catalogue.database.transaction(pendingState.takeBack);
       const error = await api.blame(cause);
       for (const { task } of steps) task.error = error;
     }
