@@ -1,4 +1,5 @@
 import swagger from "@fastify/swagger";
+import type { FastifySchema } from "fastify";
 import { jsonSchemaTransform } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { RELEASE } from "../library/context/settings.js";
@@ -11,13 +12,19 @@ const IMAGE_BODY = { consumes: ["application/octet-stream"], body: { type: "stri
 export const JPEG = { description: "An upright JPEG.", content: { "image/jpeg": { schema: BYTES } } };
 export const NOTHING = z.undefined().describe("Done.");
 
-/** A route's replies: its own, and the errors that any route may give. */
-export function replies<Own extends object>(own: Own) {
-  return {
-    ...own,
-    "4xx": ErrorReply.describe("The request was refused. A 429 has a Retry-After header."),
-    "5xx": ErrorReply.describe("The server could not do it."),
-  };
+const ERRORS = {
+  "4xx": ErrorReply.describe("The request was refused. A 429 has a Retry-After header."),
+  "5xx": ErrorReply.describe("The server could not do it."),
+};
+
+/** A route's schema: what it takes, its own replies by status, and the errors that any route may give. */
+export function operation<Replies extends object, Request extends FastifySchema = object>(
+  operationId: string,
+  summary: string,
+  replies: Replies,
+  request = {} as Request,
+) {
+  return { schema: { operationId, summary, ...request, response: { ...replies, ...ERRORS } } };
 }
 
 /** Later releases may add fields to a reply, which a client that was generated from this one must not refuse. */

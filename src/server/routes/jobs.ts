@@ -1,32 +1,21 @@
 import { FewtagsError } from "../../base/errors.js";
 import { sharedProgress } from "../../library/context/progress.js";
-import { replies } from "../openapi.js";
+import { operation } from "../openapi.js";
 import { ById } from "../schemas/common.js";
 import { Job, JobRequest, Jobs, Runs } from "../schemas/jobs.js";
 import type { App, Services } from "../services.js";
 
 export function jobRoutes(app: App, { catalogue, jobs, worker, revision, download }: Services): void {
-  app.get(
-    "/api/jobs",
-    { schema: { operationId: "jobs", summary: "See what is going on", response: replies({ 200: Jobs }) } },
-    async () => ({
-      jobs: jobs.list(),
-      elsewhere: jobs.isBusyElsewhere ? { progress: sharedProgress(catalogue) ?? null } : null,
-      download: download(),
-      revision: revision(),
-    }),
-  );
+  app.get("/api/jobs", operation("jobs", "See what is going on", { 200: Jobs }), async () => ({
+    jobs: jobs.list(),
+    elsewhere: jobs.isBusyElsewhere ? { progress: sharedProgress(catalogue) ?? null } : null,
+    download: download(),
+    revision: revision(),
+  }));
 
   app.post(
     "/api/jobs",
-    {
-      schema: {
-        operationId: "startJob",
-        summary: "Index, learn, write or undo, over the whole catalogue",
-        body: JobRequest,
-        response: replies({ 202: Job }),
-      },
-    },
+    operation("startJob", "Index, learn, write or undo, over the whole catalogue", { 202: Job }, { body: JobRequest }),
     async ({ body }, reply) => {
       if (catalogue.sources.list().length === 0)
         throw new FewtagsError("INVALID_OPTION", "the catalogue has no folders yet; run: fewtags serve FOLDER");
@@ -35,19 +24,16 @@ export function jobRoutes(app: App, { catalogue, jobs, worker, revision, downloa
     },
   );
 
-  const one = { params: ById, response: replies({ 200: Job }) };
-  app.get("/api/jobs/:id", { schema: { operationId: "job", summary: "Follow a job", ...one } }, async ({ params }) =>
+  app.get("/api/jobs/:id", operation("job", "Follow a job", { 200: Job }, { params: ById }), async ({ params }) =>
     jobs.get(params.id),
   );
   app.post(
     "/api/jobs/:id/cancel",
-    { schema: { operationId: "cancelJob", summary: "Stop a job, which keeps what it has done", ...one } },
+    operation("cancelJob", "Stop a job, which keeps what it has done", { 200: Job }, { params: ById }),
     async ({ params }) => jobs.cancel(params.id),
   );
 
-  app.get(
-    "/api/runs",
-    { schema: { operationId: "runs", summary: "List the writes, oldest first", response: replies({ 200: Runs }) } },
-    async () => ({ runs: await worker.call("runs") }),
-  );
+  app.get("/api/runs", operation("runs", "List the writes, oldest first", { 200: Runs }), async () => ({
+    runs: await worker.call("runs"),
+  }));
 }

@@ -3,7 +3,7 @@ import { Limiter } from "../../base/concurrency.js";
 import type { CataloguedPhoto } from "../../library/catalogue/records.js";
 import { RELEASE } from "../../library/context/settings.js";
 import { HttpError } from "../errors.js";
-import { JPEG, replies } from "../openapi.js";
+import { JPEG, operation } from "../openapi.js";
 import { readablePhoto } from "../photo.js";
 import { ById } from "../schemas/common.js";
 import { ImageQuery, Photo, SearchPage, SearchQuery, Status, TagTree, Words, WordsQuery } from "../schemas/photos.js";
@@ -16,51 +16,37 @@ const MAX_UNRENDERED = 500;
 
 export function photoRoutes(app: App, services: Services): void {
   const { worker, limits } = services;
-  app.get(
-    "/api/status",
-    {
-      schema: { operationId: "status", summary: "Count what the catalogue holds", response: replies({ 200: Status }) },
-    },
-    async () => ({ release: RELEASE, revision: services.revision(), ...(await worker.call("status")), limits }),
-  );
+  app.get("/api/status", operation("status", "Count what the catalogue holds", { 200: Status }), async () => ({
+    release: RELEASE,
+    revision: services.revision(),
+    ...(await worker.call("status")),
+    limits,
+  }));
 
   app.get(
     "/api/photos",
-    {
-      schema: {
-        operationId: "search",
-        summary: "Find photos by tags, a description or an example",
-        querystring: SearchQuery,
-        response: replies({ 200: SearchPage }),
-      },
-    },
+    operation(
+      "search",
+      "Find photos by tags, a description or an example",
+      { 200: SearchPage },
+      { querystring: SearchQuery },
+    ),
     ({ query }) => worker.call("search", query),
   );
 
   app.get(
     "/api/photos/:id",
-    {
-      schema: { operationId: "photo", summary: "Read a photo's tags", params: ById, response: replies({ 200: Photo }) },
-    },
+    operation("photo", "Read a photo's tags", { 200: Photo }, { params: ById }),
     ({ params }) => worker.call("photo", params.id),
   );
 
-  app.get(
-    "/api/tags",
-    { schema: { operationId: "tags", summary: "List the tags, with counts", response: replies({ 200: TagTree }) } },
-    async () => ({ tags: await worker.call("tagTree") }),
-  );
+  app.get("/api/tags", operation("tags", "List the tags, with counts", { 200: TagTree }), async () => ({
+    tags: await worker.call("tagTree"),
+  }));
 
   app.get(
     "/api/words",
-    {
-      schema: {
-        operationId: "words",
-        summary: "Suggest words that hold some text",
-        querystring: WordsQuery,
-        response: replies({ 200: Words }),
-      },
-    },
+    operation("words", "Suggest words that hold some text", { 200: Words }, { querystring: WordsQuery }),
     async ({ query }) => ({ words: await worker.call("suggest", query.q, query.limit) }),
   );
 
@@ -93,11 +79,9 @@ function pictureRoutes(app: App, { catalogue, worker, thumbnails }: Services): v
     ["thumbnail", THUMBNAIL_SIDE, thumbnailOf],
     ["preview", PREVIEW_SIDE, render],
   ] as const) {
-    const summary = `See a photo at ${side} pixels`;
-    const schema = { operationId: name, summary, params: ById, querystring: ImageQuery };
     app.get(
       `/api/photos/:id/${name}`,
-      { schema: { ...schema, response: replies({ 200: JPEG }) } },
+      operation(name, `See a photo at ${side} pixels`, { 200: JPEG }, { params: ById, querystring: ImageQuery }),
       async ({ params, query }, reply) => {
         const photo = readablePhoto(catalogue, params.id);
         const { jpeg, isCurrent } = await pictureOf(photo, side, disconnectSignal(reply));

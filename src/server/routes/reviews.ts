@@ -1,46 +1,35 @@
 import { z } from "zod";
 import { HttpError } from "../errors.js";
-import { replies } from "../openapi.js";
+import { operation } from "../openapi.js";
 import { KEPT_REVIEWS, QueuePage, QueueQuery, ReviewReply, ReviewRequest, UndoneReview } from "../schemas/reviews.js";
 import type { App, Services } from "../services.js";
 
 export function reviewRoutes(app: App, { worker }: Services): void {
   app.get(
     "/api/reviews/queue",
-    {
-      schema: {
-        operationId: "reviewQueue",
-        summary: "List one tag's photos, the least certain first",
-        querystring: QueueQuery,
-        response: replies({ 200: QueuePage }),
-      },
-    },
+    operation(
+      "reviewQueue",
+      "List one tag's photos, the least certain first",
+      { 200: QueuePage },
+      { querystring: QueueQuery },
+    ),
     ({ query }) => worker.call("queue", query),
   );
 
   app.post(
     "/api/reviews",
-    {
-      schema: {
-        operationId: "review",
-        summary: "Correct some photos' tags, all or none",
-        body: ReviewRequest,
-        response: replies({ 200: ReviewReply }),
-      },
-    },
+    operation("review", "Correct some photos' tags, all or none", { 200: ReviewReply }, { body: ReviewRequest }),
     ({ body }) => worker.call("review", body),
   );
 
   app.post(
     "/api/reviews/:id/undo",
-    {
-      schema: {
-        operationId: "undoReview",
-        summary: "Put back the verdicts that a review replaced",
-        params: z.object({ id: z.string() }),
-        response: replies({ 200: UndoneReview }),
-      },
-    },
+    operation(
+      "undoReview",
+      "Put back the verdicts that a review replaced",
+      { 200: UndoneReview },
+      { params: z.object({ id: z.string() }) },
+    ),
     async ({ params }) => {
       const undone = await worker.call("undoReview", params.id);
       if (undone) return undone;

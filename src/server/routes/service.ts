@@ -1,38 +1,25 @@
 import { z } from "zod";
-import { NOTHING, replies } from "../openapi.js";
+import { NOTHING, operation } from "../openapi.js";
 import { Health } from "../schemas/common.js";
 import type { App, Services } from "../services.js";
 
 export function serviceRoutes(app: App, { guard, metrics }: Services): void {
   app.get(
     "/health",
-    {
-      config: { access: "public" },
-      schema: {
-        operationId: "health",
-        summary: "Check that it is up",
-        security: [],
-        response: replies({ 200: Health }),
-      },
-    },
+    { config: { access: "public" }, ...operation("health", "Check that it is up", { 200: Health }, { security: [] }) },
     async () => ({ status: "ok" as const }),
   );
 
   const text = { description: "Prometheus's text format.", content: { "text/plain": { schema: z.string() } } };
   app.get(
     "/metrics",
-    {
-      config: { access: "guests" },
-      schema: { operationId: "metrics", summary: "Read the metrics", response: replies({ 200: text }) },
-    },
+    { config: { access: "guests" }, ...operation("metrics", "Read the metrics", { 200: text }) },
     async (_, reply) => reply.type(metrics.registry.contentType).send(await metrics.registry.metrics()),
   );
 
   app.post(
     "/api/session",
-    {
-      schema: { operationId: "session", summary: "Trade the token for a cookie", response: replies({ 204: NOTHING }) },
-    },
+    operation("session", "Trade the token for a cookie", { 204: NOTHING }),
     async ({ headers }, reply) => {
       const cookie = guard.cookie(headers);
       if (cookie) reply.header("set-cookie", cookie);

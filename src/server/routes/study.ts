@@ -1,32 +1,18 @@
 import { HttpError } from "../errors.js";
-import { NOTHING, replies } from "../openapi.js";
+import { NOTHING, operation } from "../openapi.js";
 import { NextPair, PairRequest, StudyQuery, StudyReport, Vote } from "../schemas/study.js";
 import type { App, Services } from "../services.js";
 
 export function studyRoutes(app: App, { worker }: Services): void {
   app.post(
     "/api/study/pairs",
-    {
-      schema: {
-        operationId: "nextPair",
-        summary: "Get a voter's next two lists, blind",
-        body: PairRequest,
-        response: replies({ 200: NextPair }),
-      },
-    },
+    operation("nextPair", "Get a voter's next two lists, blind", { 200: NextPair }, { body: PairRequest }),
     ({ body }) => worker.call("nextPair", body),
   );
 
   app.post(
     "/api/study/votes",
-    {
-      schema: {
-        operationId: "vote",
-        summary: "Record a vote, or change one",
-        body: Vote,
-        response: replies({ 204: NOTHING }),
-      },
-    },
+    operation("vote", "Record a vote, or change one", { 204: NOTHING }, { body: Vote }),
     async ({ body }, reply) => {
       if (!(await worker.call("vote", body))) throw new HttpError("NOT_FOUND", `there is no pair ${body.pair}`);
       return reply.code(204).send(undefined);
@@ -35,14 +21,12 @@ export function studyRoutes(app: App, { worker }: Services): void {
 
   app.get(
     "/api/study/report",
-    {
-      schema: {
-        operationId: "studyReport",
-        summary: "Report the majority's choice, and how well each F1 agrees with it",
-        querystring: StudyQuery,
-        response: replies({ 200: StudyReport }),
-      },
-    },
+    operation(
+      "studyReport",
+      "Report the majority's choice, and how well each F1 agrees with it",
+      { 200: StudyReport },
+      { querystring: StudyQuery },
+    ),
     ({ query }) => worker.call("studyReport", query),
   );
 }

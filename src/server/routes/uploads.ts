@@ -1,6 +1,6 @@
 import type { FastifyRequest } from "fastify";
 import { HttpError } from "../errors.js";
-import { JPEG, replies } from "../openapi.js";
+import { JPEG, operation } from "../openapi.js";
 import { ExplainQuery, Explanation, TaggedUpload, TagQuery } from "../schemas/uploads.js";
 import type { App, Services } from "../services.js";
 import { PREVIEW_SIDE } from "./photos.js";
@@ -23,13 +23,14 @@ export function uploadRoutes(app: App, { uploads, worker }: Services): void {
   app.post(
     "/api/tag",
     {
-      ...{ config, preHandler },
-      schema: {
-        operationId: "tag",
-        summary: "Tag an image, as `fewtags tag --json` does",
-        querystring: TagQuery,
-        response: replies({ 200: TaggedUpload }),
-      },
+      config,
+      preHandler,
+      ...operation(
+        "tag",
+        "Tag an image, as `fewtags tag --json` does",
+        { 200: TaggedUpload },
+        { querystring: TagQuery },
+      ),
     },
     (request, reply) =>
       uploads.take(request, reply, (bytes) => worker.call("tag", bytes, request.query, request.isOwner)),
@@ -38,13 +39,14 @@ export function uploadRoutes(app: App, { uploads, worker }: Services): void {
   app.post(
     "/api/explain",
     {
-      ...{ config, preHandler },
-      schema: {
-        operationId: "explain",
-        summary: "Tag an image, with the shortlist and a heat map for each word",
-        querystring: ExplainQuery,
-        response: replies({ 200: Explanation }),
-      },
+      config,
+      preHandler,
+      ...operation(
+        "explain",
+        "Tag an image, with the shortlist and a heat map for each word",
+        { 200: Explanation },
+        { querystring: ExplainQuery },
+      ),
     },
     (request, reply) =>
       uploads.take(request, reply, (bytes) => worker.call("explain", bytes, request.query, request.isOwner)),
@@ -54,11 +56,7 @@ export function uploadRoutes(app: App, { uploads, worker }: Services): void {
     "/api/preview",
     {
       config,
-      schema: {
-        operationId: "previewUpload",
-        summary: `Turn any image into a JPEG of ${PREVIEW_SIDE} pixels at most`,
-        response: replies({ 200: JPEG }),
-      },
+      ...operation("previewUpload", `Turn any image into a JPEG of ${PREVIEW_SIDE} pixels at most`, { 200: JPEG }),
     },
     async (request, reply) => {
       const jpeg = await uploads.take(request, reply, (bytes) => worker.call("renderJpeg", bytes, PREVIEW_SIDE));
