@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
+import { realPathOf } from "../base/files.js";
 import { pick } from "../base/options/option.js";
 import { CATALOGUE_OPTION } from "../base/options/options.js";
 import { EXCLUSION_OPTIONS, INDEX_OPTIONS } from "../library/context/options.js";
@@ -10,7 +11,6 @@ import { WRITE_OPTIONS, type WriteOptions } from "../library/keywords/options.js
 import { isWithin, settingsAt } from "../library/keywords/settings.js";
 import type { WriteReport } from "../library/keywords/write/write.js";
 import type { Library } from "../library/library.js";
-import { canonical } from "../library/sources/folders.js";
 import { type ChangeFlags, showChange, showFindings, summary } from "./file-changes.js";
 import { flagsOf, MACHINE_FLAGS, Subcommand } from "./options.js";
 import { counted, jsonLine, print, warn } from "./output.js";
@@ -60,7 +60,7 @@ async function run(folders: string[], flags: ChangeFlags & { yes?: boolean }, co
 async function applicationsFor(library: Library, folders: string[], options: WriteOptions) {
   if (options.for) return [options.for];
   const all = (await library.status()).writing.map(({ folder, ...settings }) => ({ folder, settings }));
-  const paths = await Promise.all(folders.map((folder) => canonical(resolve(folder))));
+  const paths = await Promise.all(folders.map((folder) => realPathOf(resolve(folder))));
   const inner = all.map(({ folder }) => folder).filter((folder) => paths.some((path) => isWithin(folder, path)));
   const known = [...paths, ...inner].map((path) => settingsAt(all, path).for);
   return known.includes(undefined) ? all.map(({ settings }) => settings.for) : known;

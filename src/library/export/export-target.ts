@@ -1,9 +1,9 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { FewtagsError } from "../../base/errors.js";
+import { realPathOf } from "../../base/files.js";
 import { isPhotoName } from "../../tagger/decode/find.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
-import { realPathOf } from "../keywords/read/survey.js";
 
 /**
  * The real path that an export goes to. Throws for a file that must never be replaced, and for any other that holds

@@ -1,13 +1,14 @@
 import { dirname, isAbsolute } from "node:path";
+import { realPathOf } from "../../base/files.js";
 import { identityOf, statOf } from "../../base/identity.js";
 import { excluder } from "../../tagger/decode/find.js";
 import { allExcludedBy, type Source } from "../catalogue/sources.js";
 import { isWithin } from "../keywords/settings.js";
-import { canonical, type FolderState } from "../sources/folders.js";
+import type { FolderState } from "../sources/folders.js";
 
 /** A source is known by its real path, and a whole path may be given through a link to it. */
 export async function withRealPaths(globs: readonly string[]): Promise<string[]> {
-  return [...new Set([...globs, ...(await Promise.all(globs.filter(isAbsolute).map(canonical)))])];
+  return [...new Set([...globs, ...(await Promise.all(globs.filter(isAbsolute).map(realPathOf)))])];
 }
 
 /** Tells whether some sources leave out a path, or a folder above it but below any that were `named`. */

@@ -1,5 +1,6 @@
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { FewtagsError } from "../../base/errors.js";
+import { realPathOf } from "../../base/files.js";
 import { identityOf, statOf } from "../../base/identity.js";
 import { quoted } from "../../base/quote.js";
 import { excluder } from "../../tagger/decode/find.js";
@@ -7,7 +8,7 @@ import { allExcludedBy, type Source } from "../catalogue/sources.js";
 import type { Context } from "../context/context.js";
 import type { IndexOptions } from "../context/options.js";
 import { isWithin } from "../keywords/settings.js";
-import { canonical, type FolderState, type Place } from "../sources/folders.js";
+import type { FolderState, Place } from "../sources/folders.js";
 import { withRealPaths } from "./excluder.js";
 import type { FolderMove } from "./folder-moves.js";
 import type { Scan } from "./scan.js";
@@ -35,7 +36,7 @@ export class Exclusions {
 
   /** What is asked is saved at once, so that it holds even if the run gets no further. */
   static async open(context: Context, places: readonly Place[], asked: Asked): Promise<Exclusions> {
-    const spellings = async (glob: string) => [glob, globOf(await canonical(resolve(glob)))].map(plain);
+    const spellings = async (glob: string) => [glob, globOf(await realPathOf(resolve(glob)))].map(plain);
     const exclusions = new Exclusions(context, places, asked, await Promise.all((asked.include ?? []).map(spellings)));
     for (const [at, typed] of (asked.include ?? []).entries()) {
       const found = places.flatMap((place) =>

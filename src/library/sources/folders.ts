@@ -1,6 +1,7 @@
 import { readdir, realpath, stat } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { FewtagsError, readError } from "../../base/errors.js";
+import { realPathOf } from "../../base/files.js";
 import { isSkippedFolder, JUNK_NAME } from "../../tagger/decode/skipped.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Scope } from "../catalogue/photos.js";
@@ -34,16 +35,9 @@ export function keyIn(root: string, path: string): string | undefined {
   return isAbsolute(steps) || names.some(isSkipped) ? undefined : names.join("/");
 }
 
-/** Resolves the links in as much of a path as exists. */
-export async function canonical(path: string): Promise<string> {
-  return realpath(path).catch(async () =>
-    dirname(path) === path ? path : join(await canonical(dirname(path)), basename(path)),
-  );
-}
-
 /** The paths that the catalogue may know a photo by. */
 export async function spellingsOf(path: string): Promise<string[]> {
-  return isAddress(path) ? [path] : [resolve(path), await canonical(resolve(path))];
+  return isAddress(path) ? [path] : [resolve(path), await realPathOf(resolve(path))];
 }
 
 /** Where a path lies in the catalogue, whether or not it exists now. */
@@ -64,7 +58,7 @@ export async function findPlace(catalogue: Catalogue, path: string): Promise<Pla
 export async function placesIn(catalogue: Catalogue, path: string): Promise<Place[]> {
   const place = await findPlace(catalogue, path);
   if (place) return [place];
-  const root = await canonical(resolve(path));
+  const root = await realPathOf(resolve(path));
   const inner = catalogue.sources.list<FolderState>("folder").filter(({ location }) => keyIn(root, location));
   if (inner.length === 0) throw new FewtagsError("FILE_NOT_FOUND", `${path} is not in the catalogue ${catalogue.path}`);
   return inner.map((source) => ({ source, prefix: "" }));

@@ -1,8 +1,7 @@
-import { realpath } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
 import { FewtagsError } from "../../../base/errors.js";
 import { FIELDS, type Lists, readMetadata } from "../../../base/exif/metadata.js";
 import { stampOf } from "../../../base/exif/replace.js";
+import { realPathOf } from "../../../base/files.js";
 import { fingerprintOf } from "../../../tagger/decode/fingerprint/fingerprint.js";
 import { keyOf } from "../../../tagger/vocabulary/words.js";
 import type { Catalogue } from "../../catalogue/catalogue.js";
@@ -117,11 +116,4 @@ export function remember(catalogue: Catalogue, { fingerprint, own }: Survey): vo
         });
     for (const { file, next } of changes) file.entry = { ...next, id: journal.save(next) };
   });
-}
-
-/** Also for a file that does not exist yet. */
-export async function realPathOf(path: string): Promise<string> {
-  return realpath(path).catch(async () =>
-    dirname(path) === path ? path : join(await realPathOf(dirname(path)), basename(path)),
-  );
 }

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { join, resolve, sep } from "node:path";
 import { FewtagsError, readError } from "../../../base/errors.js";
-import { exists } from "../../../base/files.js";
+import { exists, realPathOf } from "../../../base/files.js";
 import { checkOptions } from "../../../base/options/options.js";
 import { findPhotos } from "../../../tagger/decode/find.js";
 import { fingerprintOf } from "../../../tagger/decode/fingerprint/fingerprint.js";
@@ -19,7 +19,7 @@ import {
 } from "../changes.js";
 import { UNDO_OPTIONS, type UndoOptions } from "../options.js";
 import { type Place, Sidecars } from "../read/sidecars.js";
-import { findingsOf, realPathOf, survey } from "../read/survey.js";
+import { findingsOf, survey } from "../read/survey.js";
 import { FILE, type FileEntry, type FileRecord, nameOf } from "../record/record.js";
 import { forgetSettings } from "../settings.js";
 import { concerns, planUndo } from "./plan-undo.js";
