@@ -3,6 +3,7 @@ import { go, linkTo, type Params } from "../state/route.js";
 import { remembered, useStore } from "../state/store.js";
 import { Button } from "../ui/button.js";
 import { Empty } from "../ui/empty.js";
+import { Form, optionsOf } from "../ui/form.js";
 import { Segments } from "../ui/segments.js";
 import { Ballot } from "./ballot.js";
 import { METHODS, methodOf } from "./methods.js";
@@ -28,11 +29,7 @@ export function CompareView({ params }: { params: Params }) {
         go("compare", { ...params, ...methods, [side]: value, ...swapped }, { replace: true });
       }}
     >
-      {Object.entries(METHODS).map(([value, title]) => (
-        <option key={value} value={value}>
-          {title}
-        </option>
-      ))}
+      {optionsOf(METHODS)}
     </select>
   );
   return (
@@ -59,17 +56,13 @@ export function CompareView({ params }: { params: Params }) {
 
 function Welcome() {
   const [name, setName] = useState("");
-  const onSubmit = (event: Event) => {
-    event.preventDefault();
-    voterName.set(name.trim());
-  };
   return (
     <Empty icon="compare" title="Which tags are more useful?">
       <p>
         You will see a photo and two lists of tags, in random order and without their methods' names. Choose the one
         that says more about it. Several people can vote, each under a name.
       </p>
-      <form class="joined" onSubmit={onSubmit}>
+      <Form class="joined" onSubmit={() => voterName.set(name.trim())}>
         <input
           class="input"
           aria-label="Your name"
@@ -83,7 +76,7 @@ function Welcome() {
         <Button submit kind="primary">
           Start voting
         </Button>
-      </form>
+      </Form>
     </Empty>
   );
 }

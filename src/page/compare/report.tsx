@@ -8,6 +8,7 @@ import { Empty, Waiting } from "../ui/empty.js";
 import { counted, number, percent } from "../ui/format.js";
 import { Meter } from "../ui/meter.js";
 import { Failure } from "../ui/problem.js";
+import { TableHead } from "../ui/table-head.js";
 import { METHODS } from "./methods.js";
 
 export function Report({ a, b }: StudyQuery) {
@@ -79,13 +80,7 @@ function Agreement({ report: { agreement, clearAgreement, withTruth } }: { repor
   return (
     <>
       <table aria-label="Agreement">
-        <thead>
-          <tr>
-            <th scope="col">Measure</th>
-            <th scope="col">All pairs</th>
-            <th scope="col">Clear pairs</th>
-          </tr>
-        </thead>
+        <TableHead titles={["Measure", "All pairs", "Clear pairs"]} />
         <tbody>
           {measures.map(([measure, title]) => (
             <tr key={measure}>

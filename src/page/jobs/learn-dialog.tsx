@@ -3,6 +3,7 @@ import { Store } from "../state/store.js";
 import { Button } from "../ui/button.js";
 import { Dialog } from "../ui/dialog.js";
 import { counted, number, percent } from "../ui/format.js";
+import { TableHead } from "../ui/table-head.js";
 import { JobState, Outcome } from "./job-state.js";
 import { type Started, useJob } from "./use-job.js";
 
@@ -69,15 +70,7 @@ function Gain({ report: { improved, pictures, mistakes, words, leftOut, forgotte
       </p>
       {words.length > 0 && (
         <table aria-label="What was learned, on held-out photos">
-          <thead>
-            <tr>
-              {["Word", "Examples found", "Rejected, yet given", "Average precision"].map((title) => (
-                <th key={title} scope="col">
-                  {title}
-                </th>
-              ))}
-            </tr>
-          </thead>
+          <TableHead titles={["Word", "Examples found", "Rejected, yet given", "Average precision"]} />
           <tbody>
             {words.map(({ word, effect, examples, rejections, before, after }) => {
               const change = (of: (measures: NonNullable<typeof before>) => string | number, total?: number) =>

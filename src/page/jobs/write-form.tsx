@@ -4,6 +4,7 @@ import { useLoad } from "../state/load.js";
 import { Store, useStore } from "../state/store.js";
 import { Button } from "../ui/button.js";
 import { Check } from "../ui/check.js";
+import { Form, optionsOf } from "../ui/form.js";
 import { counted, dateAndTime } from "../ui/format.js";
 import { Problem } from "../ui/problem.js";
 
@@ -42,14 +43,13 @@ export function WriteForm({
   const chosen = useStore(application) ?? last.for ?? "";
   const changed = useStore(changes);
   const ticks = { ...last, noRoot: last.root === false, ...changed };
-  const onSubmit = (event: Event) => {
-    event.preventDefault();
+  const onSubmit = () => {
     const { noRoot, ...rest } = changed;
     const root = noRoot === undefined ? undefined : !noRoot && "fewtags";
     onPreview({ type: "write", for: chosen as WriteRequest["for"], root, ...rest });
   };
   return (
-    <form class="stack" onSubmit={onSubmit}>
+    <Form class="stack" onSubmit={onSubmit}>
       <p class="muted">
         This puts the tags where your photo application finds them. Your own keywords stay, you see every change first,
         and it can be undone.
@@ -58,11 +58,7 @@ export function WriteForm({
         Application
         <select class="input" required value={chosen} onChange={(event) => application.set(event.currentTarget.value)}>
           <option value="">Choose one</option>
-          {Object.entries(APPLICATIONS).map(([value, title]) => (
-            <option key={value} value={value}>
-              {title}
-            </option>
-          ))}
+          {optionsOf(APPLICATIONS)}
         </select>
       </label>
       <div>
@@ -81,7 +77,7 @@ export function WriteForm({
           Show the difference
         </Button>
       </div>
-    </form>
+    </Form>
   );
 }
 

@@ -2,6 +2,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useKeys } from "../state/keys.js";
 import type { Params } from "../state/route.js";
 import { Button } from "../ui/button.js";
+import { Form, optionsOf } from "../ui/form.js";
 import { Icon } from "../ui/icon.js";
 
 const MODES = {
@@ -23,23 +24,15 @@ export function SearchBar({ params, onSearch }: Props) {
   useLayoutEffect(() => setText(params[mode] ?? ""), [params[mode]]);
   useKeys({ "/": params.photo ? undefined : () => input.current?.select() });
   const search = (typed: string) => onSearch({ [mode]: typed.trim(), ...(mode === "text" && { like: undefined }) });
-  const onSubmit = (event: Event) => {
-    event.preventDefault();
-    search(text);
-  };
   return (
     <search class="grow">
-      <form class="search" onSubmit={onSubmit}>
+      <Form class="search" onSubmit={() => search(text)}>
         <select
           aria-label="Search by"
           value={mode}
           onChange={({ currentTarget }) => setMode(currentTarget.value as Mode)}
         >
-          {Object.entries(MODES).map(([value, { title }]) => (
-            <option key={value} value={value}>
-              {title}
-            </option>
-          ))}
+          {optionsOf(MODES)}
         </select>
         <input
           ref={input}
@@ -55,7 +48,7 @@ export function SearchBar({ params, onSearch }: Props) {
           }}
         />
         <Button submit kind="quiet" icon="search" label="Find photos" />
-      </form>
+      </Form>
     </search>
   );
 }

@@ -5,6 +5,7 @@ import { poll } from "../state/activity.js";
 import { complain } from "../state/notice.js";
 import { Button } from "../ui/button.js";
 import { Empty } from "../ui/empty.js";
+import { Form } from "../ui/form.js";
 import { Problem } from "../ui/problem.js";
 
 const TOKEN_IN_ADDRESS = /^#token=(.+)$/;
@@ -32,10 +33,6 @@ addEventListener("hashchange", signInFromAddress);
 export function SignIn() {
   const [token, setToken] = useState("");
   const [error, setError] = useState<unknown>();
-  const onSubmit = (event: Event) => {
-    event.preventDefault();
-    signIn(token.trim()).catch(setError);
-  };
   return (
     <Empty icon="lock" title="This library needs its token">
       <h1 class="unseen">Sign in</h1>
@@ -43,7 +40,7 @@ export function SignIn() {
         It is the <code>FEWTAGS_TOKEN</code> that <code>fewtags serve</code> was started with, or else is in a file
         beside the catalogue, whose name ends in <code>.token</code>.
       </p>
-      <form class="stack" onSubmit={onSubmit}>
+      <Form class="stack" onSubmit={() => signIn(token.trim()).catch(setError)}>
         <div class="joined">
           <input
             class="input"
@@ -60,7 +57,7 @@ export function SignIn() {
           </Button>
         </div>
         {!!error && <Problem error={error} />}
-      </form>
+      </Form>
     </Empty>
   );
 }

@@ -1,5 +1,6 @@
 import type { ShortlistRow } from "../../server/schemas/index.js";
 import { percent } from "../ui/format.js";
+import { TableHead } from "../ui/table-head.js";
 
 const REASONS: Record<string, ((other: string) => string) | undefined> = {
   kept: () => "kept",
@@ -27,13 +28,7 @@ export function Shortlist({ rows }: { rows: readonly ShortlistRow[] }) {
     <details>
       <summary>Every word that was considered</summary>
       <table>
-        <thead>
-          <tr>
-            <th scope="col">Word</th>
-            <th scope="col">Likely</th>
-            <th scope="col">Outcome</th>
-          </tr>
-        </thead>
+        <TableHead titles={["Word", "Likely", "Outcome"]} />
         <tbody>
           {rows.map(({ id, name, confidence, outcome }) => (
             <tr key={id}>

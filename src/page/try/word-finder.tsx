@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { Explanation, HeatMap } from "../../server/schemas/index.js";
 import type { Loaded } from "../state/load.js";
 import { Button } from "../ui/button.js";
+import { Form } from "../ui/form.js";
 import { percent } from "../ui/format.js";
 import { Problem } from "../ui/problem.js";
 import { WaitingForModel } from "../ui/progress.js";
@@ -14,13 +15,10 @@ interface Props {
 
 export function WordFinder({ word, found: { value, error, retry }, onWord }: Props) {
   const [text, setText] = useState(word);
-  const onSubmit = (event: Event) => {
-    event.preventDefault();
-    // To the server, a comma parts two words.
-    onWord(text.replace(/[,\s]+/g, " ").trim());
-  };
+  // To the server, a comma parts two words.
+  const onSubmit = () => onWord(text.replace(/[,\s]+/g, " ").trim());
   return (
-    <form class="stack finder" onSubmit={onSubmit}>
+    <Form class="stack finder" onSubmit={onSubmit}>
       <h2>Look for any word</h2>
       <div class="joined">
         <input
@@ -43,7 +41,7 @@ export function WordFinder({ word, found: { value, error, retry }, onWord }: Pro
         {value && <span class="heat-scale" />}
         {value && <span>{value.words[0] ? describe(value.words[0]) : "A picture of one colour has no heat map."}</span>}
       </p>
-    </form>
+    </Form>
   );
 }
 

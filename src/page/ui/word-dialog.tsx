@@ -3,6 +3,7 @@ import { api } from "../api/calls.js";
 import { useLoad } from "../state/load.js";
 import { Button } from "./button.js";
 import { Dialog } from "./dialog.js";
+import { Form } from "./form.js";
 
 export interface WordQuestion {
   title: string;
@@ -16,15 +17,14 @@ export function WordDialog({ title, action, onWord, onClose }: WordQuestion & { 
   const [text, setText] = useState("");
   const word = text.trim();
   const { value } = useLoad(async (signal) => (word ? api.words(word.slice(0, 200), signal) : undefined), [word]);
-  const onSubmit = (event: Event) => {
-    event.preventDefault();
+  const onSubmit = () => {
     if (!word) return;
     onClose();
     onWord(word);
   };
   return (
     <Dialog title={title} onClose={onClose}>
-      <form class="stack" onSubmit={onSubmit}>
+      <Form class="stack" onSubmit={onSubmit}>
         <label class="field">
           Tag
           <input
@@ -55,7 +55,7 @@ export function WordDialog({ title, action, onWord, onClose }: WordQuestion & { 
             {action}
           </Button>
         </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }
