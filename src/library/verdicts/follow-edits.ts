@@ -1,4 +1,5 @@
 import { parse } from "node:path";
+import { groupBy } from "../../base/groups.js";
 import { quoted } from "../../base/quote.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Arrival, Departure } from "../catalogue/departures.js";
@@ -57,8 +58,8 @@ class EditMatcher {
     private readonly catalogue: Catalogue,
     private readonly departures: readonly Departure[],
   ) {
-    this.#byPath = grouped(departures, ({ path }) => path);
-    this.#byPicture = grouped(departures, ({ fingerprint }) => fingerprint);
+    this.#byPath = groupBy(departures, ({ path }) => path);
+    this.#byPicture = groupBy(departures, ({ fingerprint }) => fingerprint);
   }
 
   run(): VerdictMove[] {
@@ -66,13 +67,13 @@ class EditMatcher {
     const isShown = ({ fingerprint }: Departure) => catalogue.photos.showing(fingerprint) !== undefined;
     const vanished = new Set(departures.filter((each) => !isShown(each)));
     const arrivals = catalogue.departures.arrivals();
-    const arrived = grouped(arrivals, ({ fingerprint }) => fingerprint);
+    const arrived = groupBy(arrivals, ({ fingerprint }) => fingerprint);
     // A picture that has turned up under as many names as it has left was only renamed.
     const hasLostFile = ({ fingerprint }: Departure) =>
       (this.#byPicture.get(fingerprint) ?? []).filter(({ state }) => state === "new").length >
       (arrived.get(fingerprint)?.length ?? 0);
     const left = new Set(departures.filter((each) => vanished.has(each) || hasLostFile(each)));
-    const byName = grouped(left, ({ path }) => nameOf(path));
+    const byName = groupBy(left, ({ path }) => nameOf(path));
     const others = [...left].sort((a, b) => +b.hasVerdicts - +a.hasVerdicts).slice(0, MAX_OTHERS);
     const [followed, suggested] = [new Map<Departure, string[]>(), new Map<Departure, string>()];
 
@@ -144,9 +145,3 @@ class EditMatcher {
 }
 
 const nameOf = (path: string) => parse(path).name.toLowerCase();
-
-function grouped<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
-  return groups;
-}

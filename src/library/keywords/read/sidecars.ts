@@ -4,6 +4,7 @@ import { join, parse } from "node:path";
 import QuickLRU from "quick-lru";
 import { readError } from "../../../base/errors.js";
 import { stampOf, statusOf } from "../../../base/exif/replace.js";
+import { groupBy } from "../../../base/groups.js";
 import { RAW_NAME } from "../../../tagger/decode/containers/signature.js";
 import { isPhotoName } from "../../../tagger/decode/find.js";
 
@@ -89,8 +90,7 @@ export class Sidecars {
     });
     for (const name of this.longLived ? [] : names)
       if (name.startsWith(".fewtags-")) this.drafts.add(join(folder, name));
-    const byStem = new Map<string, string[]>();
-    for (const name of names) byStem.set(parse(name).name, [...(byStem.get(parse(name).name) ?? []), name]);
+    const byStem = groupBy(names, (name) => parse(name).name);
     const listing = { stamp, byStem, versions: versionsAmong(names, byStem) };
     this.#folders.set(folder, listing);
     return listing;

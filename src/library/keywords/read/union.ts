@@ -1,4 +1,5 @@
 import type { Field, Lists, Metadata } from "../../../base/exif/metadata.js";
+import { groupBy } from "../../../base/groups.js";
 import type { Written } from "../../catalogue/journal.js";
 import { DEFAULT_ROOT, SEPARATORS, valueIn } from "../record/record.js";
 
@@ -26,9 +27,7 @@ function slashed(value: string): string {
 }
 
 function bySlashed(values: readonly string[]): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const value of new Set(values)) groups.set(slashed(value), [...(groups.get(slashed(value)) ?? []), value]);
-  return groups;
+  return groupBy(new Set(values), slashed);
 }
 
 /** Without ours, which an application may have repeated there, and left behind after they were withdrawn. */

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../base/groups.js";
 import type { Clues } from "./clues.js";
 import type { CommonWords } from "./common-words.js";
 import type { Branch, NameLists } from "./lists.js";
@@ -63,8 +64,7 @@ export function habitsOf(nodes: readonly Node[], { common }: NameLists): Habits 
   const hasLowerCaseNames = nodes.some(({ kind, isLowerCase }) => kind === "name" && isLowerCase);
   const ordinary = nodes.filter(({ kind }) => kind === "common");
   const inLowerCase = ordinary.filter(({ isLowerCase }) => isLowerCase).length;
-  const families = new Map<Node | undefined, Node[]>();
-  for (const node of nodes) (families.get(node.parent) ?? families.set(node.parent, []).get(node.parent))?.push(node);
+  const families = groupBy(nodes, ({ parent }) => parent);
   const themes: Habits["themes"] = new Map();
   for (const [parent, family] of families) {
     if (family.some(({ kind }) => kind === "name")) continue;
