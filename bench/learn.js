@@ -11,7 +11,7 @@ import { mean } from "../dist/base/math/vectors.js";
 import { Library } from "../dist/library/library.js";
 import { decodePhoto } from "../dist/tagger/decode/decode.js";
 import { Engine } from "../dist/tagger/engine.js";
-import { cachedBag } from "../dist/train/bags/bag-cache.js";
+import { cachedBag } from "../dist/train/bags/encode-photos.js";
 import { readDataset, splitOf } from "../dist/train/datasets/dataset.js";
 import { averagePrecision } from "../dist/train/metrics/ranking.js";
 

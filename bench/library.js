@@ -11,7 +11,7 @@ import { seededRandom } from "../dist/base/math/random.js";
 import { range } from "../dist/base/math/vectors.js";
 import { Library, openLibrary } from "../dist/library/library.js";
 import { Engine } from "../dist/tagger/engine.js";
-import { cachedBag } from "../dist/train/bags/bag-cache.js";
+import { cachedBag } from "../dist/train/bags/encode-photos.js";
 import { race, showPeak } from "./race.js";
 
 export const REAL_BAGS = 300;

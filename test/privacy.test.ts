@@ -5,7 +5,7 @@ import Sqlite from "libsql";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { writeWhole } from "../src/base/files.js";
 import { Engine } from "../src/tagger/engine.js";
-import { cachedBag } from "../src/train/bags/bag-cache.js";
+import { cachedBag } from "../src/train/bags/encode-photos.js";
 import { fewtags } from "./support/command.js";
 import { kennel, keyword, named } from "./support/kennel.js";
 import { blocks, photoFolder, TINY_WORDS, tinyLibrary } from "./support/library.js";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { createReadStream } from "node:fs";
+import { createReadStream, type Stats, statSync } from "node:fs";
 import { access, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream";
@@ -76,4 +76,18 @@ export async function writeWhole(
 
 export function bytesOf(view: ArrayBufferView): Uint8Array<ArrayBuffer> {
   return new Uint8Array(view.buffer as ArrayBuffer, view.byteOffset, view.byteLength);
+}
+
+/** Synchronous, since that is several times faster for many files. */
+export function statOf(path: string) {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A folder keeps this through renames. Inode numbers are soon used again, so without a time of birth there is none. */
+export function identityOf(status?: Stats): string {
+  return status?.isDirectory() && status.birthtimeMs > 0 ? `${status.ino} ${status.birthtimeMs}` : "";
 }

@@ -2,12 +2,12 @@ import { type Command, Option } from "commander";
 import { FewtagsError } from "../base/errors.js";
 import * as kind from "../base/options/kinds.js";
 import { CATALOGUE_OPTION, WORD_OPTIONS } from "../base/options/options.js";
+import { quoted } from "../base/quote.js";
 import { tagImmich, undoImmich, watchImmich } from "../immich/jobs.js";
 import { IMMICH_OPTIONS, IMMICH_UNDO_OPTIONS, type ImmichUndoOptions, SERVER_OPTIONS } from "../immich/options.js";
-import type { AssetChange, ImmichReport } from "../immich/types.js";
+import type { AssetChange, AssetFinding, ImmichReport } from "../immich/types.js";
 import { INDEX_OPTIONS } from "../library/context/options.js";
 import { type ChangeFlags, showChange, summary } from "./file-changes.js";
-import { showFindings } from "./immich-findings.js";
 import { flagsOf, MACHINE_FLAGS, Subcommand } from "./options.js";
 import { counted, jsonLine, listCounts, print, warn } from "./output.js";
 import { showingStages } from "./progress.js";
@@ -123,4 +123,29 @@ async function show(report: ImmichReport, flags: Flags): Promise<void> {
     ...(id ? [`To take these tags off again: fewtags immich --url URL --undo --run ${id}`] : []),
   ];
   await print(`${lines.join("\n")}\n`);
+}
+
+/** Names each asset of which something was inferred, with the command that overrules it. */
+function showFindings(findings: readonly AssetFinding[]): void {
+  for (const { photo, rejected, lost, missing, returned } of findings) {
+    const review = (flag: string, names: string[]) =>
+      `fewtags review ${quoted(photo)} --${flag} ${quoted(names.join())}`;
+    if (rejected.length > 0)
+      warn(
+        `${photo} no longer has ${rejected.join(", ")}, which counts as your rejection. ` +
+          `To take that back: ${review("reset", rejected)}`,
+      );
+    if (lost.length > 0)
+      warn(
+        `${photo} has lost ${lost.join(", ")}, perhaps as Immich read its file again. Your verdicts stand, and a run ` +
+          `puts the tags back. If you meant it: ${review("reject", lost)}`,
+      );
+    if (missing.length > 0)
+      warn(`${photo} is missing ${missing.join(", ")}. If that was not your doing, --rewrite puts them back.`);
+    if (returned.length > 0)
+      warn(
+        `${photo} has ${returned.join(", ")} again, which fewtags had taken off and still counts as its own. ` +
+          `If you want it there: ${review("accept", returned)}`,
+      );
+  }
 }

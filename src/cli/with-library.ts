@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import { readConfig } from "../base/options/config-file.js";
-import { cacheFolder } from "../base/options/folders.js";
+import { cacheFolder, makeCachePrivate } from "../base/options/folders.js";
 import { omit } from "../base/options/option.js";
 import { CATALOGUE_OPTION, MACHINE_OPTIONS } from "../base/options/options.js";
-import { makeCachePrivate } from "../base/options/private-cache.js";
 import type { LibraryOptions } from "../library/context/options.js";
 import type { IndexReport } from "../library/context/types.js";
 import { type Library, openLibrary } from "../library/library.js";

@@ -1,6 +1,9 @@
+import type { Catalogue } from "../library/catalogue/catalogue.js";
 import type { Sighting } from "../library/catalogue/sightings.js";
 import { keyOf } from "../tagger/vocabulary/words.js";
 import { type AssetRecord, type AssetTag, isWithdrawn, tagValue, takenIn } from "./record.js";
+import type { Target } from "./task.js";
+import type { AssetFinding } from "./types.js";
 
 /** Immich's queues are taken to be no longer than this. */
 const LATEST_RETURN_MS = 86_400_000;
@@ -74,4 +77,26 @@ function authorOfReturn({ rooted, left, returned }: AssetTag, now: Sighting): "i
   if (left?.updatedAt === now.updatedAt) return "owner";
   const isSoon = left !== undefined && Date.parse(now.updatedAt) - Date.parse(left.at) < LATEST_RETURN_MS;
   return isSoon && !returned ? "immich" : "unknown";
+}
+
+/** Logs as rejections the removals that no later verdict outranks. `seenAt` is when the asset was last read before. */
+export function conclude(
+  { verdicts, journal, tags }: Catalogue,
+  { id, fingerprint }: Target,
+  seen: Omit<Observation, "keywords">,
+  seenAt?: string,
+): Omit<AssetFinding, "photo"> {
+  const [rejected, lost]: AssetTag[][] = [[], [...seen.lost]];
+  for (const keyword of seen.rejected) {
+    const since = seenAt ?? journal.runs().find((run) => run.id === keyword.run)?.at ?? new Date(0).toISOString();
+    const isRejected = verdicts.infer(fingerprint, keyword.tag, { source: "immich", place: id, since });
+    (isRejected ? rejected : lost).push(keyword);
+  }
+  const isMissed = ({ tag }: AssetTag) =>
+    !tags.corrections(fingerprint).some((each) => each.verdict === "rejected" && each.tag.id === tag.id);
+  const namesOf = (keywords: AssetTag[]) => keywords.map(({ tag }) => tag.name);
+  return {
+    ...{ rejected: namesOf(rejected), lost: namesOf(lost.filter(isMissed)) },
+    ...{ missing: namesOf(seen.missing), returned: namesOf(seen.returned) },
+  };
 }

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
+import { makePrivate } from "../privacy.js";
 
 const userFolders = () => envPaths("fewtags", { suffix: "" });
 
@@ -14,4 +15,11 @@ export function cataloguePath(chosen?: string): string {
 
 export function defaultConfigPath(): string {
   return join(userFolders().config, "config.json");
+}
+
+/** The cache's folders that tell of their owner's photos and words. The rest of it holds models, and may be shared. */
+export const PRIVATE_CACHES = { thumbnails: "thumbnails-1", bags: "bags", words: "words" };
+
+export function makeCachePrivate(cacheDir: string): void {
+  for (const name of Object.values(PRIVATE_CACHES)) makePrivate(join(cacheDir, name));
 }

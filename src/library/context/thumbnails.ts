@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { digestOf } from "../../base/digest.js";
 import { FewtagsError, messageOf } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
-import { PRIVATE_CACHES } from "../../base/options/private-cache.js";
+import { PRIVATE_CACHES } from "../../base/options/folders.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 
 /** In each of 256 folders, which makes about 100,000. */

@@ -1,6 +1,5 @@
 import { dirname, isAbsolute } from "node:path";
-import { realPathOf } from "../../base/files.js";
-import { identityOf, statOf } from "../../base/identity.js";
+import { identityOf, realPathOf, statOf } from "../../base/files.js";
 import { excluder } from "../../tagger/decode/find.js";
 import { allExcludedBy, type Source } from "../catalogue/sources.js";
 import { isWithin } from "../keywords/settings.js";

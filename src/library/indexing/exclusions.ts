@@ -1,7 +1,6 @@
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { FewtagsError } from "../../base/errors.js";
-import { realPathOf } from "../../base/files.js";
-import { identityOf, statOf } from "../../base/identity.js";
+import { identityOf, realPathOf, statOf } from "../../base/files.js";
 import { quoted } from "../../base/quote.js";
 import { excluder } from "../../tagger/decode/find.js";
 import { allExcludedBy, type Source } from "../catalogue/sources.js";

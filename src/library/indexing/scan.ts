@@ -1,6 +1,6 @@
 import { dirname, join, relative, sep } from "node:path";
 import { type ErrorRecord, readError, toErrorRecord } from "../../base/errors.js";
-import { identityOf, statOf } from "../../base/identity.js";
+import { identityOf, statOf } from "../../base/files.js";
 import { excluder, isBrokenLink, isPhotoName, walk } from "../../tagger/decode/find.js";
 import { fingerprintOf } from "../../tagger/decode/fingerprint/fingerprint.js";
 import { hasFfmpeg, VIDEO_NAME } from "../../tagger/decode/formats/video.js";

@@ -1,7 +1,6 @@
 import { join, relative, sep } from "node:path";
 import { readMetadata } from "../../base/exif/metadata.js";
-import { exists } from "../../base/files.js";
-import { identityOf, statOf } from "../../base/identity.js";
+import { exists, identityOf, statOf } from "../../base/files.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { CataloguedPhoto } from "../catalogue/records.js";
 import { WRITE_SETTINGS, type WriteSettings } from "./options.js";

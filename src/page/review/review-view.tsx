@@ -1,12 +1,15 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Status, TagNode } from "../../server/schemas/index.js";
+import type { Photo, Status, TagNode } from "../../server/schemas/index.js";
 import { api } from "../api/calls.js";
+import { usePages } from "../grid/use-pages.js";
 import { LearnDialog } from "../jobs/learn-dialog.js";
 import { WriteDialog } from "../jobs/write-dialog.js";
+import { useNeighbours } from "../photo/neighbours.js";
+import { PhotoView } from "../photo/photo-view.js";
 import { revision } from "../state/activity.js";
 import { useLoad } from "../state/load.js";
 import { go, linkTo, type Params } from "../state/route.js";
-import { useStore } from "../state/store.js";
+import { remembered, useStore } from "../state/store.js";
 import { Button } from "../ui/button.js";
 import { Empty, Waiting } from "../ui/empty.js";
 import { number } from "../ui/format.js";
@@ -14,7 +17,6 @@ import { Failure } from "../ui/problem.js";
 import { Segments } from "../ui/segments.js";
 import { SidePanel } from "../ui/side-panel.js";
 import { fits, TreeFilter, TreeList } from "../ui/tree-list.js";
-import { ByPhoto } from "./by-photo.js";
 import { Queue } from "./queue.js";
 
 export function ReviewView({ params, status }: { params: Params; status: Status }) {
@@ -100,4 +102,32 @@ function useSteadyTags(nodes: readonly TagNode[] = []) {
     if (id !== null) known.set(id, { id, name: path[path.length - 1], unreviewed });
   }
   return [...known.values()];
+}
+
+const reached = remembered("review-place", "0");
+
+/** Goes through the whole library, one photo at a time, from where this browser left off. */
+function ByPhoto({ params }: { params: Params }) {
+  const pages = usePages<Photo>(async (offset, limit) => {
+    const { total, photos } = await api.search({ offset, limit });
+    return { total, items: photos };
+  }, []);
+  const cursor = Math.max(0, Math.min(Number(useStore(reached)) || 0, (pages.total ?? Infinity) - 1));
+  const id = Number(params.photo) || undefined;
+  const neighbours = useNeighbours(
+    pages,
+    (photo) => photo,
+    id,
+    cursor,
+    (index) => reached.set(`${index}`),
+  );
+  const open = (photo: number) => go("review", { by: "photo", photo: `${photo}` }, { replace: true });
+  const first = id ? undefined : pages.at(cursor)?.id;
+  useLayoutEffect(() => pages.show(Math.max(0, cursor - 10), cursor + 10), [cursor]);
+  useLayoutEffect(() => {
+    if (first) open(first);
+  }, [first]);
+  if (id) return <PhotoView id={id} {...neighbours} onOpen={open} />;
+  if (!pages.error) return <Waiting />;
+  return <Failure title="The photos cannot be listed" error={pages.error} retry={() => pages.refresh()} />;
 }

@@ -1,4 +1,5 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { HeatMap } from "../../server/schemas/index.js";
 import { api } from "../api/calls.js";
 import { useLoad } from "../state/load.js";
 import { Button } from "../ui/button.js";
@@ -6,7 +7,6 @@ import { megabytes, number } from "../ui/format.js";
 import { hueAt, PhotoFrame } from "../ui/photo-frame.js";
 import { Failure, Problem, Warnings } from "../ui/problem.js";
 import { WaitingForModel } from "../ui/progress.js";
-import { HeatLayer } from "./heat-layer.js";
 import { reasonFor, Shortlist } from "./shortlist.js";
 import { TagColumn } from "./tag-column.js";
 import { WordFinder } from "./word-finder.js";
@@ -136,4 +136,14 @@ async function readable(file: File, mostBytes: number): Promise<File> {
     .catch(() => undefined);
   if (!start?.byteLength) throw new Error("it is empty, or a folder, or no longer there");
   return file;
+}
+
+/** One pixel for each cell, which the browser smooths as it stretches them over the photo. */
+function HeatLayer({ map: { word, grid, heat } }: { map: HeatMap }) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useLayoutEffect(() => {
+    const colours = heat.flatMap((cell) => [510 * cell, 230 * cell ** 2, 60 * (1 - cell), 190 - 70 * cell]);
+    canvas.current?.getContext("2d")?.putImageData(new ImageData(Uint8ClampedArray.from(colours), grid), 0, 0);
+  }, [heat]);
+  return <canvas ref={canvas} class="heat" width={grid} height={grid} role="img" aria-label={`Heat map of ${word}`} />;
 }

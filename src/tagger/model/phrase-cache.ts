@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { digestOf } from "../../base/digest.js";
 import { bytesOf, writeWhole } from "../../base/files.js";
-import { PRIVATE_CACHES } from "../../base/options/private-cache.js";
+import { PRIVATE_CACHES } from "../../base/options/folders.js";
 
 /** The texts whose mean embedding stands for a phrase. More templates measured no better. */
 export function promptsFor(phrase: string): string[] {

@@ -2,7 +2,7 @@ import { readdir, rm, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { digestOf } from "../../base/digest.js";
 import { FewtagsError, messageOf } from "../../base/errors.js";
-import { PRIVATE_CACHES } from "../../base/options/private-cache.js";
+import { PRIVATE_CACHES } from "../../base/options/folders.js";
 
 /** Where the cache keeps an encoder's bag of a photo, for the state that its file is now in. */
 export async function bagFileOf(path: string, encoderId: string, cacheDir: string): Promise<string> {

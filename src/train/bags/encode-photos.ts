@@ -1,8 +1,13 @@
+import { readFile } from "node:fs/promises";
 import { mapAhead, Pending } from "../../base/concurrency.js";
-import { type ErrorRecord, toErrorRecord } from "../../base/errors.js";
+import { type ErrorRecord, readError, toErrorRecord } from "../../base/errors.js";
+import { writeWhole } from "../../base/files.js";
+import type { BagEncoder } from "../../base/records.js";
+import { decodePhoto } from "../../tagger/decode/decode.js";
+import { encodePhoto } from "../../tagger/encode/media.js";
 import type { Engine } from "../../tagger/engine.js";
 import type { LabelledPhoto } from "../datasets/dataset.js";
-import { cachedBag } from "./bag-cache.js";
+import { bagFileOf } from "./bag-files.js";
 
 export interface EncodedPhoto extends LabelledPhoto {
   bag: Uint8Array;
@@ -37,4 +42,16 @@ export async function encodePhotos(
     await pending.settled();
   }
   return result;
+}
+
+/** A photo's serialised bag, encoded once for each state of its file and kept under `cacheDir`. */
+export async function cachedBag(encoder: BagEncoder, path: string, cacheDir: string): Promise<Uint8Array> {
+  const saved = await bagFileOf(path, encoder.id, cacheDir).catch((cause) => Promise.reject(readError(path, cause)));
+  const known = await readFile(saved).catch(() => undefined);
+  if (known) return known;
+  // A blank picture has no tags, but in a data set it is still an example.
+  const bag =
+    (await encodePhoto(encoder, path)).bag ?? (await encoder.encode((await decodePhoto(path, encoder.size)).pixels));
+  await writeWhole(saved, bag, { isPrivate: true });
+  return bag;
 }
