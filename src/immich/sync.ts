@@ -1,5 +1,5 @@
-import { randomBytes } from "node:crypto";
 import type { Catalogue } from "../library/catalogue/catalogue.js";
+import { newRun } from "../library/catalogue/journal.js";
 import type { CataloguedPhoto } from "../library/catalogue/records.js";
 import type { Sighting } from "../library/catalogue/sightings.js";
 import type { Context } from "../library/context/context.js";
@@ -89,8 +89,7 @@ export async function sync(
   const filter = { albumIds, pageSize, visibilities };
   const retagged = memory ? new Set() : await findRetagged(api, tree, quiet, choice.roots, filter);
 
-  const at = new Date().toISOString();
-  const id = `${at.slice(0, 10).replaceAll("-", "")}-${randomBytes(3).toString("hex")}`;
+  const { id, at } = newRun();
   const run = { id, at, for: "immich-server", root: root || null };
   const writer = new Writer(catalogue, api, tree, { ...options, run, source, roots: choice.roots, plan });
   await writer.write([...targets.values()].filter((target) => !quiet.has(target.id) || retagged.has(target.id)));

@@ -1,4 +1,3 @@
-import { FewtagsError } from "../base/errors.js";
 import type { Catalogue } from "../library/catalogue/catalogue.js";
 import { IMMICH, rootsOf } from "../library/sources/assets.js";
 import { keyOf } from "../tagger/vocabulary/words.js";
@@ -17,8 +16,7 @@ import { Writer } from "./writer.js";
 export async function undo(catalogue: Catalogue, options: ImmichUndoOptions): Promise<ImmichUndoReport> {
   const { url, apiKey, timeoutMs, retryDelayMs, signal, pageSize, run, dryRun } = options;
   const { journal, database } = catalogue;
-  if (run && !journal.runs().some(({ id }) => id === run))
-    throw new FewtagsError("INVALID_OPTION", `there is no run "${run}"; fewtags journal lists them`);
+  if (run) journal.checkRun(run);
   const names = options.tag && new Set(options.tag.map(keyOf));
   const isChosen = ({ tag, path, ...keyword }: AssetTag) =>
     (!run || keyword.run === run) &&

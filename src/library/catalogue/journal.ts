@@ -1,3 +1,5 @@
+import { randomBytes } from "node:crypto";
+import { FewtagsError } from "../../base/errors.js";
 import type { Tag } from "../../base/records.js";
 import type { Database, Value } from "./database.js";
 
@@ -55,6 +57,11 @@ export interface RunSummary extends Run {
   /** The files that still hold keywords from it, and how many they hold in all. */
   files: number;
   keywords: number;
+}
+
+export function newRun(): Pick<Run, "id" | "at"> {
+  const at = new Date().toISOString();
+  return { id: `${at.slice(0, 10).replaceAll("-", "")}-${randomBytes(3).toString("hex")}`, at };
 }
 
 /** What was written, where and by which run. */
@@ -127,6 +134,11 @@ export class Journal {
 
   timeOf(run: string): string | undefined {
     return this.database.value("SELECT at FROM runs WHERE id = ?", run);
+  }
+
+  checkRun(run: string): void {
+    if (!this.runs().some(({ id }) => id === run))
+      throw new FewtagsError("INVALID_OPTION", `there is no run "${run}"; fewtags journal lists them`);
   }
 
   summaries(): RunSummary[] {

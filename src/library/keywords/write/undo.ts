@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { join, resolve, sep } from "node:path";
-import { FewtagsError, readError } from "../../../base/errors.js";
+import { readError } from "../../../base/errors.js";
 import { exists, realPathOf } from "../../../base/files.js";
 import { checkOptions } from "../../../base/options/options.js";
 import { findPhotos } from "../../../tagger/decode/find.js";
@@ -39,8 +39,7 @@ export async function undoKeywords(
 ): Promise<UndoReport> {
   const { tag: names, run, root, dryRun, signal, onFile } = checkOptions(given, UNDO_OPTIONS);
   const { journal } = catalogue;
-  if (run && !journal.runs().some(({ id }) => id === run))
-    throw new FewtagsError("INVALID_OPTION", `there is no run "${run}"; fewtags journal lists them`);
+  if (run) journal.checkRun(run);
   for (const folder of folders) await stat(folder).catch((cause) => Promise.reject(readError(folder, cause)));
   const roots = await Promise.all(folders.map((folder) => realPathOf(resolve(folder))));
   const keys = names && new Set(names.map(keyOf));

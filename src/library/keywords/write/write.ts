@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { digestOf } from "../../../base/digest.js";
 import { FewtagsError } from "../../../base/errors.js";
 import type { Field, Lists } from "../../../base/exif/metadata.js";
@@ -6,7 +5,8 @@ import { checkOptions } from "../../../base/options/options.js";
 import { keyOf } from "../../../tagger/vocabulary/words.js";
 import type { Catalogue } from "../../catalogue/catalogue.js";
 import { isKindOf } from "../../catalogue/effective-verdicts.js";
-import type { Run, Written } from "../../catalogue/journal.js";
+import type { Written } from "../../catalogue/journal.js";
+import { newRun } from "../../catalogue/journal.js";
 import type { CataloguedPhoto, ReviewedTag } from "../../catalogue/records.js";
 import { APPLICATION_TRAITS, APPLICATIONS, type Application, targetsOf } from "../applications.js";
 import { type ChangeCounts, count, type FileChange, failureOf, noChanges } from "../changes.js";
@@ -89,7 +89,7 @@ export async function writeKeywords(
 
 class Writer {
   readonly report = { photos: 0, unchanged: 0, skipped: 0, embeddable: 0, ...noChanges() };
-  readonly run: Pick<Run, "id" | "at">;
+  readonly run = newRun();
   /** The applications that have something new to show, if only in files that had it already. */
   readonly toTell = new Set<Application>();
   readonly #remembered: FolderSettings[];
@@ -99,9 +99,6 @@ class Writer {
     private readonly catalogue: Catalogue,
     private readonly options: WriteOptions,
   ) {
-    const at = new Date().toISOString();
-    const id = `${at.slice(0, 10).replaceAll("-", "")}-${randomBytes(3).toString("hex")}`;
-    this.run = { id, at };
     this.#remembered = folderSettings(catalogue);
   }
 
