@@ -1,11 +1,9 @@
-import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Pending } from "../base/concurrency.js";
-import { packagePath } from "../base/files.js";
 import { cacheFolder, makeCachePrivate } from "../base/options/folders.js";
 import type { BagEncoder, Device, Listener, Pixels, Precision, Quality } from "../base/records.js";
 import type { TaggedBag } from "./bag-tagger.js";
-import { decodePhoto } from "./decode/decode.js";
+import { examplePhotos } from "./decode/decode.js";
 import { BAG_VERSION } from "./encode/bag.js";
 import { ENCODING_VERSION, PhotoEncoder, scheduleAt } from "./encode/photo-encoder.js";
 import { openLexicon } from "./lexicon.js";
@@ -166,10 +164,6 @@ async function prepareVision({ vision }: Model, precision: Precision, options: M
     type: "notice",
     message: `Converting the model to ${precision} for this machine. This happens once.`,
   });
-  const files = (await readdir(packagePath("examples"))).filter((file) => file.endsWith(".jpg")).sort();
-  const photos = await Promise.all(
-    files.map((file) => decodePhoto(packagePath(`examples/${file}`), visionShape(vision).size)),
-  );
-  const samples = photos.map(({ pixels }) => pixels);
+  const samples = await examplePhotos(visionShape(vision).size);
   return inThread((thread) => thread.call("setUpVision", vision, precision, options.cacheDir, samples));
 }

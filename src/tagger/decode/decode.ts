@@ -1,4 +1,6 @@
+import { readdir } from "node:fs/promises";
 import { FewtagsError } from "../../base/errors.js";
+import { packagePath } from "../../base/files.js";
 import type { Pixels } from "../../base/records.js";
 import { decodeInChild } from "./child/process.js";
 import { withReader } from "./containers/reader.js";
@@ -72,4 +74,11 @@ async function renderAny(source: PhotoSource, target: Target, count: number) {
     case "other":
       return still(await renderFile({ source }, target));
   }
+}
+
+/** The photos that ship in the package, or the first `count` of them, for measuring a model on. */
+export async function examplePhotos(size: number, count?: number): Promise<Pixels[]> {
+  const files = (await readdir(packagePath("examples"))).filter((file) => file.endsWith(".jpg")).sort();
+  const decoding = files.slice(0, count).map((file) => decodePhoto(packagePath(`examples/${file}`), size));
+  return (await Promise.all(decoding)).map(({ pixels }) => pixels);
 }

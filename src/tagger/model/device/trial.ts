@@ -1,9 +1,7 @@
-import { readdir } from "node:fs/promises";
 import { abortable } from "../../../base/concurrency.js";
 import { FewtagsError } from "../../../base/errors.js";
-import { packagePath } from "../../../base/files.js";
-import type { Listener, Pixels } from "../../../base/records.js";
-import { decodePhoto } from "../../decode/decode.js";
+import type { Listener } from "../../../base/records.js";
+import { examplePhotos } from "../../decode/decode.js";
 import type { Features, Schedule } from "../backbone.js";
 import type { Tower } from "../tower.js";
 import { visionShape } from "../vision-graphs.js";
@@ -71,7 +69,7 @@ export function runTrial(name: Accelerator, context: DeviceContext, isNamed: boo
     if (tooSlow) onEvent?.({ type: "notice", message: `Expect ${name} to be very slow: ${tooSlow.cause}.` });
     onEvent?.({ type: "notice", message: `Checking ${name} against the CPU. The result is remembered.` });
     const { batch } = PROVIDERS[name];
-    const samples = await examplePhotos(Math.min(SAMPLES, batch), visionShape(tower).size);
+    const samples = await examplePhotos(visionShape(tower).size, Math.min(SAMPLES, batch));
     const photos = Array.from({ length: batch }, (_, index) => samples[index % samples.length]);
     const expected = await child.call("reference", name, tower, cacheDir, samples);
     const cpuMs = await child.call("cpuMs", setup.graphs, schedule, samples[0]);
@@ -124,10 +122,4 @@ function relativeError(actual: Features, expected: Features): number {
     return Math.sqrt(squaredError / squaredNorm);
   });
   return errors.some(Number.isNaN) ? Number.POSITIVE_INFINITY : Math.max(...errors);
-}
-
-async function examplePhotos(count: number, size: number): Promise<Pixels[]> {
-  const files = (await readdir(packagePath("examples"))).filter((file) => file.endsWith(".jpg")).sort();
-  const decoding = files.slice(0, count).map((file) => decodePhoto(packagePath(`examples/${file}`), size));
-  return (await Promise.all(decoding)).map(({ pixels }) => pixels);
 }
