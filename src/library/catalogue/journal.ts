@@ -1,3 +1,5 @@
+import { randomBytes } from "node:crypto";
+import { FewtagsError } from "../../base/errors.js";
 import type { Tag } from "../../base/records.js";
 import type { Database, Value } from "./database.js";
 
@@ -57,6 +59,11 @@ export interface RunSummary extends Run {
   keywords: number;
 }
 
+export function newRun(): Pick<Run, "id" | "at"> {
+  const at = new Date().toISOString();
+  return { id: `${at.slice(0, 10).replaceAll("-", "")}-${randomBytes(3).toString("hex")}`, at };
+}
+
 /** What was written, where and by which run. */
 export class Journal {
   constructor(private readonly database: Database) {}
@@ -75,10 +82,11 @@ export class Journal {
     return this.#entries("fingerprint = ?", fingerprint);
   }
 
-  /** Those of a picture, and of the pictures that it is an edit of. */
+  /** Those of a picture, and of its earlier and later edits. */
   ofVersions<Kept extends Additions>(fingerprint: string): Entry<Kept>[] {
     const versions = `WITH RECURSIVE versions(picture) AS
-      (SELECT ? UNION SELECT earlier FROM edits JOIN versions ON fingerprint = picture) SELECT picture FROM versions`;
+      (SELECT ? UNION SELECT earlier FROM edits JOIN versions ON fingerprint = picture
+       UNION SELECT fingerprint FROM edits JOIN versions ON earlier = picture) SELECT picture FROM versions`;
     return this.#entries(`fingerprint IN (${versions})`, fingerprint);
   }
 
@@ -127,6 +135,11 @@ export class Journal {
 
   timeOf(run: string): string | undefined {
     return this.database.value("SELECT at FROM runs WHERE id = ?", run);
+  }
+
+  checkRun(run: string): void {
+    if (!this.runs().some(({ id }) => id === run))
+      throw new FewtagsError("INVALID_OPTION", `there is no run "${run}"; fewtags journal lists them`);
   }
 
   summaries(): RunSummary[] {

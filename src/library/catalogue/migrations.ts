@@ -122,6 +122,7 @@ export const MIGRATIONS = [
 
   -- A picture that is an edit of an earlier one, whose files it may have kept.
   CREATE TABLE edits (fingerprint TEXT NOT NULL, earlier TEXT NOT NULL, PRIMARY KEY (fingerprint, earlier)) WITHOUT ROWID;
+  CREATE INDEX edits_by_earlier ON edits (earlier);
 
   -- The pictures that index --reencode has yet to encode again.
   CREATE TABLE reencodes (picture INTEGER PRIMARY KEY REFERENCES pictures ON DELETE CASCADE);

@@ -39,7 +39,7 @@ export function isLeftAs({ steps }: FileRecord, content?: Content): boolean {
 /** The entry that a file bears out best. It `isFree` if it is for this path, or its own file has left. */
 export async function bestAmong(
   entries: readonly FileEntry[],
-  { path, role, metadata }: File & { metadata: Metadata },
+  { path, role, metadata, status }: File & { metadata: Metadata },
   content: Content | undefined,
   taken: ReadonlySet<number | undefined>,
 ) {
@@ -67,12 +67,19 @@ export async function bestAmong(
       isFree,
       isSame,
       misfit,
+      // Two files may have the same bytes and different pasts, and a rename keeps the time.
+      hasTime: record.modified === Number(status?.mtimeMs),
       penalty: penalties.reduce((sum, each) => 2 * sum + each),
     });
   }
   return candidates
     .sort(
-      (a, b) => +b.isSame - +a.isSame || b.held.length - a.held.length || a.penalty - b.penalty || a.misfit - b.misfit,
+      (a, b) =>
+        +b.isSame - +a.isSame ||
+        (a.isSame && b.isFree === a.isFree ? +b.hasTime - +a.hasTime : 0) ||
+        b.held.length - a.held.length ||
+        a.penalty - b.penalty ||
+        a.misfit - b.misfit,
     )
     .at(0);
 }

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { join, resolve, sep } from "node:path";
-import { FewtagsError, readError } from "../../../base/errors.js";
-import { exists } from "../../../base/files.js";
+import { readError } from "../../../base/errors.js";
+import { exists, realPathOf } from "../../../base/files.js";
 import { checkOptions } from "../../../base/options/options.js";
 import { findPhotos } from "../../../tagger/decode/find.js";
 import { fingerprintOf } from "../../../tagger/decode/fingerprint/fingerprint.js";
@@ -19,7 +19,7 @@ import {
 } from "../changes.js";
 import { UNDO_OPTIONS, type UndoOptions } from "../options.js";
 import { type Place, Sidecars } from "../read/sidecars.js";
-import { findingsOf, realPathOf, survey } from "../read/survey.js";
+import { findingsOf, survey } from "../read/survey.js";
 import { FILE, type FileEntry, type FileRecord, nameOf } from "../record/record.js";
 import { forgetSettings } from "../settings.js";
 import { concerns, planUndo } from "./plan-undo.js";
@@ -39,8 +39,7 @@ export async function undoKeywords(
 ): Promise<UndoReport> {
   const { tag: names, run, root, dryRun, signal, onFile } = checkOptions(given, UNDO_OPTIONS);
   const { journal } = catalogue;
-  if (run && !journal.runs().some(({ id }) => id === run))
-    throw new FewtagsError("INVALID_OPTION", `there is no run "${run}"; fewtags journal lists them`);
+  if (run) journal.checkRun(run);
   for (const folder of folders) await stat(folder).catch((cause) => Promise.reject(readError(folder, cause)));
   const roots = await Promise.all(folders.map((folder) => realPathOf(resolve(folder))));
   const keys = names && new Set(names.map(keyOf));

@@ -132,7 +132,9 @@ export async function recover(catalogue: Catalogue): Promise<(seen: Iterable<str
     try {
       const [draft] = draftsOf(entry, place);
       const metadata = (await exists(place)) ? await readMetadata(place, /\.xmp$/i.test(place)) : undefined;
-      const mayHaveMoved = draft ? !metadata && pending?.next && !(await exists(draft)) : false;
+      const mayHaveMoved = draft
+        ? !metadata && pending?.next && !(await exists(draft))
+        : !metadata && !(await exists(entry.photo));
       if (mayHaveMoved || !(await exists(dirname(place)))) continue;
       const record = await resolved(entry, place, metadata);
       catalogue.journal.save({ ...entry, record, pending: { draft: pending?.draft } });
