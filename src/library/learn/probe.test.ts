@@ -5,7 +5,7 @@ import { rowsOf, stack } from "../../base/math/matrix.js";
 import { seededRandom } from "../../base/math/random.js";
 import { dot, largestMagnitude, mean, normalise, range, sigmoid } from "../../base/math/vectors.js";
 import { probeLogit } from "../../tagger/score/probes.js";
-import { attempt } from "./cross-validate.js";
+import { crossValidate } from "./cross-validate.js";
 import { calibrated, distinct, featureSpaceOf, fitProbe, logitsIn, ridge } from "./probe.js";
 
 const pause = async () => {};
@@ -74,7 +74,9 @@ test("the calibration ends where the weighted log loss is flat, and its weights 
 test("examples that have nothing in common are not learned, since each is scored while held out", async () => {
   const space = featureSpaceOf(stack(wholesOf({ other: 200 })));
   for (const first of [0, 20, 40, 60, 80])
-    expect((await attempt(space, lessonOf(200, { examples: between(first, first + 8) }), pause)).probe).toBeUndefined();
+    expect(
+      (await crossValidate(space, lessonOf(200, { examples: between(first, first + 8) }), pause)).probe,
+    ).toBeUndefined();
 });
 
 test("a burst of one shot is one example", async () => {
@@ -82,13 +84,13 @@ test("a burst of one shot is one example", async () => {
   const burst = range(8).map((at) => normalise(wholes[0].with(at, wholes[0][at] + 0.05)));
   const space = featureSpaceOf(stack([...burst, ...wholes]));
   expect(await distinct(space, range(10))).toEqual([0, 9]);
-  expect(await attempt(space, lessonOf(50, { examples: range(10) }), pause)).toBeUndefined();
+  expect(await crossValidate(space, lessonOf(50, { examples: range(10) }), pause)).toBeUndefined();
 });
 
 test("a missing keyword is weak evidence: ten examples find fifty more, but not if those were rejected", async () => {
   const space = featureSpaceOf(stack(wholesOf({ rex: 60, tom: 60, other: 200 })));
   const given = async (rejections) => {
-    const { probe } = await attempt(space, lessonOf(320, { examples: range(10), rejections }), pause);
+    const { probe } = await crossValidate(space, lessonOf(320, { examples: range(10), rejections }), pause);
     return range(320).filter((row) => probe && sigmoid(probe.logits[row]) >= 0.65);
   };
   const unsaid = await given([]);
@@ -101,7 +103,7 @@ test("rejections take a word from photos like them, and from no others", async (
   const space = featureSpaceOf(stack(wholesOf({ tom: 12, rex: 30, other: 100 })));
   const base = Float32Array.from(range(142), (row) => (row < 42 ? 2 : -4));
   const lesson = lessonOf(142, { effect: "withhold", rejections: range(8), base });
-  const { probe, measure } = await attempt(space, lesson, pause);
+  const { probe, measure } = await crossValidate(space, lesson, pause);
   expect(measure()).toMatchObject({ repeated: 8, others: 34 });
   expect(measure(probe.logits)).toMatchObject({ repeated: 0, others: 30 });
 });
