@@ -60,13 +60,13 @@ export async function survey(
       theirs: without(file.theirs, (field, value) => stale[field]?.includes(value)),
     });
   }
+  const rejected = new Set(
+    catalogue.tags.corrections(fingerprint).flatMap(({ tag, verdict }) => (verdict === "rejected" ? tag.id : [])),
+  );
   for (const file of own) {
     // A keyword that the owner respelled, or moved into their own hierarchy, was not turned down.
     const [removed, lost] = [file.removed, file.lost].map((keywords) => notTheOwners(keywords, file, about));
     const isOutranked = ({ tag }: Written) => catalogue.verdicts.isDecidedSince(fingerprint, tag, file.since ?? "");
-    const rejected = new Set(
-      catalogue.tags.corrections(fingerprint).flatMap(({ tag, verdict }) => (verdict === "rejected" ? tag.id : [])),
-    );
     file.removed = removed.filter((keyword) => !isOutranked(keyword) && !rejected.has(keyword.tag.id));
     file.lost = [...lost, ...removed.filter(isOutranked)].filter(({ tag }) => !rejected.has(tag.id));
   }
@@ -79,6 +79,7 @@ export function notTheOwners<Keyword extends { path: string[] }>(
   file: Surveyed,
   about: readonly Surveyed[],
 ): Keyword[] {
+  if (keywords.length === 0) return [];
   const levels = unionOf(sameVersionAs(file, about), true).paths.flatMap((path) => (isInternal(path) ? [] : path));
   const taken = new Set(levels.map(keyOf));
   return keywords.filter(({ path }) => !taken.has(keyOf(path[path.length - 1])));
